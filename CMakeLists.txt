@@ -1,0 +1,18 @@
+cmake_minimum_required(VERSION 3.22)
+project(plumbline VERSION 0.1.0 DESCRIPTION "GPU linear algebra that is never silently wrong" LANGUAGES C CXX)
+
+option(PLUMBLINE_CUDA "Build the GPU back end and the checker if the CUDA toolkit is found" ON)
+option(PLUMBLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(PLUMBLINE_BENCH "Build plumbline-bench" ${PROJECT_IS_TOP_LEVEL})
+option(PLUMBLINE_WERROR "Treat compiler warnings as errors" OFF)
+
+include(cmake/Toolchain.cmake)
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(src)
+if(PLUMBLINE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
