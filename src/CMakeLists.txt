@@ -1,1 +1,2 @@
 # Each folder depends only on those above it.
+add_subdirectory(cli)

@@ -1,0 +1,13 @@
+find_package(CLI11 REQUIRED)
+
+add_executable(plumbline_cli main.cpp parse.cpp)
+set_target_properties(plumbline_cli PROPERTIES OUTPUT_NAME plumbline)
+target_link_libraries(plumbline_cli PRIVATE plumbline_settings CLI11::CLI11 fmt::fmt)
+# Optimising the argument parser triples its compile time and gains nothing.
+set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0)
+
+# The library on Matrix Market files.
+
+# The checker's commands.
+if(PLUMBLINE_HAS_CUDA)
+endif()

@@ -1,0 +1,12 @@
+// The commands. Each has its own file, and a line in all_commands() in main.cpp.
+#pragma once
+
+#include "cli/command.hpp"
+
+namespace plumbline::cli {
+
+// The checker, built only with the CUDA toolkit.
+
+// The library on Matrix Market files.
+
+}  // namespace plumbline::cli
