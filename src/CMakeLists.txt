@@ -1,2 +1,3 @@
 # Each folder depends only on those above it.
+add_subdirectory(model)
 add_subdirectory(cli)
