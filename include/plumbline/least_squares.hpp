@@ -1,0 +1,69 @@
+// Least squares for any shape and rank.
+#pragma once
+
+#include <plumbline/matrix.hpp>
+
+#include <optional>
+#include <string_view>
+
+namespace plumbline {
+
+/// How a least-squares problem was solved, fastest first.
+enum class Route {
+  /// Cholesky factor of the Gram matrix, then refinement with extra-precise residuals.
+  gram,
+  /// Cholesky QR, repeated until Q is close to orthonormal, then the same refinement.
+  qr,
+  /// The rank is below min(m, n): either of the above, then pivoting and the minimum-norm solution.
+  rank_revealing,
+  /// Pivoted Householder QR on the host, for matrices graded beyond what the other routes resolve.
+  householder,
+};
+
+/// "gram", "qr", "rank-revealing" or "householder".
+PLUMBLINE_API std::string_view to_string(Route route);
+
+struct LeastSquaresOptions {
+  /// With the columns of A scaled to length 1, singular values of at most this times the largest count as zero.
+  /// The default is max(m, n) eps, and at most sqrt(eps).
+  std::optional<double> rank_tolerance;
+};
+
+struct LeastSquaresInfo {
+  Index rank = 0;
+  /// An estimate of the largest singular value over the smallest that counts, with the columns of A scaled to
+  /// length 1 (the rows, for a wide matrix of full rank).
+  double condition = 1;
+  /// |b - A x|; for several right-hand sides, the Frobenius norm.
+  double residual_norm = 0;
+  /// |b - A x| for each right-hand side.
+  std::vector<double> residual_norms;
+  Route route = Route::gram;
+};
+
+template <class Solution> struct LeastSquaresResult : LeastSquaresInfo {
+  Solution x;
+};
+
+namespace detail {
+template <Scalar T>
+PLUMBLINE_API LeastSquaresInfo least_squares(const Dense<T>& a, const Dense<T>& b, const Dense<T>& x,
+                                             const LeastSquaresOptions& options);
+}
+
+/// Writes the x of least norm among those that minimise |b - A x|, and waits. A and b are left alone.
+/// A NaN or Inf in either throws, with its position.
+template <Scalar T, int Rank, Output<T, Rank> X>
+LeastSquaresInfo least_squares(const Operand<T, 2>& a, const Operand<T, Rank>& b, X&& x,
+                               const LeastSquaresOptions& options = {}) {
+  return detail::least_squares(a.dense(), b.dense(), x.dense(), options);
+}
+
+template <Scalar T, int Rank>
+[[nodiscard]] LeastSquaresResult<Array<T, Rank>> least_squares(const Operand<T, 2>& a, const Operand<T, Rank>& b,
+                                                               const LeastSquaresOptions& options = {}) {
+  Array<T, Rank> x(detail::allocate<T>(a.device(), a.columns(), b.columns(), Order::column_major));
+  return {least_squares(a, b, x, options), std::move(x)};
+}
+
+}  // namespace plumbline

@@ -1,0 +1,12 @@
+// The whole library. It needs a C++20 compiler and no CUDA headers.
+#pragma once
+
+#include <plumbline/band.hpp>
+#include <plumbline/csr.hpp>
+#include <plumbline/device.hpp>
+#include <plumbline/error.hpp>
+#include <plumbline/least_squares.hpp>
+#include <plumbline/matrix.hpp>
+#include <plumbline/transpose.hpp>
+#include <plumbline/triangular.hpp>
+#include <plumbline/view.hpp>
