@@ -1,3 +1,4 @@
 # Each folder depends only on those above it.
 add_subdirectory(model)
+add_subdirectory(io)
 add_subdirectory(cli)

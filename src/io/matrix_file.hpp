@@ -1,0 +1,52 @@
+// A matrix as a file holds it, on the host and in double precision.
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace plumbline::io {
+
+/// A file that cannot be read or written. The message starts "NAME: " or "NAME:LINE: ".
+class FileError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+struct Entry {
+  std::int64_t row = 0;  ///< from zero
+  std::int64_t column = 0;
+  std::complex<double> value;
+
+  bool operator==(const Entry&) const = default;
+};
+
+/// Symmetric storage is already unfolded: both triangles are here.
+struct MatrixFile {
+  std::string name{};
+  std::int64_t rows = 0;
+  std::int64_t columns = 0;
+  bool is_sparse = false;
+  bool is_complex = false;
+  std::vector<Entry> entries{};  ///< if sparse: by column, then by row, each position once
+  std::vector<double> values{};  ///< if dense: by column; a complex value is two neighbours
+
+  [[nodiscard]] int parts() const { return is_complex ? 2 : 1; }
+};
+
+/// Sorts by column and row, and sums entries at one position in the order that they came in.
+void sort_and_sum(std::vector<Entry>& entries);
+
+/// The same matrix with every element stored. Throws FileError, before allocating, if memory cannot hold it.
+[[nodiscard]] MatrixFile to_dense(MatrixFile matrix);
+
+/// The same matrix with complex values.
+[[nodiscard]] MatrixFile to_complex(MatrixFile matrix);
+
+/// Throws FileError("`what` needs ... GB ...") if this process can never have that many bytes.
+void require_memory(double bytes, std::string_view what);
+
+}  // namespace plumbline::io

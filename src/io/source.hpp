@@ -1,0 +1,30 @@
+// Where a parser's bytes come from.
+#pragma once
+
+#include <cstddef>
+#include <limits>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+namespace plumbline::io {
+
+class Source {
+ public:
+  virtual ~Source() = default;
+
+  /// Fills the front of `buffer`, and returns how many bytes that was; 0 at the end.
+  virtual std::size_t read(std::span<char> buffer) = 0;
+
+  std::string name;
+  double most_bytes = std::numeric_limits<double>::infinity();  ///< a bound on all that read() will give
+};
+
+/// A file, gzipped or not; "-" is standard input. A long read shows its progress if stderr is a terminal.
+[[nodiscard]] std::unique_ptr<Source> open_file(const std::string& path);
+
+/// `text` must outlive the result.
+[[nodiscard]] std::unique_ptr<Source> open_text(std::string_view text, std::string name);
+
+}  // namespace plumbline::io
