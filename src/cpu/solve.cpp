@@ -1,0 +1,90 @@
+// Triangular solve: b is copied to x, and BLAS solves in place. Many short right-hand sides go panel by panel, so that
+// the copy is still in the cache when it is solved.
+#include "cpu/arithmetic.hpp"
+#include "cpu/blas.hpp"
+#include "cpu/kernels.hpp"
+#include "cpu/parallel.hpp"
+
+#include <cmath>
+
+namespace plumbline::backend::cpu {
+namespace {
+
+/// Up to this many n^2 k, plain substitution ends before BLAS has set up its buffers and threads.
+constexpr Index tiny_work = 4096;
+/// BLAS repacks the triangle for each panel, which a panel of this width repays.
+constexpr Index narrowest_panel = 256;
+/// Above this order BLAS's own threads do as well as panels.
+constexpr Index largest_panel_order = 512;
+
+template <class T> std::optional<Index> first_zero_pivot(Triangular<T> t) {
+  if (t.unit_diagonal) return std::nullopt;
+  for (Index i = 0; i < t.matrix.rows; ++i)
+    if (t.matrix(i, i) == T{}) return i;
+  return std::nullopt;
+}
+
+/// OpenBLAS multiplies by the pivots' reciprocals, which overflow or lose digits at the ends of the range.
+template <class T> bool has_safe_reciprocals(Triangular<T> t) {
+  if (t.unit_diagonal) return true;
+  constexpr Real<T> smallest = 4 * std::numeric_limits<Real<T>>::min();
+  for (Index i = 0; i < t.matrix.rows; ++i) {
+    const Real<T> size = std::max(std::abs(std::real(t.matrix(i, i))), std::abs(std::imag(t.matrix(i, i))));
+    if (size < smallest || size > 1 / smallest) return false;
+  }
+  return true;
+}
+
+template <class T> void substitute(Triangular<T> t, Out<T> x) {
+  const Index n = x.rows;
+  const auto element = [&](Index i, Index j) { return conjugate_if(t.matrix.conjugated, t.matrix(i, j)); };
+  for (Index step = 0; step < n; ++step) {
+    const Index j = t.lower ? step : n - 1 - step;
+    const Index first = t.lower ? j + 1 : 0;
+    const Index last = t.lower ? n : j;
+    for (Index k = 0; k < x.columns; ++k) {
+      if (!t.unit_diagonal) x(j, k) /= element(j, j);
+      const T known = x(j, k);
+      for (Index i = first; i < last; ++i) x(i, k) -= times(element(i, j), known);
+    }
+  }
+}
+
+template <class T> void conjugate_in_place(Out<T> x) { assign(x, x.adjoint().transposed()); }
+
+template <class T> void solve_with_blas(Triangular<T> t, Out<T> x) {
+  if (!Blas<T>::takes(x.column_major() ? t.matrix : t.matrix.transposed())) {
+    // conj(T) x = b is T conj(x) = conj(b).
+    t.matrix.conjugated = false;
+    conjugate_in_place(x);
+    solve_with_blas(t, x);
+    return conjugate_in_place(x);
+  }
+  if (x.column_major()) return Blas<T>::solve_left(t, x);
+  Blas<T>::solve_right(t.transposed(), x.transposed());
+}
+
+}  // namespace
+
+template <class T> void CpuKernels<T>::solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) {
+  const Index n = x.rows;
+  if (const auto pivot = first_zero_pivot(t)) {
+    report_zero_pivot(*pivot);
+    const T not_a_number = std::numeric_limits<Real<T>>::quiet_NaN();
+    return assign(x, {&not_a_number, n, x.columns, 0, 0});
+  }
+  const bool needs_copy = b.data != x.data || b.conjugated || alpha != T{1};
+  const bool use_blas = n * x.columns > tiny_work / n && fits_blas(t.matrix) && has_safe_reciprocals(t);
+  const Index width = n <= largest_panel_order ? std::max(narrowest_panel, grain / 2 / n) : x.columns;
+  parallel_ranges(x.columns, width, [&](Index first, Index last) {
+    const Out<T> panel = x.column_range(first, last - first);
+    if (needs_copy) assign(panel, b.column_range(first, last - first), alpha);
+    if (use_blas && fits_blas(panel)) return solve_with_blas(t, panel);
+    substitute(t, panel);
+  });
+}
+
+#define PLUMBLINE_INSTANTIATE(T) template void CpuKernels<T>::solve(Triangular<T>, T, In<T>, Out<T>);
+PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::backend::cpu

@@ -1,0 +1,76 @@
+// Transpose in place. A square swaps tiles across its diagonal. A rectangle is permuted within its rows and within its
+// columns, in three steps (Catanzaro, Keller and Garland, "A decomposition for in-place matrix transposition", 2014).
+#include "cpu/kernels.hpp"
+#include "cpu/parallel.hpp"
+
+#include <numeric>
+
+namespace plumbline::backend::cpu {
+namespace {
+
+constexpr Index tile_side = 16;
+/// Rows that move together, so that a permutation within rows uses whole cache lines.
+constexpr Index row_group = 16;
+/// Elements of scratch that a thread may use for such a group.
+constexpr Index scratch_limit = Index{1} << 20;
+
+template <class T> void transpose_square(Out<T> a) {
+  parallel_tiles(a.rows, a.rows, tile_side, tile_side, [&](Index top, Index left, Index height, Index width) {
+    if (top < left) return;
+    for (Index j = left; j < left + width; ++j)
+      for (Index i = std::max(top, j + 1); i < top + height; ++i) std::swap(a(i, j), a(j, i));
+  });
+}
+
+/// a(i, j) = the old a(i, source(i, j)).
+template <class T, class Source> void permute_within_rows(Out<T> a, const Source& source) {
+  const Index group = std::clamp<Index>(scratch_limit / a.columns, 1, row_group);
+  parallel_ranges(a.rows, group * items_per_piece(group * a.columns), [&](Index first, Index last) {
+    const Buffer<T> scratch(cpu_backend(), group * a.columns);
+    for (Index top = first; top < last; top += group) {
+      const Index height = std::min(group, last - top);
+      const auto old = Out<T>::packed(scratch.data(), height, a.columns);
+      for (Index j = 0; j < a.columns; ++j) std::copy_n(&a(top, j), height, &old(0, j));
+      for (Index j = 0; j < a.columns; ++j)
+        for (Index i = 0; i < height; ++i) a(top + i, j) = old(i, source(top + i, j));
+    }
+  });
+}
+
+/// a(target(i, j), j) = the old a(i, j).
+template <class T, class Target> void permute_within_columns(Out<T> a, const Target& target) {
+  parallel_ranges(a.columns, items_per_piece(a.rows), [&](Index first, Index last) {
+    const Buffer<T> scratch(cpu_backend(), a.rows);
+    for (Index j = first; j < last; ++j) {
+      for (Index i = 0; i < a.rows; ++i) scratch.data()[target(i, j)] = a(i, j);
+      std::copy_n(scratch.data(), a.rows, &a(0, j));
+    }
+  });
+}
+
+/// Element (i, j) must end at the flat position i n + j.
+template <class T> void transpose_rectangle(Out<T> a) {
+  const Index m = a.rows;
+  const Index n = a.columns;
+  const Index divisor = std::gcd(m, n);
+  const Index row_period = m / divisor;
+  const Index column_period = n / divisor;
+  // Without this rotation, elements of one column would compete for a row when m and n share a factor.
+  const auto rotated = [=](Index i, Index j) { return (j + i / row_period) % n; };
+  if (divisor > 1) permute_within_rows(a, rotated);
+  permute_within_columns(a, [=](Index i, Index j) { return (i * n + rotated(i, j)) % m; });
+  permute_within_rows(a, [=](Index i, Index j) { return (i + j * m - j / column_period) % n; });
+}
+
+}  // namespace
+
+template <class T> void CpuKernels<T>::transpose_in_place(Out<T> a) {
+  if (a.rows == 1 || a.columns == 1) return;
+  if (a.rows == a.columns) return transpose_square(a);
+  transpose_rectangle(a);
+}
+
+#define PLUMBLINE_INSTANTIATE(T) template void CpuKernels<T>::transpose_in_place(Out<T>);
+PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::backend::cpu
