@@ -14,9 +14,10 @@
 namespace plumbline::backend {
 
 enum class Memory {
-  lasting,  ///< Owned by a user's object.
-  scratch,  ///< Released before the operation returns. Work that is already queued may go on using it.
-  shared,   ///< Scratch that the host can read and write too, between waits. Slow for a GPU: for small data.
+  lasting,    ///< Owned by a user's object.
+  scratch,    ///< Released before the operation returns. Work that is already queued may go on using it.
+  shared,     ///< Scratch that the host can read and write too, between waits. Slow for a GPU: for small data.
+  unordered,  ///< Only for release(): lasting memory that other streams may still be using.
 };
 
 class Backend {
