@@ -4,7 +4,9 @@ project(plumbline VERSION 0.1.0 DESCRIPTION "GPU linear algebra that is never si
 option(PLUMBLINE_CUDA "Build the GPU back end and the checker if the CUDA toolkit is found" ON)
 option(PLUMBLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMBLINE_BENCH "Build plumbline-bench" ${PROJECT_IS_TOP_LEVEL})
+option(PLUMBLINE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMBLINE_WERROR "Treat compiler warnings as errors" OFF)
+set(PLUMBLINE_SANITIZE "" CACHE STRING "Sanitizers for the host code, as for -fsanitize=")
 
 include(cmake/Toolchain.cmake)
 
@@ -12,6 +14,9 @@ find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
 add_subdirectory(src)
+if(PLUMBLINE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
 if(PLUMBLINE_TESTS)
   enable_testing()
   add_subdirectory(tests)

@@ -17,11 +17,21 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+if(PLUMBLINE_SANITIZE)
+  add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-O1;-g1;-fsanitize=${PLUMBLINE_SANITIZE};-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=${PLUMBLINE_SANITIZE})
+endif()
+
 set(PLUMBLINE_HAS_CUDA OFF)
 if(PLUMBLINE_CUDA)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
-    set(PLUMBLINE_HAS_CUDA ON)
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_version)
+    if(NOT nvcc_version MATCHES "release (9|10|11)\\.")  # these lack C++20
+      set(PLUMBLINE_HAS_CUDA ON)
+    endif()
+  else()
+    unset(CMAKE_CUDA_COMPILER CACHE)  # look again next time
   endif()
 endif()
 
@@ -32,11 +42,16 @@ if(PLUMBLINE_HAS_CUDA)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)
+  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)  # CMake knows nvcc's flag only from 3.25.2 on
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    list(APPEND CMAKE_CUDA_COMPILE_FEATURES cuda_std_20)
+  endif()
   set(CMAKE_CUDA_STANDARD 20)
   set(CMAKE_CUDA_STANDARD_REQUIRED ON)
   set(CMAKE_CUDA_VISIBILITY_PRESET hidden)
 else()
-  message(STATUS "No CUDA toolkit: building the CPU library and the file commands. "
+  message(STATUS "Not using a CUDA toolkit (12 or later): building the CPU library and the file commands. "
                  "Left out: the GPU back end and the checker.")
 endif()
 

@@ -1,0 +1,66 @@
+# shellcheck shell=bash
+# What the scripts share. Sourcing this moves to the top of the checkout.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+# NVIDIA's packages leave nvcc off the PATH.
+PATH=$PATH:${CUDA_HOME:-/usr/local/cuda}/bin
+
+say() { printf '\n==> %s\n' "$*" >&2; }
+
+die() {
+  printf '%s: error: %s\n' "$0" "$*" >&2
+  exit 2
+}
+
+# Answers --help with the comment that opens the calling script.
+answer_help() {
+  if [[ ${1:-} == -h || ${1:-} == --help ]]; then
+    sed -n '2,/^[^#]/s/^# \?//p' "scripts/${0##*/}"
+    exit 0
+  fi
+}
+
+# Installs those of the Debian packages named that are missing, and says which first.
+install_packages() {
+  if ! command -v apt-get >/dev/null; then
+    say "This is not Debian or Ubuntu. Install the equivalents of these yourself: $*"
+    return 0
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) == installed ]] || missing+=("$package")
+  done
+  ((${#missing[@]} > 0)) || return 0
+
+  say "Installing ${missing[*]}"
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
+  local apt=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  "${apt[@]}" update || say "Some package lists could not be updated; going on with the others"
+  "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
+}
+
+# Everything that the library, the command and the benchmark need.
+build_packages=(g++ cmake ninja-build libopenblas-openmp-dev liblapacke-dev libfmt-dev nlohmann-json3-dev libcli11-dev
+  libdw-dev zlib1g-dev libeigen3-dev pkg-config gfortran)
+# What the tests add. CMake leaves out, and names, the tests whose package it does not find.
+test_packages=(libgtest-dev libgmock-dev libblas-test liblapack-test libopenmpi-dev openmpi-bin libarmadillo-dev
+  libdlpack-dev python3-venv git file dpkg-dev)
+
+# Installs the packages above and any that are named, and puts the Python tools of requirements-dev.txt on the PATH.
+install_development_tools() {
+  install_packages "${build_packages[@]}" "${test_packages[@]}" "$@"
+  if ! cmp -s requirements-dev.txt .venv/requirements-dev.txt; then
+    say "Installing the Python packages of requirements-dev.txt into .venv"
+    python3 -m venv .venv
+    .venv/bin/pip install --quiet --requirement requirements-dev.txt
+    cp requirements-dev.txt .venv/
+  fi
+  export VIRTUAL_ENV=$PWD/.venv PATH=$PWD/.venv/bin:$PATH
+}
+
+# Prints the build folder of a preset in CMakePresets.json.
+folder_of() { if [[ $1 == release ]]; then echo build; else echo "build-$1"; fi; }
