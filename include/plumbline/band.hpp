@@ -26,7 +26,7 @@ template <Scalar T> class PLUMBLINE_API BandMatrix {
 
   /// Takes the narrowest band that holds every non-zero.
   static BandMatrix from_dense(const Operand<T, 2>& dense);
-  /// Throws if a non-zero lies outside the band.
+  /// Throws if a non-zero lies outside the band. Diagonals that the matrix does not have are left out.
   static BandMatrix from_dense(const Operand<T, 2>& dense, Bandwidths bandwidths);
   /// Diagonals that are not listed are zero. Each list has exactly its diagonal's length.
   static BandMatrix from_diagonals(Device device, Index rows, Index columns,
@@ -35,6 +35,11 @@ template <Scalar T> class PLUMBLINE_API BandMatrix {
   /// order, as in LAPACK, and at data[lower + j - i + i * leading_dimension] in row-major order, as in CBLAS.
   static BandMatrix view(Device device, const T* data, Index rows, Index columns, Bandwidths bandwidths, Order order,
                          Index leading_dimension);
+
+  // A move copies too, so that what it leaves behind stays valid.
+  BandMatrix(const BandMatrix&) = default;
+  BandMatrix& operator=(const BandMatrix&) = default;
+  ~BandMatrix() = default;
 
   [[nodiscard]] Device device() const { return packed_.device; }
   [[nodiscard]] Index rows() const { return transposed_ ? packed_.columns : stored_rows_; }

@@ -50,6 +50,11 @@ template <Scalar T> class PLUMBLINE_API CsrMatrix {
   /// changes to them count.
   [[nodiscard]] CsrMatrix with_values(const Operand<T, 1>& values) const;
 
+  // A move copies too, so that what it leaves behind stays valid.
+  CsrMatrix(const CsrMatrix&) = default;
+  CsrMatrix& operator=(const CsrMatrix&) = default;
+  ~CsrMatrix() = default;
+
   [[nodiscard]] Device device() const { return values_.device; }
   [[nodiscard]] Index rows() const;
   [[nodiscard]] Index columns() const;

@@ -6,10 +6,10 @@
 namespace plumbline {
 
 namespace detail {
-template <Scalar T> PLUMBLINE_API void add(T alpha, const Dense<T>& a, T beta, const Dense<T>& b, const Dense<T>& c);
-template <Scalar T> PLUMBLINE_API void copy(const Dense<T>& source, const Dense<T>& target);
-template <Scalar T> PLUMBLINE_API void transpose(const Dense<T>& a, const Dense<T>& result);
-template <Scalar T> PLUMBLINE_API Dense<T> transpose_in_place(const Dense<T>& a);
+template <class T> PLUMBLINE_API void add(T alpha, const Dense<T>& a, T beta, const Dense<T>& b, const Dense<T>& c);
+template <class T> PLUMBLINE_API void copy(const Dense<T>& source, const Dense<T>& target);
+template <class T> PLUMBLINE_API void transpose(const Dense<T>& a, const Dense<T>& result);
+template <class T> PLUMBLINE_API Dense<T> transpose_in_place(const Dense<T>& a);
 }  // namespace detail
 
 /// c = alpha a + beta b. An operand whose scalar is 0 is not read. c may be exactly a or exactly b.

@@ -25,8 +25,8 @@ template <Scalar T> struct SolveOptions {
 };
 
 namespace detail {
-template <Scalar T> PLUMBLINE_API Triangle find_triangle(const Dense<T>& a);
-template <Scalar T>
+template <class T> PLUMBLINE_API Triangle find_triangle(const Dense<T>& a);
+template <class T>
 PLUMBLINE_API void solve(const TriangularView<T>& t, const Dense<T>& b, const Dense<T>& x, int rank,
                          const SolveOptions<T>& options);
 

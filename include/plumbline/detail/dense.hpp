@@ -34,26 +34,28 @@ template <Scalar T> struct Dense {
   }
 };
 
+// Exported templates say `class T`: compilers disagree on how a constraint enters a symbol's name.
+
 PLUMBLINE_API void mark_written(Storage* storage);
 
-template <Scalar T> PLUMBLINE_API Dense<T> allocate(Device device, Index rows, Index columns, Order order);
-template <Scalar T> PLUMBLINE_API Dense<T> zeros(Device device, Index rows, Index columns, Order order);
-template <Scalar T>
+template <class T> PLUMBLINE_API Dense<T> allocate(Device device, Index rows, Index columns, Order order);
+template <class T> PLUMBLINE_API Dense<T> zeros(Device device, Index rows, Index columns, Order order);
+template <class T>
 PLUMBLINE_API Dense<T> from_host(Device device, Index rows, Index columns, std::span<const T> values, Order order);
-template <Scalar T>
+template <class T>
 PLUMBLINE_API Dense<T> from_rows(Device device, std::initializer_list<std::initializer_list<T>> rows);
-template <Scalar T> PLUMBLINE_API Dense<T> clone(const Dense<T>& source, Device device);
-template <Scalar T> PLUMBLINE_API std::vector<T> to_host(const Dense<T>& source, Order order);
-template <Scalar T> PLUMBLINE_API void print(std::ostream& out, const Dense<T>& source);
+template <class T> PLUMBLINE_API Dense<T> clone(const Dense<T>& source, Device device);
+template <class T> PLUMBLINE_API std::vector<T> to_host(const Dense<T>& source, Order order);
+template <class T> PLUMBLINE_API void print(std::ostream& out, const Dense<T>& source);
 
-template <Scalar T>
+template <class T>
 PLUMBLINE_API Dense<T> borrow(Device device, const T* data, Index rows, Index columns, Index row_stride,
                               Index column_stride);
-template <Scalar T>
+template <class T>
 PLUMBLINE_API Dense<T> borrow(Device device, const T* data, Index rows, Index columns, Order order,
                               Index leading_dimension);
-template <Scalar T>
+template <class T>
 PLUMBLINE_API Dense<T> block(const Dense<T>& whole, Index row, Index column, Index rows, Index columns);
-template <Scalar T> PLUMBLINE_API Dense<T> rebind(const Dense<T>& source, Device device);
+template <class T> PLUMBLINE_API Dense<T> rebind(const Dense<T>& source, Device device);
 
 }  // namespace plumbline::detail

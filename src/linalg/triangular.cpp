@@ -1,0 +1,81 @@
+// Triangular solve. The kernels solve from the left only: X T = B is T^T X^T = B^T.
+#include "linalg/checks.hpp"
+#include "linalg/diagonals.hpp"
+
+#include <plumbline/triangular.hpp>
+
+namespace plumbline::detail {
+namespace {
+
+void check_square(const Checks& checks, const Argument& t) {
+  if (t.footprint.rows != t.footprint.columns)
+    checks.fail(ErrorCode::shape_mismatch, "{} is {} x {}, but must be square; take a block(), or use least_squares()",
+                t.name, t.footprint.rows, t.footprint.columns);
+}
+
+/// `by_rows`: the rows of b are the right-hand sides.
+void check_solve(const Argument& t, const Argument& b, const Argument& x, bool by_rows, bool reads_inputs) {
+  constexpr Checks checks("solve");
+  check_square(checks, t);
+  const Index n = t.footprint.rows;
+  const Index rows = by_rows ? b.footprint.rows : n;
+  const Index columns = by_rows ? n : b.footprint.columns;
+  checks.shape(b, rows, columns, by_rows ? "to have as many columns as T" : "to have as many rows as T");
+  checks.shape(x, rows, columns, "to match b");
+  checks.same_device(t, b);
+  checks.same_device(b, x);
+  checks.distinct_elements(x);
+  if (!reads_inputs) return;
+  checks.written(t);
+  checks.written(b);
+  checks.disjoint(t, x);
+  checks.disjoint_or_same(b, x);
+}
+
+}  // namespace
+
+template <class T> Triangle find_triangle(const Dense<T>& a) {
+  constexpr Checks checks("triangular");
+  check_square(checks, {"a", a});
+  checks.written({"a", a});
+  const backend::Reach found = reach(a);
+  if (found.below > 0 && found.above > 0)
+    checks.fail(
+        ErrorCode::invalid_structure,
+        "a is not triangular: a{} below the diagonal and a{} above it are not 0; choose a side with lower(a) or "
+        "upper(a)",
+        first_non_zero(a, -found.below), first_non_zero(a, found.above));
+  return found.above > 0 ? Triangle::upper : Triangle::lower;
+}
+
+template <class T>
+void solve(const TriangularView<T>& t, const Dense<T>& b, const Dense<T>& x, int rank, const SolveOptions<T>& options) {
+  const bool lower = t.triangle == Triangle::lower;
+  const bool unit = t.diagonal == Diagonal::unit;
+  const bool from_right = options.side == Side::right;
+  const bool by_rows = from_right && rank == 2;
+  Argument triangle("T", t.matrix.dense());
+  triangle.footprint = model::triangle(triangle.footprint, lower, !unit);
+  check_solve(triangle, {"b", b}, {"x", x}, by_rows, options.alpha != T{});
+
+  Backend& backend = x.device.backend();
+  if (strided(x).empty()) return;
+  if (options.alpha == T{}) {
+    assign<T>(backend, strided(x), strided(x), 0);
+  } else {
+    const Input<T> matrix(t.matrix.dense());
+    const Input<T> sides(backend, by_rows ? strided(b).transposed() : strided(b));
+    const Result<T> solution(backend, by_rows ? strided(x).transposed() : strided(x));
+    const backend::Triangular<T> system{matrix, lower, unit};
+    backend.kernels<T>().solve(from_right ? system.transposed() : system, options.alpha, sides, solution);
+    solution.commit();
+  }
+  mark_written(x.storage.get());
+}
+
+#define PLUMBLINE_INSTANTIATE(T)                    \
+  template Triangle find_triangle(const Dense<T>&); \
+  template void solve(const TriangularView<T>&, const Dense<T>&, const Dense<T>&, int, const SolveOptions<T>&);
+PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::detail
