@@ -61,6 +61,9 @@ template <class T> class Kernels {
   /// maxima[j] = the largest |real part| or |imaginary part| in column j; infinity if it holds a NaN or Inf.
   virtual void column_maxima(In<T> a, double* maxima) = 0;
 
+  /// squares[j] = |a_j|^2. Only asked of T = W and a column-major `a`.
+  virtual void column_squares(In<T> a, double* squares) = 0;
+
   /// gram = a^H [a b] in double precision, and squares[j] = |b_j|^2. b may have no columns. Below its diagonal, gram
   /// is left with any values.
   virtual void gram(In<T> a, In<W> b, Out<W> gram, double* squares) = 0;

@@ -19,6 +19,7 @@ template <class T> class CpuKernels final : public Kernels<T> {
   void widen(In<T> a, const double* row_scale, const double* column_scale, Out<W> out) override;
   void narrow(In<W> a, Out<T> out) override;
   void column_maxima(In<T> a, double* maxima) override;
+  void column_squares(In<T> a, double* squares) override;
   void gram(In<T> a, In<W> b, Out<W> gram, double* squares) override;
   void residual(In<T> a, In<W> x, In<W> b, Out<W> r) override;
   void normal_residual(In<T> a, In<W> x, In<W> b, Out<W> g, double* squares) override;

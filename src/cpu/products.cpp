@@ -108,6 +108,12 @@ template <class T> void CpuKernels<T>::multiply(T alpha, In<T> a, In<T> b, T bet
   multiply_copies(alpha, a, b, beta, c);
 }
 
+template <class T> void CpuKernels<T>::column_squares(In<T> a, double* squares) {
+  parallel_ranges(a.columns, items_per_piece(a.rows), [&](Index first, Index last) {
+    for (Index j = first; j < last; ++j) squares[j] = sum_of_squares(&a(0, j), a.rows);
+  });
+}
+
 template <class T> void CpuKernels<T>::gram(In<T> a, In<W> b, Out<W> gram, double* squares) {
   const Index area = gram.rows * gram.columns;
   // Small steps keep the rows in the cache between the two products; large ones repay waking BLAS's threads.
@@ -146,6 +152,7 @@ template <class T> bool CpuKernels<T>::cholesky(Out<T> a, double shift) {
 
 #define PLUMBLINE_INSTANTIATE(T)                                     \
   template void CpuKernels<T>::multiply(T, In<T>, In<T>, T, Out<T>); \
+  template void CpuKernels<T>::column_squares(In<T>, double*);       \
   template void CpuKernels<T>::gram(In<T>, In<W>, Out<W>, double*);  \
   template bool CpuKernels<T>::cholesky(Out<T>, double);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
