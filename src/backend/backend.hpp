@@ -40,6 +40,9 @@ class Backend {
   /// Throws if this device is known not to reach all of the bytes from first + lowest up to first + end.
   virtual void check_reachable(const void* first, std::ptrdiff_t lowest, std::ptrdiff_t end) = 0;
 
+  /// True of a pointer into a GPU's memory or managed memory, when a GPU is asked.
+  [[nodiscard]] virtual bool holds(const void* /*pointer*/) const { return false; }
+
   /// Both are ordered with queued work, and are done with the host's memory when they return.
   virtual void upload(void* target, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* source, std::size_t bytes) = 0;
