@@ -6,3 +6,4 @@ set(PLUMBLINE_TEST_DATA ${PROJECT_SOURCE_DIR}/../shared/data CACHE PATH
   "Public data sets (matrices/, nist/). The tests that read them are skipped without them")
 
 add_subdirectory(model)
+add_subdirectory(library)

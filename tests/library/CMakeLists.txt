@@ -1,0 +1,14 @@
+add_executable(library_test
+  placed.cpp product.cpp suite.cpp table.cpp workload.cpp
+  band_test.cpp csr_test.cpp huge_test.cpp matrix_test.cpp solve_test.cpp threads_test.cpp transpose_test.cpp)
+target_include_directories(library_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(library_test PRIVATE plumbline plumbline_settings fmt::fmt GTest::gtest_main Threads::Threads)
+target_compile_options(library_test PRIVATE -O1)
+if(PLUMBLINE_HAS_CUDA)
+  target_sources(library_test PRIVATE cuda_test.cpp)
+  target_link_libraries(library_test PRIVATE CUDA::cudart_static)
+endif()
+
+add_test(NAME library.cpu COMMAND library_test --gtest_brief=1 --gtest_filter=-Gpu*)
+add_test(NAME library.gpu COMMAND library_test --gtest_brief=1 --gtest_filter=Gpu*)
+set_tests_properties(library.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
