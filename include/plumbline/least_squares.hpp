@@ -46,7 +46,7 @@ template <class Solution> struct LeastSquaresResult : LeastSquaresInfo {
 };
 
 namespace detail {
-template <Scalar T>
+template <class T>
 PLUMBLINE_API LeastSquaresInfo least_squares(const Dense<T>& a, const Dense<T>& b, const Dense<T>& x,
                                              const LeastSquaresOptions& options);
 }

@@ -14,3 +14,5 @@ if(TARGET plumbline_cuda)
   target_link_libraries(plumbline PRIVATE plumbline_cuda)
   set_source_files_properties(device.cpp PROPERTIES COMPILE_DEFINITIONS PLUMBLINE_GPU_BACKEND)
 endif()
+
+add_subdirectory(least_squares)

@@ -1,0 +1,96 @@
+#include "linalg/least_squares/coefficients.hpp"
+
+namespace plumbline::detail::lstsq {
+namespace {
+
+/// A GPU wants few launches, and the CPU a chunk that stays in its last cache.
+constexpr Index gpu_chunk_bytes = Index{128} << 20;
+constexpr Index cpu_chunk_bytes = Index{16} << 20;
+
+}  // namespace
+
+template <class W> Index Coefficients<W>::rows() const {
+  return dispatch([](auto&, auto a) { return a.rows; });
+}
+
+template <class W> Index Coefficients<W>::columns() const {
+  return dispatch([](auto&, auto a) { return a.columns; });
+}
+
+template <class W> Coefficients<W> Coefficients<W>::adjoint() const {
+  return dispatch([&](auto&, auto a) { return Coefficients(device_.backend(), a.adjoint()); });
+}
+
+template <class W> Coefficients<W> Coefficients<W>::block(Index i, Index j, Index height, Index width) const {
+  return dispatch([&](auto&, auto a) { return Coefficients(device_.backend(), a.block(i, j, height, width)); });
+}
+
+template <class W> Index Coefficients<W>::rows_per_chunk() const {
+  const Index bytes = device_.backend().gpu_index() >= 0 ? gpu_chunk_bytes : cpu_chunk_bytes;
+  return std::min(rows(), std::max<Index>(columns(), bytes / sizeof(W) / columns()));
+}
+
+template <class W> Out<W> Coefficients<W>::laid_out_alike(W* memory) const {
+  if (dispatch([](auto&, auto a) { return a.column_major(); })) return Out<W>::packed(memory, rows(), columns());
+  return Out<W>::packed(memory, columns(), rows()).transposed();
+}
+
+template <class W> In<W> Coefficients<W>::in_double(Out<W> scratch) const {
+  if (const auto* a = std::get_if<In<W>>(&elements_)) return *a;
+  dispatch([&](auto& kernels, auto a) { kernels.widen(a, nullptr, nullptr, scratch); });
+  return scratch;
+}
+
+template <class W> Temporary<W> Coefficients<W>::copy(const std::vector<double>& scales) const {
+  Temporary<W> result = device_.matrix(rows(), columns());
+  const Buffer<double> factors = device_.from_host(scales);
+  dispatch([&](auto& kernels, auto a) { kernels.widen(a, nullptr, factors.data(), result); });
+  return result;
+}
+
+template <class W> std::vector<double> Coefficients<W>::column_maxima() const {
+  return device_.collect(
+      columns(), [&](double* maxima) { dispatch([&](auto& kernels, auto a) { kernels.column_maxima(a, maxima); }); });
+}
+
+template <class W> void Coefficients<W>::gram(In<W> b, Out<W> products, double* squares) const {
+  dispatch([&](auto& kernels, auto a) { kernels.gram(a, b, products, squares); });
+}
+
+template <class W> void Coefficients<W>::add_product(W alpha, In<W> x, Out<W> c) const {
+  if (const auto* a = std::get_if<In<W>>(&elements_)) return device_->multiply(alpha, *a, x, 1, c);
+  if (rows() >= columns()) {
+    return for_each_chunk(
+        [&](Index first, In<W> part, Out<W>) { device_->multiply(alpha, part, x, 1, c.row_range(first, part.rows)); });
+  }
+  adjoint().for_each_chunk([&](Index first, In<W> part, Out<W>) {
+    device_->multiply(alpha, part.adjoint(), x.row_range(first, part.rows), 1, c);
+  });
+}
+
+template <class W> bool Coefficients<W>::has_precise_residuals(Index right_hand_sides) const {
+  constexpr Index few = 16;
+  constexpr Index negligible_work = Index{1} << 20;
+  return right_hand_sides <= std::max({few, std::min(rows(), columns()) / few, negligible_work / rows() / columns()});
+}
+
+template <class W> void Coefficients<W>::residual(In<W> x, In<W> b, Out<W> r) const {
+  if (has_precise_residuals(x.columns)) return dispatch([&](auto& kernels, auto a) { kernels.residual(a, x, b, r); });
+  if (r.data != b.data) device_.assign(r, b);
+  add_product(-1, x, r);
+}
+
+template <class W> void Coefficients<W>::normal_residual(In<W> x, In<W> b, Out<W> g, double* squares) const {
+  if (has_precise_residuals(x.columns))
+    return dispatch([&](auto& kernels, auto a) { kernels.normal_residual(a, x, b, g, squares); });
+  const Temporary<W> r = device_.matrix(b.rows, b.columns);
+  residual(x, b, r);
+  device_->column_squares(r, squares);
+  device_.assign(g, g, 0);
+  adjoint().add_product(1, r, g);
+}
+
+template class Coefficients<double>;
+template class Coefficients<std::complex<double>>;
+
+}  // namespace plumbline::detail::lstsq

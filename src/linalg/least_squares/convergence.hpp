@@ -1,0 +1,48 @@
+// When iterative refinement ends, and whether its result can be trusted.
+#pragma once
+
+#include <vector>
+
+namespace plumbline::detail::lstsq {
+
+/// What one step did to one right-hand side. Lengths of x are taken with the columns of A scaled to length 1.
+struct Step {
+  double correction;  // |dx|
+  double image;       // |A dx|
+  double solution;    // |x + dx|
+  double residual;    // The least |b - A x|
+};
+
+class Convergence {
+ public:
+  struct Terms {
+    double precision;    // The epsilon of the caller's element type.
+    double condition;    // Of A.
+    double contraction;  // A bound on the next error over the last correction.
+    bool precise;        // Residuals are extra-precise.
+  };
+
+  explicit Convergence(Terms terms) : terms_(terms) {}
+
+  /// Takes a step for each right-hand side, and says whether another can help.
+  bool continues_after(const std::vector<Step>& steps);
+  /// At the end: every solution is at least as accurate as a backward stable method would leave it.
+  [[nodiscard]] bool succeeded() const;
+
+ private:
+  struct History {
+    Step last;
+    double least_correction;
+    double least_image;
+    bool converged;
+    bool stalled;
+  };
+
+  [[nodiscard]] bool has_converged(const Step& step) const;
+
+  Terms terms_;
+  std::vector<History> histories_;
+  int steps_taken_ = 0;
+};
+
+}  // namespace plumbline::detail::lstsq

@@ -1,0 +1,20 @@
+// From the caller's options and element type to a Problem, and from its Solution back to the caller's x.
+#pragma once
+
+#include "linalg/checks.hpp"
+#include "linalg/least_squares/coefficients.hpp"
+
+#include <plumbline/least_squares.hpp>
+
+namespace plumbline::detail::lstsq {
+
+/// The validated option, or its default for a matrix of this shape.
+template <class T>
+double rank_tolerance(const Checks& checks, const LeastSquaresOptions& options, Index rows, Index columns);
+
+/// Solves for a validated x, which is written only on success. b is column-major and not conjugated.
+template <class T>
+LeastSquaresInfo solve_into(const Dense<T>& x, const Coefficients<backend::Wide<T>>& a, In<backend::Wide<T>> b,
+                            double tolerance);
+
+}  // namespace plumbline::detail::lstsq

@@ -1,0 +1,39 @@
+// The solution of least norm, on the host.
+//
+// The rank belongs to S, which is A with unit columns or its triangular factor, but the norm belongs to the unscaled x.
+// With U the singular vectors of S that count and L the lengths of the columns, the solutions are those of
+// U^H S L x = U^H b. Householder QR of that matrix's adjoint, with sorted rows and pivoted columns, finds the shortest,
+// and perturbs each column of A only relative to its own length (Cox and Higham, 1998).
+#pragma once
+
+#include "linalg/least_squares/lapack.hpp"
+#include "linalg/least_squares/problem.hpp"
+
+namespace plumbline::detail::lstsq {
+
+template <class W> class Truncation {
+ public:
+  /// `spectrum` is that of `s`, and must outlive this object.
+  Truncation(const Problem<W>& problem, In<W> s, const Spectrum<W>& spectrum, const std::vector<double>& lengths);
+
+  /// The x of least norm that minimises |b - S L x|.
+  [[nodiscard]] Temporary<W> solve(In<W> b) const;
+
+  /// (A^H A)^+ = right_inverse() left_inverse(), as far as vectors A^H r go. Their inner dimension is the rank.
+  [[nodiscard]] Temporary<W> left_inverse() const;
+  [[nodiscard]] Temporary<W> right_inverse() const { return solve(spectrum_.left()); }
+
+ private:
+  [[nodiscard]] Temporary<W> constraints(In<W> s, double noise);
+  [[nodiscard]] Selection choose_basis(double noise) const;
+
+  const Spectrum<W>& spectrum_;
+  std::vector<double> lengths_;
+  std::vector<double> weights_;       // Problem::weights.
+  std::vector<double> true_lengths_;  // Their product with lengths_.
+  Selection by_length_;
+  Temporary<W> rotation_;  // U, times a unitary matrix.
+  Householder<W> factors_;
+};
+
+}  // namespace plumbline::detail::lstsq

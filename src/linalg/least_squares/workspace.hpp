@@ -1,0 +1,118 @@
+// Where the steps of least squares run. Everything but A is held in W, which is double or complex double.
+#pragma once
+
+#include "linalg/layout.hpp"
+
+#include <limits>
+
+namespace plumbline::detail::lstsq {
+
+using backend::Buffer;
+using backend::Memory;
+using backend::Temporary;
+
+/// Of double.
+inline constexpr double epsilon = std::numeric_limits<double>::epsilon();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
+
+template <class W> backend::Triangular<W> upper(In<W> r) { return {r, false, false}; }
+
+/// One back end's kernels, and matrices in its memory.
+template <class W> class Algebra {
+ public:
+  explicit Algebra(Backend& backend) : backend_(&backend) {}
+  static Algebra host() { return Algebra(backend::cpu_backend()); }
+
+  [[nodiscard]] Backend& backend() const { return *backend_; }
+  backend::Kernels<W>* operator->() const { return &backend_->kernels<W>(); }
+
+  /// Not yet written.
+  [[nodiscard]] Temporary<W> matrix(Index rows, Index columns) const { return {*backend_, rows, columns}; }
+
+  [[nodiscard]] Temporary<W> zeros(Index rows, Index columns) const {
+    Temporary<W> result = matrix(rows, columns);
+    assign(result, result, 0);
+    return result;
+  }
+
+  [[nodiscard]] Temporary<W> copy(In<W> source) const {
+    Temporary<W> result = matrix(source.rows, source.columns);
+    assign(result, source);
+    return result;
+  }
+
+  [[nodiscard]] Temporary<W> product(In<W> a, In<W> b) const {
+    Temporary<W> result = matrix(a.rows, b.columns);
+    (*this)->multiply(1, a, b, 0, result);
+    return result;
+  }
+
+  void assign(Out<W> target, In<W> source, W alpha = 1) const { detail::assign<W>(*backend_, target, source, alpha); }
+
+  [[nodiscard]] Temporary<W> from_host(const Temporary<W>& source) const {
+    Temporary<W> result = matrix(source.rows, source.columns);
+    backend_->upload(result.data, source.data, bytes(source));
+    return result;
+  }
+
+  [[nodiscard]] Buffer<double> from_host(const std::vector<double>& values) const { return {*backend_, values}; }
+
+  /// Waits.
+  [[nodiscard]] Temporary<W> to_host(In<W> source) const {
+    const Input<W> packed(*backend_, source, Layout::contiguous);
+    Temporary<W> result = host().matrix(source.rows, source.columns);
+    backend_->download(result.data, packed.data, bytes(source));
+    return result;
+  }
+
+  /// The `count` numbers that write(pointer) has a kernel store. Waits.
+  template <class Write> [[nodiscard]] std::vector<double> collect(Index count, const Write& write) const {
+    constexpr Index most_shared = 4096;
+    const Buffer<double> values(*backend_, count, count <= most_shared ? Memory::shared : Memory::scratch);
+    write(values.data());
+    if (count > most_shared) return values.to_host();
+    backend_->wait();
+    return {values.data(), values.data() + count};
+  }
+
+  /// Waits.
+  [[nodiscard]] std::vector<double> column_squares(In<W> a) const {
+    return collect(a.columns, [&](double* squares) { (*this)->column_squares(a, squares); });
+  }
+
+ private:
+  static std::size_t bytes(In<W> a) { return a.rows * a.columns * sizeof(W); }
+
+  Backend* backend_;
+};
+
+/// The device makes the passes over A. The algebra on factors of the given order runs there too, unless it is so small
+/// that the host ends it before a GPU has launched its kernels.
+template <class W> class Workspace {
+ public:
+  Workspace(Backend& backend, Index order, Index right_hand_sides)
+      : device(backend), factors(order <= 128 && right_hand_sides <= 16 ? Algebra<W>::host() : device) {}
+
+  /// A matrix that both `device` and `factors` can use, with hand_over() in between.
+  [[nodiscard]] Temporary<W> common(Index rows, Index columns) const {
+    return {device.backend(), rows, columns, split() ? Memory::shared : Memory::scratch};
+  }
+
+  /// Lets `factors` use what `device` has been told to write.
+  void hand_over() const {
+    if (split()) device.backend().wait();
+  }
+
+  /// A matrix of `factors`, in the device's own memory.
+  [[nodiscard]] Temporary<W> to_device(const Temporary<W>& source) const {
+    return split() ? device.from_host(source) : device.copy(source);
+  }
+
+  Algebra<W> device;
+  Algebra<W> factors;
+
+ private:
+  [[nodiscard]] bool split() const { return &factors.backend() != &device.backend(); }
+};
+
+}  // namespace plumbline::detail::lstsq
