@@ -12,3 +12,5 @@ endif()
 add_test(NAME library.cpu COMMAND library_test --gtest_brief=1 --gtest_filter=-Gpu*)
 add_test(NAME library.gpu COMMAND library_test --gtest_brief=1 --gtest_filter=Gpu*)
 set_tests_properties(library.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+
+add_subdirectory(least_squares)
