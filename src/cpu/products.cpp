@@ -66,7 +66,8 @@ template <class T, class W> void accumulate_gram(In<T> a, In<W> b, Index step, O
   Temporary<W> copy;
   const auto in_double = [&](In<T> rows) -> In<W> {
     if constexpr (std::is_same_v<T, W>) {
-      if (Blas<W>::takes(rows.adjoint())) return rows;
+      // herk has no transpose without conjugation.
+      if (Blas<W>::takes(rows.adjoint()) && (!is_complex<T> || !rows.conjugated || rows.row_major())) return rows;
     }
     if (copy.empty()) copy = Temporary<W>(cpu_backend(), rows.rows, n);
     cpu_backend().kernels<T>().widen(rows, nullptr, nullptr, copy.row_range(0, rows.rows));

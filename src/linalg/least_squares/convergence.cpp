@@ -40,9 +40,14 @@ bool Convergence::continues_after(const std::vector<Step>& steps) {
   return continues && ++steps_taken_ < most_steps;
 }
 
+bool Convergence::settled_on(std::size_t column, double length) const {
+  constexpr double margin = 32;
+  return histories_[column].converged || margin * histories_[column].last.correction < length;
+}
+
 bool Convergence::succeeded() const {
-  // Rounded residuals leave about the error of a backward stable method, and precise ones far less.
-  const double allowance = terms_.precise ? 0.01 : 4;
+  // Rounded residuals leave about the error of a backward stable method, and precise ones that of twice the digits.
+  const double allowance = terms_.precise ? 100 * epsilon : 4;
   return std::ranges::all_of(histories_, [&](const History& history) {
     const Step& step = history.last;
     const double stable_error = epsilon * terms_.condition * (step.solution + terms_.condition * step.residual);

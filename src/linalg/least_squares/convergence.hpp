@@ -26,8 +26,10 @@ class Convergence {
 
   /// Takes a step for each right-hand side, and says whether another can help.
   bool continues_after(const std::vector<Step>& steps);
-  /// At the end: every solution is at least as accurate as a backward stable method would leave it.
+  /// At the end: every solution is as accurate as the residuals allow.
   [[nodiscard]] bool succeeded() const;
+  /// At the end: the corrections for one right-hand side add up to this length, and that is more than their noise.
+  [[nodiscard]] bool settled_on(std::size_t column, double length) const;
 
  private:
   struct History {

@@ -1,4 +1,4 @@
-// The two factorisations that run on the host. All operands are column-major and in the host's memory.
+// The factorisations that run on the host. All operands are column-major and in the host's memory.
 #pragma once
 
 #include "linalg/least_squares/workspace.hpp"
@@ -10,6 +10,9 @@ using Selection = std::vector<Index>;
 
 /// The positions of `keys` from the largest key to the smallest.
 Selection descending(const std::vector<double>& keys);
+
+/// The order in which elimination with partial pivoting takes the rows.
+template <class W> Selection pivot_order(In<W> a);
 
 /// Row i of the result is a's row selection[i]. Any strides.
 template <class W> Temporary<W> gather_rows(In<W> a, const Selection& selection);

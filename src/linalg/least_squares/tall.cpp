@@ -18,7 +18,7 @@ template <class W> class TallSolver {
       : problem_(problem),
         workspace_(workspace),
         algebra_(workspace.factors),
-        factor_(factor),
+        factor_(factor), lengths_(algebra_.from_host(factor.lengths())),
         x_(workspace.common(problem.a.columns(), problem.b.columns)),
         info_{.rank = x_.rows,
               .condition = factor.condition(),
@@ -29,8 +29,11 @@ template <class W> class TallSolver {
     if (!clears_tolerance(info_.condition, problem_.tolerance)) reveal_rank();
     if (info_.condition > largest_refinable_condition) return std::nullopt;
     if (!inverse_) algebra_->solve(upper<W>(factor_.r()), 1, factor_.rotated_b(), x_);
-    // After orthogonalising, x is backward stable, which is all that rounded residuals could make it.
-    if ((precise() || !factor_.is_orthogonalised()) && !refine()) return std::nullopt;
+    if (!factor_.is_orthogonalised()) {
+  if (!iterate(problem_.b, x_, std::nullopt).succeeded()) return std::nullopt;
+} else if (precise()) {
+  polish();
+}
     return Solution<W>{std::move(x_), algebra_, std::move(info_)};
   }
 
@@ -61,25 +64,30 @@ template <class W> class TallSolver {
     }
   }
 
-  bool refine() {
-    if (!factor_.is_orthogonalised()) return iterate(problem_.b, x_, std::nullopt);
-    // The rounding of x comes back from a step multiplied by condition^2 epsilon. So x stays as it is, and the steps
-    // refine an increment, whose rounding is far smaller.
+  /// For an x that is backward stable already, and may be more accurate than any step can be.
+  ///
+  /// The rounding of x comes back from a step multiplied by condition^2 epsilon. So x stays as it is, and the steps
+  /// refine an increment, whose rounding is far smaller. It is added if it stands clear of the noise of the last step.
+  void polish() {
     const Temporary<W> r = workspace_.device.matrix(problem_.b.rows, x_.columns);
     const Temporary<W> increment = workspace_.common(x_.rows, x_.columns);
     problem_.a.residual(x_, problem_.b, r);
     algebra_.assign(increment, increment, 0);
-    const bool succeeded = iterate(r, increment, x_);
+    const Convergence convergence = iterate(r, increment, x_);
+
+    const Temporary<W> scaled = algebra_.matrix(x_.rows, x_.columns);
+    algebra_->widen(increment, lengths_.data(), nullptr, scaled);
+    std::vector<double> weights = algebra_.column_squares(scaled);
+    for (Index j = 0; j < x_.columns; ++j) weights[j] = convergence.settled_on(j, std::sqrt(weights[j])) ? 1 : 0;
+    algebra_->widen(increment, nullptr, algebra_.from_host(weights).data(), increment);
     algebra_->add(1, x_, 1, increment, x_);
-    return succeeded;
   }
 
   /// Refines y towards A^+ b. The solution that counts is base + y.
-  bool iterate(In<W> b, Out<W> y, std::optional<In<W>> base) {
+  Convergence iterate(In<W> b, Out<W> y, std::optional<In<W>> base) {
     const Index k = y.columns;
     const Temporary<W> g = workspace_.common(y.rows, k);
     const Buffer<double> residual_squares(workspace_.device.backend(), k, Memory::shared);
-    const Buffer<double> lengths = algebra_.from_host(factor_.lengths());
     // Side by side, so that one kernel measures all three.
     const Temporary<W> measured = algebra_.zeros(y.rows, 3 * k);
     const Out<W> dx = measured.column_range(0, k);
@@ -95,7 +103,7 @@ template <class W> class TallSolver {
       correct(g, image, dx);
       algebra_->add(1, y, 1, dx, y);
       algebra_->add(1, y, base ? 1 : 0, base.value_or(y), x);
-      algebra_->widen(measured.column_range(0, 2 * k), lengths.data(), nullptr, measured.column_range(0, 2 * k));
+      algebra_->widen(measured.column_range(0, 2 * k), lengths_.data(), nullptr, measured.column_range(0, 2 * k));
       const std::vector<double> squares = algebra_.column_squares(measured);
       for (Index j = 0; j < k; ++j) {
         steps[j] = {.correction = std::sqrt(squares[j]),
@@ -105,7 +113,7 @@ template <class W> class TallSolver {
       }
     } while (convergence.continues_after(steps));
     keep_residual_norms(steps);
-    return convergence.succeeded();
+    return convergence;
   }
 
   void keep_residual_norms(const std::vector<Step>& steps) {
@@ -120,7 +128,8 @@ template <class W> class TallSolver {
   const Workspace<W>& workspace_;
   Algebra<W> algebra_;
   const Factor<W>& factor_;
-  Temporary<W> x_;
+  Buffer<double> lengths_;
+ Temporary<W> x_;
   LeastSquaresInfo info_;
   /// Below full rank, what stands for R^-H and R^-1.
   std::optional<std::pair<Temporary<W>, Temporary<W>>> inverse_;

@@ -35,16 +35,15 @@ Truncation<W>::Truncation(const Problem<W>& problem, In<W> s, const Spectrum<W>&
       lengths_(lengths),
       weights_(problem.weights),
       true_lengths_(weighted(lengths, problem.weights)),
-      by_length_(descending(true_lengths_)),
       rotation_(Algebra<W>::host().copy(spectrum.left())),
-      factors_(constraints(s, std::min(problem.tolerance, noise_ulps * problem.precision)), Pivoting::columns) {}
+      factors_(constraints(s, noise_ulps * std::min(problem.tolerance, problem.precision)), Pivoting::columns) {}
 
 /// Independent columns, as many as the rank, from the longest to the shortest. Long ones are preferred as far as the
 /// noise in the singular vectors allows.
 template <class W> Selection Truncation<W>::choose_basis(double noise) const {
   const double log_handicap = -std::log2(std::max(noise, epsilon) * spectrum_.condition()) / 2;
   const double power = std::clamp(log_handicap / log_spread(true_lengths_), 0.0, 1.0);
-  const double longest = std::pow(true_lengths_[by_length_.front()], power);
+  const double longest = std::pow(std::ranges::max(true_lengths_), power);
   std::vector<double> preferences = true_lengths_;
   for (double& preference : preferences) preference = std::pow(preference, power) / longest;
   Temporary<W> candidates = Algebra<W>::host().matrix(spectrum_.rank, std::ssize(preferences));
@@ -53,12 +52,12 @@ template <class W> Selection Truncation<W>::choose_basis(double noise) const {
   std::vector<bool> chosen(preferences.size());
   const Householder<W> pivoted(std::move(candidates), Pivoting::columns);
   for (Index i = 0; i < spectrum_.rank; ++i) chosen[pivoted.order()[i]] = true;
-  Selection basis = by_length_;
+  Selection basis = descending(true_lengths_);
   std::erase_if(basis, [&](Index j) { return !chosen[j]; });
   return basis;
 }
 
-/// (rotation^H S L)^H with its rows sorted.
+/// (rotation^H S L)^H with its rows in the order of pivots, which this sets.
 ///
 /// A long column that repeats others differs from them by rounding errors, which can outweigh a whole short column, and
 /// the least norm would exploit that. So the rotation makes the matrix a staircase with the long columns first, in
@@ -83,12 +82,13 @@ template <class W> Temporary<W> Truncation<W>::constraints(In<W> s, double noise
     }
   }
   host->widen(c, nullptr, true_lengths_.data(), c);
-  return gather_rows<W>(c.adjoint(), by_length_);
+  row_order_ = pivot_order<W>(c.adjoint());
+ return gather_rows<W>(c.adjoint(), row_order_);
 }
 
 template <class W> Temporary<W> Truncation<W>::solve(In<W> b) const {
   const Algebra<W> host = Algebra<W>::host();
-  Temporary<W> x = scatter_rows<W>(factors_.solve_adjoint(host.product(rotation_.adjoint(), b)), by_length_);
+  Temporary<W> x = scatter_rows<W>(factors_.solve_adjoint(host.product(rotation_.adjoint(), b)), row_order_);
   if (!weights_.empty()) host->widen(x, weights_.data(), nullptr, x);
   return x;
 }

@@ -2,7 +2,7 @@
 //
 // The rank belongs to S, which is A with unit columns or its triangular factor, but the norm belongs to the unscaled x.
 // With U the singular vectors of S that count and L the lengths of the columns, the solutions are those of
-// U^H S L x = U^H b. Householder QR of that matrix's adjoint, with sorted rows and pivoted columns, finds the shortest,
+// U^H S L x = U^H b. Householder QR of that matrix's adjoint, with pivoted rows and columns, finds the shortest,
 // and perturbs each column of A only relative to its own length (Cox and Higham, 1998).
 #pragma once
 
@@ -31,7 +31,7 @@ template <class W> class Truncation {
   std::vector<double> lengths_;
   std::vector<double> weights_;       // Problem::weights.
   std::vector<double> true_lengths_;  // Their product with lengths_.
-  Selection by_length_;
+  Selection row_order_;  // Of the matrix in factors_.
   Temporary<W> rotation_;  // U, times a unitary matrix.
   Householder<W> factors_;
 };

@@ -100,7 +100,7 @@ ACCURACY_TEST(NearOverflowAndUnderflow, 40) {
   const Index order = trial.size(8);
   Table a = whole_numbers(trial, subject.precision, order + trial.size(40), order);
   if (trial.one_in(3)) a = a.transposed();
-  const Table b = whole_numbers(trial, subject.precision, a.rows, 1);
+  const Table b = Table::random(trial, {.single = true, .complex = subject.precision.complex}, a.rows, 1);
   const int top = subject.precision.single ? 122 : 1018;
   const int bottom = subject.precision.single ? -149 : -1074;
   const int of_a = trial.among({top, top / 2, 0, bottom / 2, bottom + 60, bottom});

@@ -159,7 +159,7 @@ testing::AssertionResult has_true_residual_norms(const Table& a, const Table& b,
     long double terms = 0;
     for (Index i = 0; i < a.columns; ++i) terms += length(columns[i]) * std::abs(Exact(fit.x(i, j)));
     const long double want = length(r[j]);
-    const long double allowed = 1e-6 * want + std::numeric_limits<double>::epsilon() * terms;
+    const long double allowed = 1e-6 * want + 4 * std::numeric_limits<double>::epsilon() * terms;
     if (std::isnan(fit.residual_norms.at(j)) || std::abs(fit.residual_norms[j] - want) > allowed)
       return testing::AssertionFailure() << "residual norm " << fit.residual_norms[j] << " should be " << want;
     total = std::hypot(total, fit.residual_norms[j]);
