@@ -40,11 +40,6 @@ bool Convergence::continues_after(const std::vector<Step>& steps) {
   return continues && ++steps_taken_ < most_steps;
 }
 
-bool Convergence::settled_on(std::size_t column, double length) const {
-  constexpr double margin = 32;
-  return histories_[column].converged || margin * histories_[column].last.correction < length;
-}
-
 bool Convergence::succeeded() const {
   // Rounded residuals leave about the error of a backward stable method, and precise ones that of twice the digits.
   const double allowance = terms_.precise ? 100 * epsilon : 4;

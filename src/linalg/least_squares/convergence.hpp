@@ -7,7 +7,7 @@ namespace plumbline::detail::lstsq {
 
 /// What one step did to one right-hand side. Lengths of x are taken with the columns of A scaled to length 1.
 struct Step {
-  double correction;  // |dx|
+  double correction;  // |dx|, or a bound on it
   double image;       // |A dx|
   double solution;    // |x + dx|
   double residual;    // The least |b - A x|
@@ -22,16 +22,7 @@ class Convergence {
     bool precise;        // Residuals are extra-precise.
   };
 
-  explicit Convergence(Terms terms) : terms_(terms) {}
-
-  /// Takes a step for each right-hand side, and says whether another can help.
-  bool continues_after(const std::vector<Step>& steps);
-  /// At the end: every solution is as accurate as the residuals allow.
-  [[nodiscard]] bool succeeded() const;
-  /// At the end: the corrections for one right-hand side add up to this length, and that is more than their noise.
-  [[nodiscard]] bool settled_on(std::size_t column, double length) const;
-
- private:
+  /// Of one right-hand side.
   struct History {
     Step last;
     double least_correction;
@@ -40,6 +31,15 @@ class Convergence {
     bool stalled;
   };
 
+  explicit Convergence(Terms terms) : terms_(terms) {}
+
+  /// Takes a step for each right-hand side, and says whether another can help.
+  bool continues_after(const std::vector<Step>& steps);
+  /// At the end: every solution is as accurate as the residuals allow.
+  [[nodiscard]] bool succeeded() const;
+  [[nodiscard]] const History& history(std::size_t column) const { return histories_[column]; }
+
+ private:
   [[nodiscard]] bool has_converged(const Step& step) const;
 
   Terms terms_;

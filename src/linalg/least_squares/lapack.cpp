@@ -42,7 +42,8 @@ Selection descending(const std::vector<double>& keys) {
 template <class W> Selection pivot_order(In<W> a) {
   const Temporary<W> copy = Algebra<W>::host().copy(a);
   std::vector<lapack_int> swaps(std::min(a.rows, a.columns));
-  call<W>("getrf", LAPACKE_dgetrf, LAPACKE_zgetrf, narrow(a.rows), narrow(a.columns), copy.data, narrow(a.rows), swaps.data());
+  call<W>("getrf", LAPACKE_dgetrf, LAPACKE_zgetrf, narrow(a.rows), narrow(a.columns), copy.data, narrow(a.rows),
+          swaps.data());
   Selection order(a.rows);
   std::iota(order.begin(), order.end(), 0);
   for (std::size_t i = 0; i < swaps.size(); ++i) std::swap(order[i], order[swaps[i] - 1]);
@@ -120,8 +121,8 @@ template <class W> void Householder<W>::substitute(char operation, Out<W> c) con
 #define PLUMBLINE_INSTANTIATE(W)                               \
   template Temporary<W> gather_rows(In<W>, const Selection&);  \
   template Temporary<W> scatter_rows(In<W>, const Selection&); \
-  template Selection pivot_order(In<W>); \
- template struct Spectrum<W>;                                 \
+  template Selection pivot_order(In<W>);                       \
+  template struct Spectrum<W>;                                 \
   template class Householder<W>;
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 

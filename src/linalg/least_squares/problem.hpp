@@ -9,6 +9,9 @@
 
 namespace plumbline::detail::lstsq {
 
+/// Weights stay within 2^+-this, which leaves room for the magnitude of b.
+inline constexpr int largest_weight_exponent = 800;
+
 template <class W> struct Problem {
   Coefficients<W> a;
   In<W> b;           // Column-major, not conjugated, and with at least one column.

@@ -11,8 +11,6 @@ namespace {
 constexpr int moderate_exponent = 160;
 /// 2^e and 2^-e are both normal numbers.
 constexpr int largest_exponent = 1000;
-/// Weights leave room for a factor of 2^100 on both sides.
-constexpr int largest_weight_exponent = 900;
 
 constexpr Checks solver_checks("least_squares");
 

@@ -11,6 +11,9 @@ namespace {
 
 /// Rounding x adds about an ulp of A x to the residual, in quadrature. This many ulps hide it.
 constexpr double ulps_that_hide_rounding = 1e3;
+/// An increment counts if it is this many times its last correction.
+constexpr double clear_of_noise = 8;
+constexpr int most_rounds = 8;
 
 template <class W> class TallSolver {
  public:
@@ -18,7 +21,8 @@ template <class W> class TallSolver {
       : problem_(problem),
         workspace_(workspace),
         algebra_(workspace.factors),
-        factor_(factor), lengths_(algebra_.from_host(factor.lengths())),
+        factor_(factor),
+        lengths_(algebra_.from_host(factor.lengths())),
         x_(workspace.common(problem.a.columns(), problem.b.columns)),
         info_{.rank = x_.rows,
               .condition = factor.condition(),
@@ -30,10 +34,10 @@ template <class W> class TallSolver {
     if (info_.condition > largest_refinable_condition) return std::nullopt;
     if (!inverse_) algebra_->solve(upper<W>(factor_.r()), 1, factor_.rotated_b(), x_);
     if (!factor_.is_orthogonalised()) {
-  if (!iterate(problem_.b, x_, std::nullopt).succeeded()) return std::nullopt;
-} else if (precise()) {
-  polish();
-}
+      if (!iterate(problem_.b, x_, std::nullopt).succeeded()) return std::nullopt;
+    } else if (precise()) {
+      polish();
+    }
     return Solution<W>{std::move(x_), algebra_, std::move(info_)};
   }
 
@@ -66,21 +70,35 @@ template <class W> class TallSolver {
 
   /// For an x that is backward stable already, and may be more accurate than any step can be.
   ///
-  /// The rounding of x comes back from a step multiplied by condition^2 epsilon. So x stays as it is, and the steps
-  /// refine an increment, whose rounding is far smaller. It is added if it stands clear of the noise of the last step.
+  /// What is being refined comes back from a step with a relative error of (condition epsilon)^2. So x stays as it is,
+  /// and the steps refine an increment, which is added if it stands clear of the noise of the last step.
   void polish() {
     const Temporary<W> r = workspace_.device.matrix(problem_.b.rows, x_.columns);
     const Temporary<W> increment = workspace_.common(x_.rows, x_.columns);
-    problem_.a.residual(x_, problem_.b, r);
-    algebra_.assign(increment, increment, 0);
-    const Convergence convergence = iterate(r, increment, x_);
-
     const Temporary<W> scaled = algebra_.matrix(x_.rows, x_.columns);
-    algebra_->widen(increment, lengths_.data(), nullptr, scaled);
-    std::vector<double> weights = algebra_.column_squares(scaled);
-    for (Index j = 0; j < x_.columns; ++j) weights[j] = convergence.settled_on(j, std::sqrt(weights[j])) ? 1 : 0;
-    algebra_->widen(increment, nullptr, algebra_.from_host(weights).data(), increment);
-    algebra_->add(1, x_, 1, increment, x_);
+    const double own_error = std::pow(10 * info_.condition * epsilon, 2);
+    problem_.a.residual(x_, problem_.b, r);
+    for (int round = 1;; ++round) {
+      algebra_.assign(increment, increment, 0);
+      const Convergence convergence = iterate(r, increment, x_);
+      algebra_->widen(increment, lengths_.data(), nullptr, scaled);
+      const std::vector<double> squares = algebra_.column_squares(scaled);
+      std::vector<double> taken(x_.columns);
+      bool again = false;
+      for (Index j = 0; j < x_.columns; ++j) {
+        const Convergence::History& history = convergence.history(j);
+        const double length = std::sqrt(squares[j]);
+        const bool clear = length > clear_of_noise * history.last.correction;
+        taken[j] = history.converged || clear ? 1 : 0;
+        // With graded rows, Householder QR can be exact to an ulp, where x had the same (condition epsilon)^2.
+        again = again || (clear && !history.converged && length < own_error * history.last.solution);
+      }
+      algebra_->widen(increment, nullptr, algebra_.from_host(taken).data(), increment);
+      algebra_->add(1, x_, 1, increment, x_);
+      if (!again || round == most_rounds) return;
+      problem_.a.residual(increment, r, r);
+      workspace_.hand_over();
+    }
   }
 
   /// Refines y towards A^+ b. The solution that counts is base + y.
@@ -96,6 +114,8 @@ template <class W> class TallSolver {
 
     // A truncated inverse comes with no bound on its error.
     Convergence convergence({problem_.precision, info_.condition, inverse_ ? 1 : factor_.contraction(), precise()});
+    // Rounding g can hide an error in x of this times |A dx|.
+    const double blind_spot = info_.condition * info_.condition * epsilon;
     std::vector<Step> steps(k);
     do {
       problem_.a.normal_residual(y, b, g, residual_squares.data());
@@ -106,8 +126,9 @@ template <class W> class TallSolver {
       algebra_->widen(measured.column_range(0, 2 * k), lengths_.data(), nullptr, measured.column_range(0, 2 * k));
       const std::vector<double> squares = algebra_.column_squares(measured);
       for (Index j = 0; j < k; ++j) {
-        steps[j] = {.correction = std::sqrt(squares[j]),
-                    .image = std::sqrt(squares[2 * k + j]),
+        const double length = std::sqrt(squares[2 * k + j]);
+        steps[j] = {.correction = std::sqrt(squares[j]) + blind_spot * length,
+                    .image = length,
                     .solution = std::sqrt(squares[k + j]),
                     .residual = std::sqrt(std::max(0.0, residual_squares.data()[j] - squares[2 * k + j]))};
       }
@@ -117,6 +138,7 @@ template <class W> class TallSolver {
   }
 
   void keep_residual_norms(const std::vector<Step>& steps) {
+    info_.residual_norms.clear();
     for (const Step& step : steps) {
       if (step.residual < ulps_that_hide_rounding * problem_.precision * step.solution)
         return info_.residual_norms.clear();
@@ -129,7 +151,7 @@ template <class W> class TallSolver {
   Algebra<W> algebra_;
   const Factor<W>& factor_;
   Buffer<double> lengths_;
- Temporary<W> x_;
+  Temporary<W> x_;
   LeastSquaresInfo info_;
   /// Below full rank, what stands for R^-H and R^-1.
   std::optional<std::pair<Temporary<W>, Temporary<W>>> inverse_;

@@ -18,6 +18,15 @@ std::vector<double> weighted(std::vector<double> lengths, const std::vector<doub
   return lengths;
 }
 
+/// The weights times a common factor that makes the longest column as long as it may be. Householder QR forms
+/// short^2 / long, which must not underflow.
+std::vector<double> raised(std::vector<double> weights, const std::vector<double>& lengths) {
+  weights.resize(lengths.size(), 1);
+  const int exponent = largest_weight_exponent - std::ilogb(std::ranges::max(weighted(lengths, weights)));
+  for (double& weight : weights) weight = std::ldexp(weight, exponent);
+  return weights;
+}
+
 /// The longest length over the shortest that is not zero, as a power of two.
 double log_spread(const std::vector<double>& lengths) {
   double shortest = infinity;
@@ -33,8 +42,8 @@ Truncation<W>::Truncation(const Problem<W>& problem, In<W> s, const Spectrum<W>&
                           const std::vector<double>& lengths)
     : spectrum_(spectrum),
       lengths_(lengths),
-      weights_(problem.weights),
-      true_lengths_(weighted(lengths, problem.weights)),
+      weights_(raised(problem.weights, lengths)),
+      true_lengths_(weighted(lengths, weights_)),
       rotation_(Algebra<W>::host().copy(spectrum.left())),
       factors_(constraints(s, noise_ulps * std::min(problem.tolerance, problem.precision)), Pivoting::columns) {}
 
@@ -83,13 +92,13 @@ template <class W> Temporary<W> Truncation<W>::constraints(In<W> s, double noise
   }
   host->widen(c, nullptr, true_lengths_.data(), c);
   row_order_ = pivot_order<W>(c.adjoint());
- return gather_rows<W>(c.adjoint(), row_order_);
+  return gather_rows<W>(c.adjoint(), row_order_);
 }
 
 template <class W> Temporary<W> Truncation<W>::solve(In<W> b) const {
   const Algebra<W> host = Algebra<W>::host();
   Temporary<W> x = scatter_rows<W>(factors_.solve_adjoint(host.product(rotation_.adjoint(), b)), row_order_);
-  if (!weights_.empty()) host->widen(x, weights_.data(), nullptr, x);
+  host->widen(x, weights_.data(), nullptr, x);
   return x;
 }
 

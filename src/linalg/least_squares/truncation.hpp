@@ -29,10 +29,10 @@ template <class W> class Truncation {
 
   const Spectrum<W>& spectrum_;
   std::vector<double> lengths_;
-  std::vector<double> weights_;       // Problem::weights.
+  std::vector<double> weights_;       // In proportion to Problem::weights.
   std::vector<double> true_lengths_;  // Their product with lengths_.
-  Selection row_order_;  // Of the matrix in factors_.
-  Temporary<W> rotation_;  // U, times a unitary matrix.
+  Selection row_order_;               // Of the matrix in factors_.
+  Temporary<W> rotation_;             // U, times a unitary matrix.
   Householder<W> factors_;
 };
 

@@ -13,7 +13,7 @@ namespace {
 
 /// If uneven columns raise the condition number by more than this, the rounding errors that reducing A makes in its
 /// long columns begin to compete with its short ones.
-constexpr double most_harm_from_scaling = 1e6;
+constexpr double most_harm_from_scaling = 1e3;
 
 template <class W>
 std::optional<Solution<W>> refine(const Problem<W>& problem, const Workspace<W>& workspace, const Factor<W>& factor) {

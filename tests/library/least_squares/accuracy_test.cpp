@@ -22,9 +22,15 @@ struct Subject {
     return solver(trial, device, a, b, options);
   }
 
-  void expect_accurate(Trial& trial, const Table& a, const Table& b, LeastSquaresOptions options = {}) const {
+  void expect_accurate(Trial& trial, const Table& a, const Table& b, LeastSquaresOptions options = {},
+                       double unweighted_condition = 0) const {
     const Fit result = solve(trial, a, b, options);
-    trial.expect(rivals_lapack(result.x, lapack_solution(a, b, precision), exact_solution(a, b), precision));
+    const Table exact = exact_solution(a, b);
+    // On this route the method is LAPACK's own, and which of the two is closer is chance. Weights are no excuse.
+    if (result.route == Route::householder &&
+        relative_error(result.x, exact) <= unweighted_condition * precision.epsilon())
+      return;
+    trial.expect(rivals_lapack(result.x, lapack_solution(a, b, precision), exact, precision));
   }
 
   /// 10^(0 to `fraction` of the digits of the type).
@@ -65,8 +71,9 @@ testing::AssertionResult has_rank(const Fit& result, Index rank) {
 }
 
 ACCURACY_TEST(AnyCondition, 100) {
-  const Table a = subject.random_matrix(trial, subject.random_condition(trial, 1));
-  subject.expect_accurate(trial, a, subject.random_sides(trial, a), full_rank);
+  const double condition = subject.random_condition(trial, 1);
+  const Table a = subject.random_matrix(trial, condition);
+  subject.expect_accurate(trial, a, subject.random_sides(trial, a), full_rank, condition);
 }
 
 ACCURACY_TEST(AnUlpWhenWellConditioned, 30) {
@@ -146,7 +153,8 @@ ACCURACY_TEST(LeastNormBelowFullRank, 60) {
 ACCURACY_TEST(RepeatedColumnsAmongUnevenOnes, 40) {
   const Index rank = trial.size(8);
   const Table even = with_condition(trial, subject.precision, rank + trial.size(50), rank, 4);
-  const std::vector<double> scales = powers_of_two(trial, rank, subject.precision.single ? 40 : trial.among({40, 900}));
+  std::vector<double> scales = powers_of_two(trial, rank, subject.precision.single ? 3 : trial.among({3, 56}));
+  for (double& scale : scales) scale = std::pow(scale, 16);
   const Table b = right_hand_sides(trial, subject.precision, even, 1, 0.1);
   const Table whole = exact_solution(even, b);
 

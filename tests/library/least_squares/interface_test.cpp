@@ -77,7 +77,8 @@ DEVICE_TEST(LeastSquares, HugeResiduals) {
     }
     const auto result = least_squares(Placed<double>(device, a).in(), Placed<double>(device, b).in());
     EXPECT_EQ(result.route, gap < 1e-6 ? Route::qr : Route::gram);
-    EXPECT_LE(relative_error(to_table(result.x), Table(n, 1, 1)), real_double.epsilon() * (result.route == Route::qr ? result.condition : 1));
+    EXPECT_LE(relative_error(to_table(result.x), Table(n, 1, 1)),
+              real_double.epsilon() * (result.route == Route::qr ? result.condition : 1));
   }
 }
 
