@@ -38,7 +38,7 @@ endif()
 if(PLUMBLINE_HAS_CUDA)
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     # Machine code for the tuned architecture; the driver compiles the PTX for every other one from Turing on.
-    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 90)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-virtual 90)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12 REQUIRED)

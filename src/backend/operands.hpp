@@ -22,9 +22,7 @@ template <class T> struct Strided {
     return {data, rows, columns, 1, std::max<Index>(rows, 1)};
   }
 
-  constexpr operator Strided<const T>() const
-    requires(!std::is_const_v<T>)
-  {
+  template <std::same_as<const T> Const> constexpr operator Strided<Const>() const {
     return {data, rows, columns, row_stride, column_stride, conjugated};
   }
 

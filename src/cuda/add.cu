@@ -1,0 +1,100 @@
+// Copy, transpose and add. A block owns one tile of the result. An operand that runs across the result's direction is
+// read in its own direction and turned round in shared memory, so every read and write is of whole runs.
+#include "cuda/device/launch.cuh"
+#include "cuda/device/tiling.cuh"
+
+namespace plumbline::backend::cuda {
+namespace {
+
+template <class T> struct Term {
+  T factor;
+  In<T> matrix;
+};
+
+/// The first `crossed` of the `count` terms run across.
+template <class T> struct Terms {
+  Term<T> first;
+  Term<T> second;
+  int count;
+  int crossed;
+};
+
+template <class T, int Count> __device__ void load(Cells<Count> cells, Term<T> term, Tile tile, T (&values)[Count]) {
+  cells.load(tile.of(term.matrix), values);
+#pragma unroll
+  for (T& value : values) value = scaled(term.factor, value);
+}
+
+template <class T, int Count> __device__ void add_to(Cells<Count> cells, Term<T> term, Tile tile, T (&sums)[Count]) {
+  T values[Count];
+  load(cells, term, tile, values);
+#pragma unroll
+  for (int k = 0; k < Count; ++k) sums[k] = sums[k] + values[k];
+}
+
+/// An odd pitch spreads both directions over the banks.
+constexpr int pitch(int width) { return width | 1; }
+
+/// With one term, the kernel needs half the registers.
+template <class T, bool TwoTerms>
+__global__ void __launch_bounds__(Tiling<T>::threads) add_tiles(Tiling<T> tiling, Terms<T> terms, Out<T> c) {
+  constexpr int count = Tiling<T>::cells;
+  const Tile tile = tiling.tile();
+  T sums[count] = {};
+  if (terms.crossed > 0) {
+    const Cells<count> across(tiling.across, tile.height, tile.width);
+    load(across, terms.first, tile, sums);
+    if (TwoTerms && terms.crossed == 2) add_to(across, terms.second, tile, sums);
+    T* turned = dynamic_shared<T>();
+#pragma unroll
+    for (int k = 0; k < count; ++k)
+      if (across.has(k)) turned[across.row(k) * pitch(tiling.width) + across.column(k)] = sums[k];
+    __syncthreads();
+  }
+  const Cells<count> down(tiling.down, tile.height, tile.width);
+  if (terms.crossed > 0) {
+    const T* turned = dynamic_shared<T>();
+#pragma unroll
+    for (int k = 0; k < count; ++k)
+      if (down.has(k)) sums[k] = turned[down.row(k) * pitch(tiling.width) + down.column(k)];
+  } else if (terms.count > 0) {
+    load(down, terms.first, tile, sums);
+  }
+  if (TwoTerms && terms.crossed < 2) add_to(down, terms.second, tile, sums);
+  down.store(sums, tile.of(c));
+}
+
+/// Whether each column goes on where the last one ended.
+template <class T> bool is_one_run(Strided<T> a) { return a.column_stride == a.rows * a.row_stride; }
+
+template <class T> Strided<T> as_column(Strided<T> a) { return a.block(0, 0, a.rows * a.columns, 1); }
+
+}  // namespace
+
+template <class T> void GpuKernels<T>::add(T alpha, In<T> a, T beta, In<T> b, Out<T> c) {
+  if (!runs_down(c)) return add(alpha, a.transposed(), beta, b.transposed(), c.transposed());
+  const int count = (alpha != T{}) + (beta != T{});
+  if (alpha == T{} || (count == 2 && runs_down(a))) {
+    std::swap(alpha, beta);
+    std::swap(a, b);
+  }
+  if (count < 2) b = a;
+  if (count == 0) a = b = c;
+  if (is_one_run(a) && is_one_run(b) && is_one_run(c)) {
+    a = as_column(a);
+    b = as_column(b);
+    c = as_column(c);
+  }
+  using N = Native<T>;
+  const Terms<N> terms{
+      {native(alpha), native(a)}, {native(beta), native(b)}, count, std::min(count, !runs_down(a) + !runs_down(b))};
+  const Tiling<N> tiling(c.rows, c.columns, terms.crossed > 0);
+  const std::size_t shared_bytes = terms.crossed > 0 ? sizeof(T) * tiling.height * pitch(tiling.width) : 0;
+  launch(context_, count == 2 ? add_tiles<N, true> : add_tiles<N, false>, tiling.grid(shared_bytes), tiling, terms,
+         native(c));
+}
+
+#define PLUMBLINE_INSTANTIATE(T) template void GpuKernels<T>::add(T, In<T>, T, In<T>, Out<T>);
+PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::backend::cuda

@@ -1,0 +1,152 @@
+// CSR product. A block owns one tile of plan.hpp. Its threads take the entries in the order of memory, whatever the
+// rows, and leave their products in shared memory; then a few lanes add up each row. The part of a row that goes on in
+// the next tile is set aside for a second kernel. No sum is atomic, so every run gives the same bits.
+#include "cuda/csr/plan.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/device/warp.cuh"
+
+namespace plumbline::backend::cuda {
+namespace {
+
+constexpr int threads = tuning::csr::threads;
+constexpr int per_thread = tuning::csr::entries_per_thread;
+
+template <class T, class I> struct TiledMatrix {
+  const Cut* cuts;
+  const I* offsets;
+  const I* columns;
+  const std::uint16_t* narrow_columns;
+  const T* values;
+  int base;
+  bool conjugated;
+};
+
+/// Keeps rows whose length is a power of two out of each other's banks.
+constexpr int spread(int entry) { return entry + entry / warp_size; }
+
+template <class T, class I>
+__device__ void multiply_entries(const TiledMatrix<T, I>& a, const Cut& cut, int count, const T* x, T* products) {
+  const auto has = [&](int k) { return thread_index() + k * threads < count; };
+  const Index first = cut.entry + thread_index();
+  I columns[per_thread];
+  if (a.narrow_columns && cut.lowest_column >= 0) {
+    x += cut.lowest_column;
+#pragma unroll
+    for (int k = 0; k < per_thread; ++k) columns[k] = has(k) ? load_once(a.narrow_columns + first + k * threads) : 0;
+  } else {
+    x -= a.base;
+#pragma unroll
+    for (int k = 0; k < per_thread; ++k) columns[k] = has(k) ? load_once(a.columns + first + k * threads) : 0;
+  }
+  T values[per_thread];
+#pragma unroll
+  for (int k = 0; k < per_thread; ++k) values[k] = has(k) ? load_once(a.values + first + k * threads) : T{};
+#pragma unroll
+  for (int k = 0; k < per_thread; ++k)
+    values[k] = conjugate_if(a.conjugated, values[k]) * (has(k) ? x[columns[k]] : T{});
+#pragma unroll
+  for (int k = 0; k < per_thread; ++k) products[spread(thread_index() + k * threads)] = values[k];
+}
+
+/// A row's entries within a tile.
+struct Span {
+  int begin;
+  int end;
+};
+
+/// In each of the `lanes` lanes that share the span.
+template <class T> __device__ T span_sum(const T* products, Span span, int lanes) {
+  T sum{};
+#pragma unroll 4
+  for (int entry = span.begin + (lane_index() & (lanes - 1)); entry < span.end; entry += lanes)
+    sum = sum + products[spread(entry)];
+  return group_sum(sum, lanes);
+}
+
+/// The same, in the first lane at least, but a span that is long for its lanes gets the whole warp.
+template <class T> __device__ T balanced_sum(const T* products, Span span, int lanes) {
+  const bool is_long = span.end - span.begin > tuning::csr::most_steps * lanes;
+  T sum = span_sum(products, is_long ? Span{} : span, lanes);
+  for (unsigned owners = __ballot_sync(whole_warp, is_long && (lane_index() & (lanes - 1)) == 0); owners != 0;
+       owners &= owners - 1) {
+    const int owner = __ffs(static_cast<int>(owners)) - 1;
+    const Span theirs{__shfl_sync(whole_warp, span.begin, owner), __shfl_sync(whole_warp, span.end, owner)};
+    const T total = span_sum(products, theirs, warp_size);
+    if (lane_index() == owner) sum = total;
+  }
+  return sum;
+}
+
+template <class T, class I>
+__global__ void __launch_bounds__(threads)
+    multiply_tiles(TiledMatrix<T, I> a, const T* x, Update<T> update, T* carries) {
+  __shared__ T products[spread(tile_capacity)];
+  const Cut cut = a.cuts[blockIdx.x];
+  const Cut next = a.cuts[blockIdx.x + 1];
+  const int count = static_cast<int>(next.entry - cut.entry);
+  const int finished_rows = static_cast<int>(next.row - cut.row);
+  const int rows = finished_rows + next.splits_row;
+  const int shift = std::clamp(__clz(rows - 1) - __clz(threads - 1), 0, floor_log2(warp_size));
+  const I origin = static_cast<I>(cut.entry + a.base);
+  const I* offsets = a.offsets + cut.row;
+
+  int row = thread_index() >> shift;
+  I begin = row < rows ? offsets[row] : origin;  // Asked for now, so that they arrive with the entries.
+  I end = row < rows ? offsets[row + 1] : origin;
+  multiply_entries(a, cut, count, x, products);
+  __syncthreads();
+
+  while (__any_sync(whole_warp, row < rows)) {
+    const Span span{static_cast<int>(std::max<I>(begin - origin, 0)),
+                    static_cast<int>(std::min<I>(end - origin, count))};
+    const int next_row = row + (threads >> shift);
+    begin = next_row < rows ? offsets[next_row] : origin;
+    end = next_row < rows ? offsets[next_row + 1] : origin;
+    const T sum = balanced_sum(products, span, 1 << shift);
+    if (thread_index() >> shift << shift == thread_index()) {
+      if (row < finished_rows) {
+        update(cut.row + row, sum);
+      } else if (row < rows) {
+        carries[blockIdx.x] = sum;
+      }
+    }
+    row = next_row;
+  }
+}
+
+/// A warp a tile. The first tile that sets part of a row aside adds all such parts.
+template <class T> __global__ void add_carries(const Cut* cuts, Index tiles, const T* carries, Update<T> update) {
+  const Index first = grid_thread_index() / warp_size;
+  if (first >= tiles) return;
+  const Index row = cuts[first + 1].row;
+  const auto splits = [&](Index k) { return k < tiles && cuts[k].splits_row && cuts[k].row == row; };
+  if (!splits(first + 1) || splits(first)) return;
+  T sum{};
+  for (Index tile = first + lane_index(); splits(tile + 1); tile += warp_size) sum = sum + carries[tile];
+  sum = group_sum(sum, warp_size);
+  if (lane_index() == 0) update(row, sum);
+}
+
+}  // namespace
+
+template <class T>
+void GpuKernels<T>::csr_product(const CsrPlan& a, const T* values, bool conjugated, T alpha, const T* x, T beta, T* y) {
+  using N = Native<T>;
+  const auto& plan = static_cast<const TiledCsr&>(a);
+  const Buffer<N> carries(context_, plan.splits_rows ? plan.tiles() : 0);
+  plan.indices.visit([&]<class I>(const I* offsets, const I* columns) {
+    launch(
+        context_, multiply_tiles<N, I>, {plan.tiles(), threads},
+        {plan.cuts.data(), offsets, columns, plan.narrow_columns.data(), native(values), plan.indices.base, conjugated},
+        native(x), {native(alpha), native(beta), native(y)}, carries.data());
+  });
+  if (!plan.splits_rows) return;
+  launch(context_, add_carries<N>, thread_each(plan.tiles() * warp_size), plan.cuts.data(), plan.tiles(),
+         carries.data(), {native(alpha), native(T{1}), native(y)});
+}
+
+#define PLUMBLINE_INSTANTIATE(T) \
+  template void GpuKernels<T>::csr_product(const CsrPlan&, const T*, bool, T, const T*, T, T*);
+PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::backend::cuda

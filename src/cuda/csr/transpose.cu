@@ -1,0 +1,68 @@
+// The structure of a transpose: a stable sort of the entries by column, then a search for each offset and each row.
+#include "cuda/csr/plan.hpp"
+#include "cuda/device/launch.cuh"
+#include "cuda/device/warp.cuh"
+
+#include <cub/device/device_radix_sort.cuh>
+
+namespace plumbline::backend::cuda {
+namespace {
+
+/// One key type for both index widths, since each instantiation of the sort is slow to compile.
+using Key = std::uint64_t;
+
+template <class I> __global__ void list_entries(CsrIndices a, const I* columns, Key* keys, Index* positions) {
+  const Index k = grid_thread_index();
+  if (k >= a.entries) return;
+  keys[k] = columns[k] - a.base;
+  positions[k] = k;
+}
+
+template <class I> __global__ void find_offsets(CsrIndices a, const Key* sorted, I* offsets) {
+  const Index j = grid_thread_index();
+  if (j > a.columns) return;
+  offsets[j] =
+      static_cast<I>(last_where(a.entries + 1, [&](Index k) { return static_cast<Index>(sorted[k - 1]) < j; }));
+}
+
+template <class I> __global__ void find_rows(CsrIndices a, const I* offsets, const Index* positions, I* rows) {
+  const Index k = grid_thread_index();
+  if (k >= a.entries) return;
+  rows[k] = static_cast<I>(last_where(a.rows, [&](Index i) { return offsets[i] - a.base <= positions[k]; }));
+}
+
+/// Either array of a pair may end up with the result.
+void sort(Context& context, cub::DoubleBuffer<Key>& keys, cub::DoubleBuffer<Index>& values, Index count, int bits) {
+  const CurrentGpu current(context.gpu_index());
+  std::size_t bytes = 0;
+  const auto call = [&](void* scratch) {
+    check(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0, bits, context.stream()),
+          "sort a sparse matrix by columns");
+  };
+  call(nullptr);
+  call(Buffer<std::byte>(context, static_cast<Index>(bytes)).data());
+}
+
+}  // namespace
+
+void Context::transpose_structure(const CsrIndices& indices, void* row_offsets, void* column_indices,
+                                  Index* positions) {
+  const Index entries = indices.entries;
+  const Buffer<Key> key_memory(*this, 2 * entries);
+  const Buffer<Index> spare_positions(*this, entries);
+  cub::DoubleBuffer<Key> keys(key_memory.data(), key_memory.data() + entries);
+  cub::DoubleBuffer<Index> values(positions, spare_positions.data());
+  indices.visit([&]<class I>(const I* offsets, const I* columns) {
+    if (entries > 0) {
+      cuda::launch(*this, list_entries<I>, thread_each(entries), indices, columns, keys.Current(), positions);
+      sort(*this, keys, values, entries, floor_log2(indices.columns) + 1);
+      if (values.Current() != positions) copy(positions, values.Current(), entries * sizeof(Index));
+      cuda::launch(*this, find_rows<I>, thread_each(entries), indices, offsets, positions,
+                   static_cast<I*>(column_indices));
+    }
+    cuda::launch(*this, find_offsets<I>, thread_each(indices.columns + 1), indices, keys.Current(),
+                 static_cast<I*>(row_offsets));
+  });
+}
+
+}  // namespace plumbline::backend::cuda

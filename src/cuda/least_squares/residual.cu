@@ -1,0 +1,156 @@
+// Extra-precise residuals for a matrix of any shape, from one kernel: a product in the arithmetic of precise.cuh.
+//
+// A thread keeps the sums of two rows for a few right-hand sides, so that each load serves many operations. Lanes lie
+// in the direction in which the matrix runs, and if there are few rows, threads and then blocks share each of them.
+#include "cuda/device/parts.cuh"
+#include "cuda/device/precise.cuh"
+#include "cuda/least_squares/fused_residual.hpp"
+#include "cuda/least_squares/squares.hpp"
+#include "cuda/tuning.hpp"
+
+namespace plumbline::backend::cuda {
+namespace {
+
+constexpr int threads = tuning::residual::threads;
+constexpr int rows_per_thread = 2;
+
+/// Adds b to a column-major product, if there is a b, and stores it in one of two forms.
+template <class T> struct ProductResult {
+  Index rows;
+  In<NativeWide<T>> b;
+  Out<NativeWide<T>> plain;
+  Precise<T>* precise;
+
+  [[nodiscard]] static __device__ bool wants(Index) { return true; }
+  __device__ void operator()(Index k, Precise<T> sum) const {
+    if (b.data) sum = sum + extended<T>(b(k % rows, k / rows));
+    if (precise) {
+      precise[k] = normalised(sum);
+    } else {
+      plain(k % rows, k / rows) = rounded(sum);
+    }
+  }
+};
+
+/// A block has 2^row_shift threads on different rows, and the rest on different columns of those.
+struct Division {
+  int row_shift;
+  unsigned groups;  // Of right-hand sides.
+  unsigned row_blocks;
+  Index columns_per_part;
+};
+
+/// `v` is packed, with `count` columns.
+template <class T, int Columns>
+__global__ void __launch_bounds__(threads)
+    multiply_precisely(In<T> a, const Precise<T>* v, Index count, Division division,
+                       PartSink<Precise<T>, ProductResult<T>> sink) {
+  __shared__ Precise<T> shared[threads];
+  const int row_lanes = 1 << division.row_shift;
+  const int sharers = threads >> division.row_shift;
+  const bool down = runs_down(a);
+  const int sharer = down ? thread_index() / row_lanes : thread_index() % sharers;
+  const Index first_vector = Index{blockIdx.x % division.groups} * Columns;
+  const Index row_block = blockIdx.x / division.groups % division.row_blocks;
+  const Index part = blockIdx.x / division.groups / division.row_blocks;
+  const Index row =
+      row_block * row_lanes * rows_per_thread + (down ? thread_index() % row_lanes : thread_index() / sharers);
+
+  // Threads past the last row or vector repeat it, for sums that nobody wants.
+  const Index first = part * division.columns_per_part + sharer;
+  const T* elements[rows_per_thread];
+  const Precise<T>* factors[Columns];
+#pragma unroll
+  for (int r = 0; r < rows_per_thread; ++r) elements[r] = &a(std::min(row + r * row_lanes, a.rows - 1), first);
+#pragma unroll
+  for (int c = 0; c < Columns; ++c) factors[c] = v + std::min(first_vector + c, count - 1) * a.columns + first;
+  Precise<T> sums[rows_per_thread][Columns] = {};
+  const int length = static_cast<int>(std::min(division.columns_per_part - sharer, a.columns - first));
+#pragma unroll(Columns == 1 ? 4 : 2)
+  for (int k = 0; k < length; k += sharers) {
+#pragma unroll
+    for (int r = 0; r < rows_per_thread; ++r) {
+      const auto element = convert<NativeWide<T>>(conjugate_if(a.conjugated, elements[r][k * a.column_stride]));
+#pragma unroll
+      for (int c = 0; c < Columns; ++c) sums[r][c] = add_product(sums[r][c], element, factors[c][k]);
+    }
+  }
+
+  const auto finish = [&](Index i, Index j, Precise<T> sum) {
+    if (!down && sharers <= warp_size) {
+      sum = group_sum(sum, sharers);
+    } else {
+      for (int half = sharers / 2; half > 0; half /= 2) {
+        shared[thread_index()] = sum;
+        __syncthreads();
+        if (sharer < half) sum = sum + shared[thread_index() + half * (down ? row_lanes : 1)];
+        __syncthreads();
+      }
+    }
+    if (sharer == 0 && i < a.rows && j < count) sink(part, i + j * a.rows, sum);
+  };
+#pragma unroll
+  for (int k = 0; k < rows_per_thread * Columns; ++k)
+    finish(row + k / Columns * row_lanes, first_vector + k % Columns, sums[k / Columns][k % Columns]);
+}
+
+template <class T> void multiply(Context& context, In<T> a, const Precise<T>* v, Index count, ProductResult<T> result) {
+  constexpr int most_columns = tuning::residual::columns<T>;
+  const Index row_pairs = divide_up(a.rows, rows_per_thread);
+  // Down, a block takes whole lines; across, it gives a row about the root of its length in lanes.
+  const int least_sharers = runs_down(a) ? 1 : 1 << std::min(floor_log2(a.columns) / 2, floor_log2(warp_size));
+  Division division{std::min(ceil_log2(row_pairs), floor_log2(threads / least_sharers))};
+  division.groups = static_cast<unsigned>(count == 1 ? 1 : divide_up(count, most_columns));
+  division.row_blocks = static_cast<unsigned>(divide_up(row_pairs, 1 << division.row_shift));
+  const Index blocks = Index{division.groups} * division.row_blocks;
+  const Index sharers = threads >> division.row_shift;
+  const Index wanted = divide_up(context.gpu().multiprocessors * tuning::residual::blocks_per_multiprocessor, blocks);
+  division.columns_per_part =
+      sharers * std::clamp(divide_up(a.columns, wanted * sharers), tuning::residual::least_steps,
+                           Index{std::numeric_limits<int>::max() / 2} / sharers);
+  const Index parts = divide_up(a.columns, division.columns_per_part);
+  sum_in_parts<Precise<T>>(context, a.rows * count, parts, result, [&](auto sink) {
+    launch(context, count == 1 ? multiply_precisely<T, 1> : multiply_precisely<T, most_columns>,
+           {blocks * parts, threads}, a, v, count, division, sink);
+  });
+}
+
+template <class T> __global__ void negate(In<NativeWide<T>> x, Precise<T>* negated) {
+  const Index k = grid_thread_index();
+  if (k < x.rows * x.columns) negated[k] = extended<T>(-x(k % x.rows, k / x.rows));
+}
+
+template <class T> void subtract_product(Context& context, In<T> a, In<NativeWide<T>> x, ProductResult<T> result) {
+  const Buffer<Precise<T>> negated(context, x.rows * x.columns);
+  launch(context, negate<T>, thread_each(negated.size()), x, negated.data());
+  multiply(context, a, negated.data(), x.columns, result);
+}
+
+}  // namespace
+
+template <class T> void GpuKernels<T>::residual(In<T> a, In<W> x, In<W> b, Out<W> r) {
+  subtract_product<Native<T>>(context_, native(a), native(x), {a.rows, native(b), native(r), nullptr});
+}
+
+template <class T> void GpuKernels<T>::normal_residual(In<T> a, In<W> x, In<W> b, Out<W> g, double* squares) {
+  using N = Native<T>;
+  if (a.columns <= tuning::residual::most_fused_columns &&
+      (b.columns <= tuning::residual::most_fused_right_hand_sides ||
+       a.rows * a.columns * b.columns <= tuning::residual::small_problem_products))
+    return fused_normal_residual(context_, a, x, b, g, squares);
+  const Buffer<Precise<N>> r(context_, b.rows * b.columns);
+  subtract_product<N>(context_, native(a), native(x), {a.rows, native(b), {}, r.data()});
+  cuda::multiply<N>(context_, native(a.adjoint()), r.data(), b.columns, {a.columns, {}, native(g), nullptr});
+  // The high parts of the residual, as real columns.
+  constexpr Index spacing = sizeof(PrecisePart<N>) / sizeof(double);
+  const Index reals = b.rows * (is_complex<T> ? 2 : 1);
+  sum_squares(context_, {reinterpret_cast<const double*>(r.data()), reals, b.columns, spacing, spacing * reals},
+              squares);
+}
+
+#define PLUMBLINE_INSTANTIATE(T)                                      \
+  template void GpuKernels<T>::residual(In<T>, In<W>, In<W>, Out<W>); \
+  template void GpuKernels<T>::normal_residual(In<T>, In<W>, In<W>, Out<W>, double*);
+PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::backend::cuda

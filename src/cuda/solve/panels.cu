@@ -1,0 +1,170 @@
+// Triangular solve for many right-hand sides. A block owns a panel of up to eight strips of strip.cuh, which share each
+// tile of L through shared memory. With panels enough to fill the GPU, a block takes its panel from top to bottom and
+// waits for nobody. With fewer, each block of rows is a block of its own, and counters say how far each strip has got;
+// several warps then share a strip's product, to shorten the chain.
+#include "cuda/device/launch.cuh"
+#include "cuda/solve/strip.cuh"
+
+#include <utility>
+
+namespace plumbline::backend::cuda {
+namespace {
+
+constexpr int most_warps = 8;
+
+struct Schedule {
+  int strips;   // In a panel.
+  int sharers;  // Warps that share a strip.
+  unsigned panels;
+  int buffers;  // For tiles of L: 2, so that the next one loads meanwhile, or 1.
+  int buffer_size;
+  int* counters;  // The next ticket, then each strip's finished blocks of rows. Null if a block takes a whole panel.
+};
+
+template <class T> struct alignas(16) Header {
+  Pivot<T> pivots[System<T>::side];
+  unsigned ticket;
+};
+
+/// One warp's view of its block's work.
+template <class T> class PanelSolver {
+ public:
+  static constexpr int side = System<T>::side;
+
+  __device__ PanelSolver(const System<T>& system, const Schedule& schedule, unsigned panel)
+      : system_(system),
+        schedule_(schedule),
+        strip_(Index{panel} * schedule.strips + warp_index() % schedule.strips),
+        sharer_(warp_index() / schedule.strips),
+        active_(strip_ * strip_width < system.b.columns),
+        x_(system.x, strip_ * strip_width) {}
+
+  __device__ void solve(int block) {
+    const Index top = Index{block} * side;
+    Pivot<T>* pivots = dynamic_shared<Header<T>>()->pivots;
+    Strip<T> strip(system_.height(block));
+    tile(0).start(system_, block, 0);
+    if (active_ && sharer_ == 0) strip.load(system_, top, strip_ * strip_width);
+    if (thread_index() < side) pivots[thread_index()] = system_.pivot(top + thread_index());
+    for (int step = 0;; ++step) {
+      await_copies();
+      __syncthreads();
+      if (step == block) break;
+      if (schedule_.buffers == 2) tile(step + 1).start(system_, block, step + 1);
+      if (active_) subtract_known(strip, block, step);
+      if (schedule_.buffers == 2) continue;
+      __syncthreads();
+      tile(step + 1).start(system_, block, step + 1);
+    }
+    if (schedule_.sharers > 1 && block > 0) join_sharers(strip, tile(block + 1).data);
+    if (!active_ || sharer_ > 0) return;
+    if (strip_ == 0) system_.report_zeros(block, pivots);
+    strip.substitute(tile(block), pivots);
+    strip.store(x_, top, system_.l.conjugated);
+    __syncwarp();
+    if (schedule_.counters && lane_index() == 0) store_release(schedule_.counters + 1 + strip_, block + 1);
+  }
+
+ private:
+  [[nodiscard]] __device__ TriangleTile<T> tile(int step) const {
+    return {reinterpret_cast<T*>(dynamic_shared<Header<T>>() + 1) +
+            (step & (schedule_.buffers - 1)) * schedule_.buffer_size};
+  }
+
+  [[nodiscard]] __device__ EightRows<T> known_rows(Index top) const {
+    EightRows<T> known{};
+    x_.for_each(top, 8, [&](int half, int column, const T& element) {
+      known.values[half][column] = conjugate_if(system_.l.conjugated, element);
+    });
+    return known;
+  }
+
+  /// Takes this warp's share of tile (block, step) times that step's solution from the strip.
+  __device__ void subtract_known(Strip<T>& strip, int block, int step) {
+    while (schedule_.counters && finished_ <= step) {
+      finished_ = load_acquire(schedule_.counters + 1 + strip_);
+      if (finished_ <= step) pause(block - step);
+    }
+    __syncwarp();
+    const int stride = 8 * schedule_.sharers;
+    EightRows<T> next = known_rows(Index{step} * side + 8 * sharer_);
+#pragma unroll 1
+    for (int first = 8 * sharer_; first < side; first += stride) {
+      const EightRows<T> known = next;
+      if (first + stride < side) next = known_rows(Index{step} * side + first + stride);
+      strip.subtract(tile(step), first, known);
+    }
+  }
+
+  /// Adds the other sharers' strips to the first one's.
+  __device__ void join_sharers(Strip<T>& strip, T* spare) const {
+    if (sharer_ > 0) {
+      T* own = spare + (warp_index() - schedule_.strips) * Strip<T>::size;
+      strip.for_each([&](int place, const T& value) { own[place] = value; });
+    }
+    __syncthreads();
+    for (int other = 1; sharer_ == 0 && other < schedule_.sharers; ++other) {
+      const T* theirs = spare + ((other - 1) * schedule_.strips + warp_index()) * Strip<T>::size;
+      strip.for_each([&](int place, T& value) { value = value + theirs[place]; });
+    }
+  }
+
+  const System<T>& system_;
+  const Schedule& schedule_;
+  Index strip_;
+  int sharer_;
+  bool active_;
+  StripCursor<T> x_;
+  int finished_ = 0;
+};
+
+template <class T>
+__global__ void __launch_bounds__(most_warps* warp_size, 2) solve_strips(System<T> system, Schedule schedule) {
+  unsigned ticket = blockIdx.x;
+  if (schedule.counters) {
+    unsigned& drawn = dynamic_shared<Header<T>>()->ticket;
+    if (thread_index() == 0) drawn = atomicAdd(schedule.counters, 1);
+    __syncthreads();
+    ticket = drawn;
+  }
+  PanelSolver<T> solver(system, schedule, ticket % schedule.panels);
+  const int first = static_cast<int>(ticket / schedule.panels);
+  const int end = schedule.counters ? first + 1 : system.row_blocks();
+  for (int block = first; block < end; ++block) {
+    if (block > first) __syncthreads();
+    solver.solve(block);
+  }
+}
+
+}  // namespace
+
+template <class T> void solve_panels(Context& context, const System<T>& system) {
+  const Index strips = divide_up(system.b.columns, strip_width);
+  const Index places = context.gpu().multiprocessors * tuning::solve::panel_blocks_per_multiprocessor;
+  Schedule schedule{.strips = 1};
+  while (schedule.strips < std::min<Index>(strips, most_warps) &&
+         divide_up(strips, schedule.strips) * system.row_blocks() > places)
+    schedule.strips *= 2;
+  schedule.panels = static_cast<unsigned>(divide_up(strips, schedule.strips));
+  const bool whole_panels = system.row_blocks() == 1 || schedule.panels >= places;
+
+  // The sharers join in the buffer that the diagonal block leaves free.
+  schedule.sharers = schedule.strips == 1 ? 4 : std::min(2, most_warps / schedule.strips);
+  schedule.buffer_size = std::max(TriangleTile<T>::size, (schedule.sharers - 1) * schedule.strips * Strip<T>::size);
+  schedule.buffers = system.row_blocks() > 1 ? 2 : 1;
+  const auto shared_bytes = [&] { return sizeof(Header<T>) + sizeof(T) * schedule.buffers * schedule.buffer_size; };
+  if (std::cmp_greater(shared_bytes(), context.gpu().shared_limit)) {
+    schedule = {most_warps, 1, static_cast<unsigned>(divide_up(strips, most_warps)), 1, TriangleTile<T>::size};
+  }
+
+  const auto counters = whole_panels ? Buffer<int>() : filled<int>(context, 1 + strips);
+  schedule.counters = counters.data();
+  const Index blocks = Index{schedule.panels} * (whole_panels ? 1 : system.row_blocks());
+  launch(context, solve_strips<T>, {blocks, schedule.strips * schedule.sharers * warp_size, shared_bytes()}, system,
+         schedule);
+}
+
+#define PLUMBLINE_INSTANTIATE(T) template void solve_panels(Context&, const System<Native<T>>&);
+PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::backend::cuda

@@ -1,0 +1,92 @@
+// What the two kernels of the triangular solve share.
+//
+// Both work in blocks of rows, and solve diagonal blocks by plain substitution. No block is ever inverted, so the
+// result is backward stable whatever the condition. Both take one launch: a block draws a ticket for its rows, and
+// waits only for lower tickets, which are running or done, so it cannot deadlock.
+#pragma once
+
+#include "cuda/device/warp.cuh"
+#include "cuda/kernels.hpp"
+#include "cuda/tuning.hpp"
+
+namespace plumbline::backend::cuda {
+
+/// Divides by a diagonal element. The scale is 1 unless the element's reciprocal would leave the normal range.
+template <class T> struct Pivot {
+  T reciprocal;
+  Part<T> scale;
+};
+
+template <std::floating_point R> __device__ R reciprocal(R a) { return 1 / a; }
+/// Smith's method, which squares nothing.
+template <class R> __device__ Complex<R> reciprocal(Complex<R> a) {
+  const bool real_is_larger = fabs(a.re) >= fabs(a.im);
+  const R larger = real_is_larger ? a.re : a.im;
+  const R smaller = real_is_larger ? a.im : a.re;
+  const R ratio = smaller / larger;
+  const R size = 1 / (larger + smaller * ratio);
+  return real_is_larger ? Complex<R>{size, -ratio * size} : Complex<R>{ratio * size, -size};
+}
+
+/// L x = alpha b for a lower triangle; an upper one is read backwards. If L is conjugated, kernels solve for the
+/// conjugate of x instead.
+template <class T> struct System {
+  static constexpr int side = tuning::solve::side<T>;
+
+  In<T> l;
+  bool unit_diagonal;
+  T alpha;
+  In<T> b;
+  Out<T> x;
+  Index* zero_pivot;
+  Index first_position;  // Of row 0 in the user's triangle, whose positions go up or down from there.
+  int direction;
+
+  [[nodiscard]] constexpr int row_blocks() const { return static_cast<int>(divide_up(l.rows, side)); }
+  [[nodiscard]] __device__ int height(int block) const {
+    return static_cast<int>(std::min<Index>(side, l.rows - Index{block} * side));
+  }
+
+  /// From a stored element of b.
+  [[nodiscard]] __device__ T right_side(T stored) const {
+    return conjugate_if(l.conjugated, scaled(alpha, conjugate_if(b.conjugated, stored)));
+  }
+
+  /// Rows past the end have pivots of 1. A zero gives an infinite scale.
+  [[nodiscard]] __device__ Pivot<T> pivot(Index i) const {
+    using R = Part<T>;
+    if (unit_diagonal || i >= l.rows) return {make<T>(1), 1};
+    constexpr R tiny = std::numeric_limits<R>::min() * 0x1p24F;
+    const R size = magnitude(l(i, i));
+    R scale = size > 1 / tiny ? 0x1p-60F : 1;
+    if (size < tiny) scale = size > 0 ? 0x1p60F : std::numeric_limits<R>::infinity();
+    return {reciprocal(l(i, i) * scale), scale};
+  }
+
+  /// A whole warp looks for zeros among a block's pivots. Blocks call this in turn, so they need no atomic, which the
+  /// host's memory would not support.
+  __device__ void report_zeros(int block, const Pivot<T>* pivots) const {
+    for (int first = 0; first < side; first += warp_size) {
+      const unsigned zeros = __ballot_sync(whole_warp, isinf(pivots[first + lane_index()].scale));
+      if (zeros == 0 || lane_index() > 0) continue;
+      const int lowest = direction > 0 ? __ffs(static_cast<int>(zeros)) - 1 : 31 - __clz(static_cast<int>(zeros));
+      const Index position = first_position + direction * (Index{block} * side + first + lowest);
+      volatile Index* word = zero_pivot;
+      if (position < *word) *word = position;
+      __threadfence_system();
+    }
+    __syncwarp();
+  }
+};
+
+/// Between two looks at a result that is `distance` steps before this block's own.
+__device__ inline void pause(int distance) {
+  if (distance >= tuning::solve::patient_distance) __nanosleep(tuning::solve::sleep_nanoseconds);
+}
+
+/// Solves each right-hand side by itself, with the shortest chain from one block of rows to the next.
+template <class T> void solve_vectors(Context& context, const System<T>& system);
+/// Solves right-hand sides sixteen at a time, as products of matrices.
+template <class T> void solve_panels(Context& context, const System<T>& system);
+
+}  // namespace plumbline::backend::cuda

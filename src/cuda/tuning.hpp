@@ -1,0 +1,107 @@
+// The numbers that were chosen by measurement on an H100, one table an operation. None affects correctness.
+#pragma once
+
+#include <plumbline/types.hpp>
+
+#include <cstddef>
+
+namespace plumbline::backend::cuda::tuning {
+
+namespace memory {
+/// Blocks that are kept for reuse take at most one part in this many of a GPU's memory.
+constexpr std::size_t cache_fraction = 16;
+/// Pinning is slow, so small requests share one size.
+constexpr std::size_t least_pinned_bytes = 4096;
+/// Enough for cuBLAS to split a short, deep product among the multiprocessors.
+constexpr Index cublas_workspace_bytes = 8 << 20;
+}  // namespace memory
+
+namespace tiles {
+/// Together 32 KiB a block: three or four blocks on a multiprocessor cover the latency of memory.
+constexpr int threads = 512;
+constexpr int bytes_per_thread = 64;
+/// Runs of up to 512 bytes, from which on the memory's pages are used well.
+template <class T> constexpr int side = sizeof(T) == 16 ? 32 : 64;
+/// Scratch for an in-place rectangle: it stays in the second-level cache between its two uses.
+constexpr Index slab_bytes = 16 << 20;
+}  // namespace tiles
+
+namespace band {
+constexpr int threads = 256;
+/// Of the matrix, for each thread.
+constexpr int bytes_in_flight = 32;
+/// With fewer rows than this, threads share them.
+constexpr Index threads_per_multiprocessor = 2048;
+/// Below this, adding up the threads' sums costs more than sharing gains.
+constexpr Index least_elements_per_thread = 8;
+/// Keeps runs of memory at a sector or more.
+constexpr Index least_rows_per_block = 8;
+}  // namespace band
+
+namespace csr {
+constexpr int threads = 256;
+constexpr int entries_per_thread = 8;
+/// A tile takes up to this many more entries to avoid splitting a row. Most matrices then need no second kernel.
+constexpr int slack = 128;
+/// A row that would take its lanes more steps than this is summed by the whole warp.
+constexpr int most_steps = 32;
+/// 16-bit column offsets are kept if at least one tile in this many can use them.
+constexpr Index narrow_fraction = 4;
+}  // namespace csr
+
+namespace solve {
+/// Rows of a diagonal block: as many as registers hold, since each block costs a round trip through the cache.
+template <class T> constexpr int side = sizeof(T) == 16 ? 32 : 64;
+/// Right-hand sides are solved one by one while all their blocks fit on the GPU this easily.
+constexpr Index vector_blocks_per_multiprocessor = 3;
+/// Panels are as narrow as keeps their blocks within this, so that none waits for a place.
+constexpr Index panel_blocks_per_multiprocessor = 2;
+/// A block that is this many steps from its turn sleeps this long between looks, to keep the cache free for others.
+constexpr int patient_distance = 2;
+constexpr unsigned sleep_nanoseconds = 400;
+/// Past all three, the work outweighs the chain of dependences, and gemm does it faster.
+constexpr Index most_direct_order = 512;
+constexpr Index least_gemm_columns = 128;
+constexpr Index most_direct_elements = Index{3} << 20;
+}  // namespace solve
+
+namespace gram {
+/// Divisible by every count of panel pairs that a block can have: 1, 2, 3, 4 and 6.
+constexpr int warps = 12;
+/// Three stages are in flight while one is multiplied.
+constexpr int stages = 4;
+constexpr int stage_bytes = 52 << 10;
+/// A smaller share does not repay the second kernel that adds the shares up.
+constexpr Index least_elements_per_block = 16384;
+/// Blocks of unequal cost even out over this many rounds.
+constexpr Index waves = 4;
+/// From here on cuBLAS's larger tiles win, and then its syrk over its gemm.
+constexpr Index least_cublas_columns = 1536;
+constexpr Index least_herk_columns = 1024;
+}  // namespace gram
+
+namespace squares {
+constexpr Index warps_per_multiprocessor = 32;
+/// A shorter piece does not repay the second kernel.
+constexpr Index least_length = 2048;
+}  // namespace squares
+
+namespace residual {
+constexpr int threads = 256;
+constexpr Index blocks_per_multiprocessor = 8;
+/// Below this, adding up the threads' sums costs more than sharing gains.
+constexpr Index least_steps = 16;
+/// Right-hand sides that share one load of the matrix: as many as registers hold.
+template <class T> constexpr int columns = sizeof(T) == 16 ? 2 : 4;
+
+// The one-pass form.
+constexpr int fused_threads = 512;
+constexpr int fused_stages = 3;
+/// A wider slab has too few rows to be read in long runs.
+constexpr Index most_fused_columns = 256;
+/// It reads the matrix once for each right-hand side, which pays for a few of them, or if launches are the main cost.
+constexpr Index most_fused_right_hand_sides = 3;
+constexpr Index small_problem_products = Index{1} << 20;
+}  // namespace residual
+
+}  // namespace plumbline::backend::cuda::tuning
