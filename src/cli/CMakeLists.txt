@@ -7,6 +7,8 @@ target_link_libraries(plumbline_cli PRIVATE plumbline_settings CLI11::CLI11 fmt:
 set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 # The library on Matrix Market files.
+target_sources(plumbline_cli PRIVATE file_command.cpp lstsq.cpp multiply.cpp solve.cpp transpose.cpp)
+target_link_libraries(plumbline_cli PRIVATE plumbline plumbline_io)
 
 # The checker's commands.
 if(PLUMBLINE_HAS_CUDA)

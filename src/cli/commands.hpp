@@ -8,5 +8,9 @@ namespace plumbline::cli {
 // The checker, built only with the CUDA toolkit.
 
 // The library on Matrix Market files.
+Command lstsq_command();
+Command solve_command();
+Command multiply_command();
+Command transpose_command();
 
 }  // namespace plumbline::cli

@@ -18,6 +18,7 @@ std::vector<Command> all_commands() {
   std::vector<Command> commands;
 #if PLUMBLINE_HAS_CUDA
 #endif
+  commands.insert(commands.end(), {lstsq_command(), solve_command(), multiply_command(), transpose_command()});
   return commands;
 }
 

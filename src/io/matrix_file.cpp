@@ -21,6 +21,11 @@ double memory_limit() {
 
 }  // namespace
 
+Entry MatrixFile::entry(std::int64_t position) const {
+  if (is_sparse) return entries[position];
+  return {position % rows, position / rows, {values[position * parts()], is_complex ? values[2 * position + 1] : 0}};
+}
+
 void require_memory(double bytes, std::string_view what) {
   static const double limit = memory_limit();
   if (bytes > limit) {
@@ -44,13 +49,16 @@ void sort_and_sum(std::vector<Entry>& entries) {
   entries.resize(kept);
 }
 
-MatrixFile to_dense(MatrixFile matrix) {
-  if (!matrix.is_sparse) return matrix;
+void allocate_values(MatrixFile& matrix, std::string_view what) {
   const double elements = static_cast<double>(matrix.rows) * static_cast<double>(matrix.columns);
   require_memory(elements * matrix.parts() * sizeof(double),
-                 fmt::format("{}: as a dense matrix, {} x {}", matrix.name, matrix.rows, matrix.columns));
+                 fmt::format("{}, {} x {},", what, matrix.rows, matrix.columns));
+  matrix.values.assign(matrix.rows * matrix.columns * matrix.parts(), 0);
+}
 
-  matrix.values.resize(matrix.rows * matrix.columns * matrix.parts());
+MatrixFile to_dense(MatrixFile matrix) {
+  if (!matrix.is_sparse) return matrix;
+  allocate_values(matrix, matrix.place() + ": the matrix in dense form");
   for (const Entry& entry : std::exchange(matrix.entries, {})) {
     const std::int64_t at = (entry.row + entry.column * matrix.rows) * matrix.parts();
     matrix.values[at] = entry.value.real();

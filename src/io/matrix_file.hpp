@@ -27,6 +27,7 @@ struct Entry {
 /// Symmetric storage is already unfolded: both triangles are here.
 struct MatrixFile {
   std::string name{};
+  std::int64_t size_line = 0;  ///< where the file gives the shape
   std::int64_t rows = 0;
   std::int64_t columns = 0;
   bool is_sparse = false;
@@ -35,10 +36,20 @@ struct MatrixFile {
   std::vector<double> values{};  ///< if dense: by column; a complex value is two neighbours
 
   [[nodiscard]] int parts() const { return is_complex ? 2 : 1; }
+  /// "NAME:LINE", for a message about the shape.
+  [[nodiscard]] std::string place() const { return name + ':' + std::to_string(size_line); }
+
+  /// The number of entries, or of elements if dense.
+  [[nodiscard]] std::int64_t stored() const { return is_sparse ? std::ssize(entries) : rows * columns; }
+  /// Each of those in turn, by column.
+  [[nodiscard]] Entry entry(std::int64_t position) const;
 };
 
 /// Sorts by column and row, and sums entries at one position in the order that they came in.
 void sort_and_sum(std::vector<Entry>& entries);
+
+/// Fills `values` with zeros. Throws FileError about `what`, before allocating, if memory cannot hold them.
+void allocate_values(MatrixFile& matrix, std::string_view what);
 
 /// The same matrix with every element stored. Throws FileError, before allocating, if memory cannot hold it.
 [[nodiscard]] MatrixFile to_dense(MatrixFile matrix);

@@ -26,6 +26,7 @@ class BodyReader {
       : reader_(source),
         header_(read_header(reader_)),
         matrix_{.name = source.name,
+                .size_line = header_.size_line,
                 .rows = header_.rows,
                 .columns = header_.columns,
                 .is_sparse = header_.is_sparse,
