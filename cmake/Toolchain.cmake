@@ -5,6 +5,7 @@ include(GNUInstallDirs)
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
+add_compile_options($<$<CONFIG:>:-O3>)  # inside a project that names no build type
 
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -55,10 +56,20 @@ else()
                  "Left out: the GPU back end and the checker.")
 endif()
 
+if(PLUMBLINE_EXAMPLES OR PLUMBLINE_TESTS)
+  check_language(Fortran)
+  if(CMAKE_Fortran_COMPILER)
+    enable_language(Fortran)
+  else()
+    unset(CMAKE_Fortran_COMPILER CACHE)
+    message(STATUS "No Fortran compiler. Left out: the Fortran examples and tests.")
+  endif()
+endif()
+
 # Link this privately for the project's warnings and for includes such as "model/footprint.hpp".
 add_library(plumbline_settings INTERFACE)
 target_include_directories(plumbline_settings INTERFACE ${PROJECT_SOURCE_DIR}/src)
 target_compile_options(plumbline_settings INTERFACE
-  "$<$<COMPILE_LANGUAGE:CXX>:-Wall;-Wextra;-Wshadow;$<$<BOOL:${PLUMBLINE_WERROR}>:-Werror>>")
+  "$<$<COMPILE_LANGUAGE:C,CXX>:-Wall;-Wextra;-Wshadow;$<$<BOOL:${PLUMBLINE_WERROR}>:-Werror>>")
 target_compile_definitions(plumbline_settings INTERFACE
   PLUMBLINE_HAS_CUDA=$<BOOL:${PLUMBLINE_HAS_CUDA}> PLUMBLINE_VERSION="${PROJECT_VERSION}")

@@ -1,0 +1,12 @@
+# Defines plumbline::fortran if Fortran is enabled. It compiles the module with the calling project's own compiler.
+function(plumbline_add_fortran_module source)
+  if(NOT CMAKE_Fortran_COMPILER_LOADED OR TARGET plumbline_fortran)
+    return()
+  endif()
+  set(modules ${CMAKE_CURRENT_BINARY_DIR}/plumbline_modules)
+  add_library(plumbline_fortran STATIC EXCLUDE_FROM_ALL ${source})
+  add_library(plumbline::fortran ALIAS plumbline_fortran)
+  set_target_properties(plumbline_fortran PROPERTIES Fortran_MODULE_DIRECTORY ${modules} POSITION_INDEPENDENT_CODE ON)
+  target_include_directories(plumbline_fortran INTERFACE ${modules})
+  target_link_libraries(plumbline_fortran PRIVATE plumbline::plumbline)
+endfunction()

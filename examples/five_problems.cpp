@@ -1,0 +1,108 @@
+// The five problems that the programs in faulty/ get wrong, solved with the library. Exits 1 if an answer is wrong.
+#include <plumbline/plumbline.hpp>
+
+#include <cmath>
+#include <iostream>
+#include <random>
+#include <vector>
+
+namespace pl = plumbline;
+
+namespace {
+
+std::vector<double> random_values(pl::Index count) {
+  static std::mt19937 engine(1);  // NOLINT(bugprone-random-generator-seed): every run shows the same numbers
+  std::vector<double> values(count);
+  for (double& value : values) value = std::uniform_real_distribution(0.1, 1.0)(engine);
+  return values;
+}
+
+template <class T> bool agrees(const std::vector<T>& got, const std::vector<T>& wanted) {
+  const bool right =
+      std::ranges::equal(got, wanted, [](T a, T b) { return std::abs(a - b) <= 1e-12 * (1 + std::abs(b)); });
+  std::cout << (right ? "  right\n\n" : "  WRONG\n\n");
+  return right;
+}
+
+// The solution is allocated with its shape, so there is no leading dimension to get wrong.
+bool least_squares(pl::Device device) {
+  const pl::Index m = 1000;
+  const pl::Index n = 10;
+  const auto a = random_values(m * n);
+  const auto x = random_values(n * 2);
+  std::vector<double> b(m * 2);
+  for (pl::Index i = 0; i < m; ++i)
+    for (pl::Index j = 0; j < n; ++j)
+      for (pl::Index side = 0; side < 2; ++side) b[i * 2 + side] += a[i * n + j] * x[j * 2 + side];
+
+  const auto fit = pl::least_squares(pl::Matrix<double>(device, m, n, a, pl::Order::row_major),
+                                     pl::Matrix<double>(device, m, 2, b, pl::Order::row_major));
+  std::cout << "Least squares, 1000 x 10 with 2 right-hand sides: rank " << fit.rank << ", condition " << fit.condition
+            << ", residual " << fit.residual_norm << '\n';
+  return agrees(fit.x.to_host(pl::Order::row_major), x);
+}
+
+// A matrix is born with its values, so there is no upload to forget.
+bool transpose(pl::Device device) {
+  const pl::Matrix<double> a(device, {{1, 2, 3}, {4, 5, 6}});
+  const auto result = pl::transpose(a);
+  std::cout << "Transpose:\n" << result << '\n';
+  return agrees<double>(result.to_host(pl::Order::row_major), {1, 4, 2, 5, 3, 6});
+}
+
+// Literals are as on paper, and triangular() finds the side that holds the data.
+bool triangular_solve(pl::Device device) {
+  const pl::Matrix<double> t(device, {{1, 2, 3}, {0, 1, 4}, {0, 0, 1}});
+  const auto x = pl::solve(pl::triangular(t), pl::Vector<double>(device, {14, 14, 3}));
+  std::cout << "Triangular solve:\n" << x << '\n';
+  return agrees<double>(x.to_host(), {1, 2, 3});
+}
+
+// A band matrix takes its diagonals as they are, and packs itself.
+bool band_product(pl::Device device) {
+  const auto a = pl::BandMatrix<float>::from_diagonals(
+      device, 6, 6, {{1, {1, 3, 5, 7, 9}}, {0, {0, 2, 4, 6, 8, 10}}, {-1, {1, 3, 5, 7, 9}}, {-2, {2, 4, 6, 8}}});
+  const pl::Vector<float> x(device, {1, 2, 3, 4, 5, 6});
+  pl::Vector<float> y = x;
+  pl::multiply(a, x, y, {.alpha = 1, .beta = 1});
+  std::cout << "Band product:\n" << y << '\n';
+  return agrees<float>(y.to_host(), {3, 16, 43, 86, 145, 143});
+}
+
+// Overlap is always checked, and the form that returns its result is right in place.
+bool sparse_product(pl::Device device) {
+  const pl::Index n = 70128;
+  const auto start = random_values(n);
+  std::vector<pl::Triplet<double>> entries;
+  std::vector<double> wanted(n);
+  for (pl::Index i = 0; i < n; ++i) {
+    for (pl::Index k = 1; k <= 8; ++k) entries.push_back({i, (i * 31 + k * 8741) % n, 1.0 / static_cast<double>(k)});
+  }
+  for (const auto& [row, column, value] : entries) wanted[row] += value * start[column];
+
+  const auto a = pl::CsrMatrix<double>::from_triplets(device, n, n, entries);
+  pl::Vector<double> x(device, start);
+  std::cout << "Sparse product in place, n = 70128:\n";
+  try {
+    pl::multiply(a, x, x);
+  } catch (const pl::Error& refusal) {
+    std::cout << "  multiply(a, x, x) throws \"" << refusal.what() << "\"\n  x = multiply(a, x) is\n";
+  }
+  x = pl::multiply(a, x);
+  return agrees(x.to_host(), wanted);
+}
+
+}  // namespace
+
+int main() try {
+  const pl::Device device = pl::Device::automatic();
+  std::cout << "Device: " << device.name() << "\n\n";
+  int wrong = 0;
+  for (const auto problem : {least_squares, transpose, triangular_solve, band_product, sparse_product}) {
+    wrong += problem(device) ? 0 : 1;
+  }
+  return wrong == 0 ? 0 : 1;
+} catch (const std::exception& error) {
+  std::cerr << error.what() << '\n';
+  return 1;
+}
