@@ -43,6 +43,9 @@ install_packages() {
   "${apt[@]}" install -y --no-install-recommends "${missing[@]}" >/dev/null
 }
 
+# The version of clang-format, clang-tidy and libFuzzer.
+# shellcheck disable=SC2034 # read by the scripts
+llvm=22
 # Everything that the library, the command and the benchmark need.
 build_packages=(g++ cmake ninja-build libopenblas-openmp-dev liblapacke-dev libfmt-dev nlohmann-json3-dev libcli11-dev
   libdw-dev zlib1g-dev libeigen3-dev pkg-config gfortran)

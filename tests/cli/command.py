@@ -1,0 +1,33 @@
+"""Runs the plumbline command named by $PLUMBLINE in a scratch folder."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+PLUMBLINE = os.environ["PLUMBLINE"]
+
+
+def find_devices():
+    probe = "%%MatrixMarket matrix array real general\n1 1\n1\n"
+    run = subprocess.run([PLUMBLINE, "transpose", "-"], input=probe, capture_output=True, text=True, check=True)
+    return ["cpu", "gpu"] if "device: gpu" in run.stderr else ["cpu"]
+
+
+DEVICES = find_devices()
+
+
+class CommandTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def run_command(self, *arguments, code=0, **options):
+        options.setdefault("stdout", subprocess.PIPE)
+        run = subprocess.run(
+            [PLUMBLINE, *arguments], cwd=self.folder, stderr=subprocess.PIPE, text=True, timeout=120, **options
+        )
+        self.assertEqual(run.returncode, code, run.stderr)
+        return run

@@ -1,0 +1,38 @@
+"""Builds and runs consumer/, a user's project, in a scratch folder."""
+
+import os
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+SOURCE = Path(os.environ["SOURCE_DIR"])
+CMAKE = Path(os.environ["CMAKE"])
+
+
+class ProjectTest(unittest.TestCase):
+    def setUp(self):
+        scratch = tempfile.TemporaryDirectory()
+        self.addCleanup(scratch.cleanup)
+        self.folder = Path(scratch.name)
+
+    def shell(self, *command, succeeds=True, **variables):
+        run = subprocess.run(command, cwd=self.folder, env=os.environ | variables, capture_output=True, text=True)
+        self.assertEqual(run.returncode == 0, succeeds, f"{command}\n{run.stdout}\n{run.stderr}")
+        return run.stdout
+
+    def check_consumer(self, has_checker, **settings):
+        """Returns what configuring printed."""
+        settings |= {
+            "EXAMPLES": SOURCE / "examples",
+            "HAS_FORTRAN": os.environ["HAS_FORTRAN"],
+            "HAS_CHECKER": has_checker,
+        }
+        definitions = [f"-D{name}={value}" for name, value in settings.items()]
+        log = self.shell(CMAKE, "-S", SOURCE / "tests/package/consumer", "-B", "build", *definitions)
+        self.shell(CMAKE, "--build", "build", "--parallel", "2")
+        ctest = [CMAKE.with_name("ctest"), "--test-dir", "build", "--output-on-failure", "--no-tests=error"]
+        self.shell(*ctest, "-E", "checked_wrong")
+        if has_checker:
+            self.assertIn("error[out-of-bounds]", self.shell(*ctest, "-R", "checked_wrong", succeeds=False))
+        return log
