@@ -1,6 +1,7 @@
 add_executable(library_test
   placed.cpp product.cpp suite.cpp table.cpp workload.cpp
-  band_test.cpp csr_test.cpp huge_test.cpp matrix_test.cpp solve_test.cpp threads_test.cpp transpose_test.cpp)
+  band_test.cpp building_blocks_test.cpp csr_test.cpp huge_test.cpp matrix_test.cpp solve_test.cpp threads_test.cpp
+  transpose_test.cpp)
 target_include_directories(library_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(library_test PRIVATE plumbline plumbline_settings fmt::fmt GTest::gtest_main Threads::Threads)
 target_compile_options(library_test PRIVATE -O1)
