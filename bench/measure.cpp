@@ -1,0 +1,270 @@
+// The five operations. Each makes its data on the device, runs both sides once to compare them, and then races them.
+#include "measure.hpp"
+
+#include "patterns.hpp"
+#include "timing.hpp"
+
+#include <cmath>
+#include <numbers>
+#include <optional>
+
+namespace plumbline::bench {
+namespace {
+
+template <class A> A with_op(Op op, const A& a) {
+  if (op == Op::none) return a;
+  return op == Op::transpose ? transposed(a) : adjoint(a);
+}
+
+template <class T> class Bench {
+  using View = MatrixView<T>;
+  using Input = MatrixView<const T>;
+  static constexpr bool single = std::is_same_v<Real<T>, float>;
+
+ public:
+  Bench(const Platform& platform, const Settings& settings, const Ceilings& ceilings, Index padding)
+      : platform_(platform), settings_(settings), ceilings_(ceilings), padding_(padding) {}
+
+  Measurement operator()(const LeastSquares& p) {
+    const bool hard = p.condition > 0;
+    View a = p.order == Order::row_major ? transposed(random(p.columns, p.rows)) : random(p.rows, p.columns);
+    if (hard) a = ill_conditioned(a, p.condition);
+    const View b = random(p.rows, p.sides);
+    const View x = blank(p.columns, p.sides);
+    // The default tolerance would cut the rank of these, and so solve another problem than the vendor does.
+    LeastSquaresOptions options;
+    if (hard || single) options.rank_tolerance = single ? 1e-7 : 1e-15;
+    const Contender ours{[&] { least_squares(a, b, x, options); }};
+    // The vendor overwrites its inputs, and gets fresh column-major ones for free.
+    const View a_copy = blank(p.rows, p.columns);
+    const View b_copy = blank(p.rows, p.sides);
+    const Run restore = [&] {
+      copy(a, a_copy);
+      copy(b, b_copy);
+    };
+    const Contender theirs{vendor_.least_squares(a_copy, b_copy), restore};
+    result_.route = to_string(least_squares(a, b, x, options).route);
+    theirs.once();
+    const View their_x = b_copy.block(0, 0, p.columns, p.sides);
+    result_.error = hard ? std::abs(residual(a, b, x) / residual(a, b, their_x) - 1) : difference(x, their_x);
+    if (hard) result_.error_limit = 1e-6;
+
+    const auto m = static_cast<double>(p.rows);
+    const auto n = static_cast<double>(p.columns);
+    finish(ours, {theirs}, m * (n + p.sides) * sizeof(T), 2 * n * n * (m - n / 3));
+    if (hard) time_extra("default_tolerance", {[&] { least_squares(a, b, x); }}, true);
+    if (settings_.extras && settings_.time_vendor)
+      for (const auto& [name, run] : vendor_.other_least_squares(a_copy, b_copy))
+        time_extra(name, {run, restore}, /*warm_up=*/m * n < 1e6);
+    return result_;
+  }
+
+  Measurement operator()(const Solve& p) {
+    const Index n = p.order;
+    const View t = random(n, n, 0.5 / static_cast<double>(n));
+    const auto diagonal = view(device_, t.data(), n, t.column_stride() + 1);
+    add(1, diagonal, 2, Vector<T>(device_, std::vector<T>(n, 1)), diagonal);
+    const TriangularView<T> triangle = with_op(p.op, TriangularView<T>{t, p.triangle, p.diagonal});
+    const View b = p.side == Side::left ? random(n, p.sides) : random(p.sides, n);
+    const View x = blank(b.rows(), b.columns());
+    const Run restore = [&] { copy(b, x); };
+    const Contender ours{[&] { solve(triangle, x, x, {.side = p.side}); }, restore};
+    const Contender theirs{[&] { vendor_.solve(p, t, x); }, restore};
+    compare(ours, theirs, x);
+    const auto order = static_cast<double>(n);
+    return finish(ours, {theirs}, order * (order / 2 + 2 * p.sides) * sizeof(T), order * order * p.sides);
+  }
+
+  Measurement operator()(const BandProduct& p) {
+    const Index n = p.order;
+    const View array = random(p.band.lower + p.band.upper + 1, n);
+    const auto a = with_op(
+        p.op, BandMatrix<T>::view(device_, array.data(), n, n, p.band, Order::column_major, array.column_stride()));
+    const View x = random(n, 1);
+    const View y = blank(n, 1);
+    const T beta = p.accumulates ? 1 : 0;
+    const Run restore = [&] {
+      if (p.accumulates) copy(x, y);
+    };
+    const Contender ours{[&] { multiply(a, x, y, {.beta = beta}); }, restore};
+    const Contender theirs{[&] { vendor_.band_product(p.op, n, p.band, array, x.data(), beta, y.data()); }, restore};
+    compare(ours, {[&] { band_product_in_pieces(p, array, x.data(), beta, y.data()); }, restore}, y);
+    const auto entries = static_cast<double>(array.size());
+    return finish(ours, {theirs}, (entries + (p.accumulates ? 3 : 2) * n) * sizeof(T), 2 * entries);
+  }
+
+  Measurement operator()(const Transpose& p) {
+    const View a = p.op == Op::none ? random(p.rows, p.columns) : random(p.columns, p.rows);
+    const View c = blank(p.rows, p.columns);
+    const bool sum = p.form == Transpose::Form::sum;
+    const View b = sum ? random(p.rows, p.columns) : c;
+    const double bytes = (sum ? 3.0 : 2.0) * c.size() * sizeof(T);
+    const Contender theirs{[&] { vendor_.add(p.op, a, sum ? 2 : 0, b, c); }};
+    if (p.form == Transpose::Form::in_place) {
+      theirs.once();
+      result_.error = difference(transpose_in_place(a), c);
+      const Run rival = vendor_.transpose_in_place(a);
+      return finish({[&] { transpose_in_place(a); }}, std::vector<Contender>(rival ? 1 : 0, {rival}), bytes, 0);
+    }
+    const Input source = with_op<Input>(p.op, a);
+    const Contender ours{[&] {
+      if (sum) return add(1, source, 2, b, c);
+      p.op == Op::transpose ? transpose(a, c) : copy(source, c);
+    }};
+    compare(ours, theirs, c);
+    return finish(ours, {theirs}, bytes, 0);
+  }
+
+  Measurement operator()(const SparseProduct& p) {
+    const Structure structure = make_structure(p);
+    if (!p.wide) return sparse_product(p.op, structure.offsets, structure.columns);
+    return sparse_product<std::int64_t>(p.op, {structure.offsets.begin(), structure.offsets.end()},
+                                        {structure.columns.begin(), structure.columns.end()});
+  }
+
+ private:
+  template <class I> Measurement sparse_product(Op op, const std::vector<I>& offsets, const std::vector<I>& columns) {
+    // A Vector's bytes are copied as they are, so one of reals can carry indices.
+    using Carrier = std::conditional_t<sizeof(I) == 4, float, double>;
+    const auto upload = [&](const std::vector<I>& indices) {
+      return Vector<Carrier>(device_, std::span(reinterpret_cast<const Carrier*>(indices.data()), indices.size()));
+    };
+    Vector<Carrier> device_offsets = upload(offsets);
+    Vector<Carrier> device_columns = upload(columns);
+    const Index n = std::ssize(offsets) - 1;
+    const View values = random(std::ssize(columns), 1);
+    const SparseArrays<T> arrays{
+        n, values.rows(), sizeof(I) == 8, device_offsets.data(), device_columns.data(), values.data()};
+    const auto set_up = [&] {
+      return with_op(op, CsrMatrix<T>::view(device_, n, n, arrays.entries, static_cast<const I*>(arrays.offsets),
+                                            static_cast<const I*>(arrays.columns), arrays.values));
+    };
+    const CsrMatrix<T> a = set_up();
+    const View x = random(n, 1);
+    const View y = blank(n, 1);
+    const Contender ours{[&] { multiply(a, x, y); }};
+    std::vector<Contender> theirs;
+    for (const Run& run : vendor_.sparse_products(op, arrays, x.data(), y.data())) theirs.push_back({run});
+    for (const Contender& way : theirs) compare(ours, way, y);
+    std::optional<CsrMatrix<T>> fresh;
+    time_extra("setup", {[&] { fresh = set_up(); }, [&] { fresh.reset(); }}, false);
+    const auto entries = static_cast<double>(arrays.entries);
+    return finish(ours, theirs, entries * (sizeof(T) + sizeof(I)) + n * (2 * sizeof(T) + sizeof(I)), 2 * entries);
+  }
+
+  /// cuBLAS takes time quadratic in the order, so its result is much cheaper to get as many short products.
+  void band_product_in_pieces(const BandProduct& p, const View& array, const T* x, T beta, T* y) {
+    constexpr Index piece = 16384;
+    const bool plain = p.op == Op::none;
+    for (Index first = 0; first < p.order; first += piece) {
+      const Index end = std::min(first + piece, p.order);
+      const Index x_first = std::max<Index>(0, first - (plain ? p.band.lower : p.band.upper));
+      const Index x_count = std::min(p.order, end + (plain ? p.band.upper : p.band.lower)) - x_first;
+      const Index shift = plain ? first - x_first : x_first - first;
+      const View columns = array.block(0, plain ? x_first : first, array.rows(), plain ? x_count : end - first);
+      vendor_.band_product(p.op, plain ? end - first : x_count, {p.band.lower - shift, p.band.upper + shift}, columns,
+                           x + x_first, beta, y + first);
+    }
+  }
+
+  /// a S H, where S is graded and H is the orthogonal Hartley matrix, which gives every column the same length.
+  View ill_conditioned(const View& a, double condition) {
+    const Index n = a.columns();
+    std::vector<T> mixing(n * n);
+    for (Index j = 0; j < n; ++j) {
+      for (Index i = 0; i < n; ++i) {
+        const double angle = 2 * std::numbers::pi * static_cast<double>(i * j) / n;
+        mixing[i + j * n] = std::pow(condition, -i / (n - 1.0)) * (std::cos(angle) + std::sin(angle));
+      }
+    }
+    View product = blank(a.rows(), n);
+    vendor_.multiply(1, a, Matrix<T>(device_, n, n, mixing, Order::column_major).view(), 0, product);
+    return product;
+  }
+
+  /// With an even number of elements in memory.
+  Matrix<T> padded(Index rows, Index columns) const {
+    const Index height = rows + padding_;
+    const bool odd = height * columns % 2 == 1;
+    return Matrix<T>::uninitialized(device_, height + (odd && columns == 1), columns + (odd && columns > 1));
+  }
+
+  View blank(Index rows, Index columns) const {
+    Matrix<T> memory = padded(rows, columns);
+    std::ignore = memory.data();  // The vendor's writes count too.
+    return memory.block(0, 0, rows, columns);
+  }
+
+  View random(Index rows, Index columns, double deviation = 1) const {
+    Matrix<T> memory = padded(rows, columns);
+    vendor_.randomize(reinterpret_cast<Real<T>*>(memory.data()), memory.size() * (is_complex<T> ? 2 : 1), deviation);
+    return memory.block(0, 0, rows, columns);
+  }
+
+  double norm(const Matrix<T>& a) const { return vendor_.norm(a.data(), a.size()); }
+
+  /// The vendor subtracts, so that a fault in our add() cannot hide one in our transpose().
+  double difference(const View& ours, const View& theirs) const {
+    Matrix<T> work(device_, ours.rows(), ours.columns());
+    vendor_.add(Op::none, theirs, 0, ours, work.view());
+    const double size = norm(work);
+    vendor_.add(Op::none, theirs, -1, ours, work.view());
+    return norm(work) / size;
+  }
+
+  double residual(const View& a, const View& b, const View& x) const {
+    Matrix<T> r(device_, b);
+    vendor_.multiply(-1, a, x, 1, r.view());
+    return norm(r);
+  }
+
+  /// Both write `output`.
+  void compare(const Contender& ours, const Contender& theirs, const View& output) {
+    add(0, output, 0, output, output);
+    ours.once();
+    Matrix<T> our_output(device_, output.rows(), output.columns());
+    vendor_.add(Op::none, output, 0, our_output.view(), our_output.view());
+    theirs.once();
+    result_.error = difference(our_output.view(), output);
+  }
+
+  void time_extra(const std::string& name, const Contender& contender, bool warm_up) {
+    if (!settings_.extras) return;
+    if (warm_up) contender.once();
+    result_.other_times[name] = race(platform_, settings_, {contender}).front();
+  }
+
+  /// `flops` counts as for real numbers.
+  Measurement finish(const Contender& ours, const std::vector<Contender>& theirs, double bytes, double flops) {
+    std::vector<Contender> all{ours};
+    if (settings_.time_vendor) all.insert(all.end(), theirs.begin(), theirs.end());
+    const std::vector<double> times = race(platform_, settings_, all);
+    device_.synchronize();
+    result_.ours = times.front();
+    if (times.size() > 1) result_.vendor = *std::min_element(times.begin() + 1, times.end());
+    result_.floor = std::max(bytes / ceilings_.bytes_per_second, flops * (is_complex<T> ? 4 : 1) / ceilings_.flops);
+    return result_;
+  }
+
+  const Platform& platform_;
+  const Settings& settings_;
+  const Ceilings& ceilings_;
+  Index padding_;
+  Device device_ = platform_.device;
+  Vendor<T>& vendor_ = platform_.vendor<T>();
+  Measurement result_{.error_limit = single ? 1e-3 : 1e-10};
+};
+
+}  // namespace
+
+Measurement measure(const Platform& platform, const Settings& settings, const Ceilings& ceilings,
+                    const Problem& problem) {
+  const auto as = [&]<class T>(T) {
+    return std::visit(Bench<T>(platform, settings, ceilings, problem.padding), problem.operation);
+  };
+  if (problem.type == Type::real32) return as(float{});
+  if (problem.type == Type::real64) return as(double{});
+  return problem.type == Type::complex32 ? as(std::complex<float>{}) : as(std::complex<double>{});
+}
+
+}  // namespace plumbline::bench

@@ -1,0 +1,56 @@
+#include "problem.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+namespace plumbline::bench {
+namespace {
+
+const char* suffix(Op op) {
+  if (op == Op::none) return "";
+  return op == Op::transpose ? ", transposed" : ", adjoint";
+}
+
+std::string to_text(const LeastSquares& p) {
+  return fmt::format("{} x {}, {} rhs{}{}", p.rows, p.columns, p.sides,
+                     p.order == Order::row_major ? ", row-major" : "",
+                     p.condition > 0 ? fmt::format(", condition {:g}", p.condition) : "");
+}
+
+std::string to_text(const Solve& p) {
+  return fmt::format("{} {}, {} rhs{}{}{}", p.triangle == Triangle::lower ? "lower" : "upper", p.order, p.sides,
+                     suffix(p.op), p.side == Side::right ? ", right" : "",
+                     p.diagonal == Diagonal::unit ? ", unit" : "");
+}
+
+std::string to_text(const BandProduct& p) {
+  return fmt::format("n {}, kl {}, ku {}{}{}", p.order, p.band.lower, p.band.upper, suffix(p.op),
+                     p.accumulates ? ", beta 1" : "");
+}
+
+std::string to_text(const Transpose& p) {
+  constexpr std::array forms{"", ", plus a matrix", ", in place"};
+  return fmt::format("to {} x {}{}{}{}", p.rows, p.columns, p.op == Op::none ? ", not transposed" : "",
+                     p.op == Op::adjoint ? suffix(p.op) : "", forms.at(static_cast<int>(p.form)));
+}
+
+std::string to_text(const SparseProduct& p) {
+  constexpr std::array patterns{"5-point, side", "27-point, side", "power law, n", "scattered, n", "banded, n"};
+  return fmt::format("{} {}{}{}{}", patterns.at(static_cast<int>(p.pattern)), p.size,
+                     p.length > 0 ? fmt::format(", {} or {} a row", p.length, p.length + 1) : "", suffix(p.op),
+                     p.wide ? ", 64-bit" : "");
+}
+
+}  // namespace
+
+std::string describe(const Problem& problem) {
+  std::string text = std::visit([](const auto& operation) { return to_text(operation); }, problem.operation);
+  if (problem.padding > 0) text += fmt::format(", padding {}", problem.padding);
+  if (problem.type == Type::real32) text += ", float";
+  if (problem.type == Type::complex32) text += ", complex float";
+  if (problem.type == Type::complex64) text += ", complex double";
+  return text;
+}
+
+}  // namespace plumbline::bench

@@ -1,0 +1,86 @@
+// What the benchmark can measure, in the terms of BLAS. A row-major operand is the transposed view of a column-major
+// one, so the operations and sides below cover both layouts.
+#pragma once
+
+#include <plumbline/plumbline.hpp>
+
+#include <string>
+#include <variant>
+
+namespace plumbline::bench {
+
+enum class Op : char { none = 'N', transpose = 'T', adjoint = 'C' };
+
+struct LeastSquares {
+  Index rows;
+  Index columns;
+  Index sides = 1;
+  double condition = 0;  ///< Beyond the cure of scaling; 0 for a plain random matrix.
+  Order order = Order::column_major;
+};
+
+struct Solve {
+  Index order;
+  Index sides;
+  Triangle triangle = Triangle::lower;
+  Op op = Op::none;
+  Side side = Side::left;
+  Diagonal diagonal = Diagonal::stored;
+};
+
+struct BandProduct {
+  Index order;
+  Bandwidths band;
+  Op op = Op::none;
+  bool accumulates = false;
+};
+
+/// The result is rows x columns.
+struct Transpose {
+  enum class Form { copy, sum, in_place };
+
+  Index rows;
+  Index columns;
+  Form form = Form::copy;
+  Op op = Op::transpose;
+};
+
+struct SparseProduct {
+  enum class Pattern { five_point, twenty_seven_point, power_law, scattered, banded };
+
+  Pattern pattern;
+  Index size;        ///< The side of a stencil's grid; otherwise the number of rows.
+  Index length = 0;  ///< Scattered and banded rows have this many entries or one more.
+  Op op = Op::none;
+  bool wide = false;  ///< 64-bit indices.
+};
+
+/// The prefixes of BLAS.
+enum class Type : char { real32 = 's', real64 = 'd', complex32 = 'c', complex64 = 'z' };
+
+/// At least `ratio` times the vendor's speed, or at most `ratio` times the floor's time.
+struct Target {
+  enum class Against { vendor, floor };
+
+  Against against;
+  double ratio;
+};
+
+struct Problem {
+  std::string name;
+  std::variant<LeastSquares, Solve, BandProduct, Transpose, SparseProduct> operation;
+  Target target;
+  Type type = Type::real64;
+  Index padding = 0;  ///< Added to every leading dimension.
+};
+
+/// Every parameter, in one line.
+std::string describe(const Problem& problem);
+
+/// The rows of the speed table. For the CPU they are scaled down, and have its own targets.
+std::vector<Problem> table(bool on_gpu);
+
+/// Point `index` of the sweep for cliffs: any operation, type, shape and option. It depends on nothing else.
+Problem sweep_point(std::uint64_t seed, int index, bool on_gpu);
+
+}  // namespace plumbline::bench

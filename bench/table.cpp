@@ -1,0 +1,50 @@
+// The speed table.
+#include "problem.hpp"
+
+namespace plumbline::bench {
+
+std::vector<Problem> table(bool on_gpu) {
+  using Pattern = SparseProduct::Pattern;
+  constexpr Index k = 1024;
+  constexpr Index m = k * k;
+  // The CPU's problems are smaller by these factors.
+  const Index side = on_gpu ? 1 : 4;
+  const Index length = on_gpu ? 1 : 8;
+  const Target on_a_par{Target::Against::vendor, 1 / 1.1};
+  const auto vendor = [&](double ratio) { return on_gpu ? Target{Target::Against::vendor, ratio} : on_a_par; };
+  const auto tall = [&](double ratio) { return Target{Target::Against::vendor, on_gpu ? ratio : 2}; };
+  const auto floor = [&](double ratio) { return on_gpu ? Target{Target::Against::floor, ratio} : on_a_par; };
+  return {
+      {"lstsq-small", LeastSquares{1000, 10, 2}, vendor(3)},
+      {"lstsq-4m-16", LeastSquares{4 * m / length, 16}, tall(60)},
+      {"lstsq-1m-64", LeastSquares{m / length, 64}, tall(12)},
+      {"lstsq-1m-64-hard", LeastSquares{m / length, 64, 1, 1e12}, vendor(3)},
+      {"lstsq-128k-256", LeastSquares{128 * k / side, 256}, tall(6)},
+      {"lstsq-32k-2048", LeastSquares{32 * k / side, 2 * k / side}, vendor(5)},
+      {"lstsq-8k-4096", LeastSquares{8 * k / side, 4 * k / side, 16}, vendor(3)},
+      {"solve-8k-1", Solve{8 * k / side, 1}, vendor(1.8)},
+      {"solve-32k-1", Solve{32 * k / side, 1}, vendor(1.3)},
+      {"solve-8k-16", Solve{8 * k / side, 16}, vendor(5)},
+      {"solve-8k-128", Solve{8 * k / side, 128}, vendor(2)},
+      {"solve-1k-1k", Solve{k, k}, vendor(1.5)},
+      {"solve-8k-8k", Solve{8 * k / side, 8 * k / side}, vendor(1.3)},
+      {"solve-32-1m", Solve{32, m / length}, vendor(4)},
+      {"solve-256-128k", Solve{256, 128 * k / length}, vendor(4)},
+      {"band-4m-4", BandProduct{4 * m / length, {2, 1}}, floor(1.3)},
+      {"band-4m-17", BandProduct{4 * m / length, {8, 8}}, floor(1.2)},
+      {"band-1m-65", BandProduct{m / length, {32, 32}}, floor(1.2)},
+      {"band-1m-65-t", BandProduct{m / length, {32, 32}, Op::transpose}, floor(1.2)},
+      {"band-128k-513", BandProduct{128 * k / length, {256, 256}}, floor(1.25)},
+      {"transpose-16k", Transpose{16 * k / side, 16 * k / side}, floor(1.08)},
+      {"transpose-odd", Transpose{8 * k / side - 1, 8 * k / side + 1}, floor(1.2)},
+      {"transpose-16m-8", Transpose{16 * m / length, 8}, floor(1.12)},
+      {"transpose-3-32m", Transpose{3, 32 * m / length}, floor(1.12)},
+      {"transpose-in-place", Transpose{16 * k / side, 16 * k / side, Transpose::Form::in_place}, floor(1.2)},
+      {"csr-5-point", SparseProduct{Pattern::five_point, 4 * k / side}, vendor(1.35)},
+      {"csr-27-point", SparseProduct{Pattern::twenty_seven_point, on_gpu ? 160 : 80}, vendor(1.15)},
+      {"csr-power-law", SparseProduct{Pattern::power_law, 4 * m / length}, vendor(1)},
+      {"csr-70k", SparseProduct{Pattern::scattered, 70'128, 8}, vendor(1.2)},
+  };
+}
+
+}  // namespace plumbline::bench
