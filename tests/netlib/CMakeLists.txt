@@ -1,0 +1,21 @@
+find_path(PLUMBLINE_NETLIB_PROGRAMS blas/xblat2d PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE})
+if(NOT EXISTS ${PLUMBLINE_NETLIB_PROGRAMS}/lapack/xlintstd)
+  message(STATUS "libblas-test or liblapack-test was not found. Left out: netlib's tests.")
+  return()
+endif()
+if(PLUMBLINE_SANITIZE)
+  message(STATUS "Left out: netlib's tests, since their programs have no sanitizer.")
+  return()
+endif()
+
+foreach(part blas lapack)
+  add_library(netlib_${part}_adapter MODULE ${part}_adapter.cpp)
+  target_link_libraries(netlib_${part}_adapter PRIVATE plumbline plumbline_settings)
+  target_compile_options(netlib_${part}_adapter PRIVATE -O0)
+endforeach()
+
+foreach(device cpu gpu)
+  add_test(NAME netlib.${device} COMMAND ${Python3_EXECUTABLE} ${CMAKE_CURRENT_SOURCE_DIR}/run.py ${device}
+    ${PLUMBLINE_NETLIB_PROGRAMS} $<TARGET_FILE:netlib_blas_adapter> $<TARGET_FILE:netlib_lapack_adapter>)
+  set_tests_properties(netlib.${device} PROPERTIES SKIP_RETURN_CODE 77)
+endforeach()
