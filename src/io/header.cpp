@@ -33,7 +33,9 @@ void find_banner(LineReader& reader) {
   while (reader.next_line()) {
     // Several public collections write the banner with one percent sign.
     const std::string_view first = reader.words().front();
-    if (same_ignoring_case(first, "%%MatrixMarket") || same_ignoring_case(first, "%MatrixMarket")) return;
+    for (const std::string_view mark : {"%%MatrixMarket", "%MatrixMarket"}) {
+      if (same_ignoring_case(first.substr(0, mark.size()), mark)) return;
+    }
     if (!first.starts_with('%')) {
       reader.fail(fmt::format("found {} where a Matrix Market file has its banner, such as {}, in ASCII or UTF-8",
                               quote(reader.text()), example_banner));
@@ -47,7 +49,7 @@ Header read_banner(LineReader& reader) {
   find_banner(reader);
   const auto& words = reader.words();
   if (words.size() < 5 || (words.size() > 5 && !words[5].starts_with('%'))) {
-    reader.fail(fmt::format("the banner has {} words; it needs five, as in {}", words.size(), example_banner));
+    reader.fail(fmt::format("the banner needs five words, as in {}, but has {}", example_banner, words.size()));
   }
   look_up<bool>(reader, words[1], "object", {{"matrix", true}});
   const Header header{.is_sparse = look_up<bool>(reader, words[2], "format", {{"coordinate", true}, {"array", false}}),

@@ -71,6 +71,7 @@ std::string quote(std::string_view text) {
 
 bool LineReader::refill() {
   constexpr std::size_t block = std::size_t{1} << 16U;
+  text_ = {};
   buffer_.erase(0, start_);
   start_ = 0;
   const std::size_t kept = buffer_.size();
@@ -140,6 +141,11 @@ std::int64_t LineReader::whole_number(std::string_view word, std::string_view ro
 
 std::string LineReader::place() const { return fmt::format("{}:{}", source_.name, line_); }
 
-void LineReader::fail(std::string_view message) const { throw FileError(fmt::format("{}: {}", place(), message)); }
+void LineReader::fail(std::string_view message) const {
+  // Text from a web page or a PDF has these, and an editor does not show them.
+  const bool no_break_space = text_.find("\xC2\xA0") != std::string_view::npos;
+  throw FileError(fmt::format("{}: {}{}", place(), message,
+                              no_break_space ? "; the line has a no-break space, which must be a plain one" : ""));
+}
 
 }  // namespace plumbline::io

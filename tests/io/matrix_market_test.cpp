@@ -105,6 +105,8 @@ TEST(MatrixMarket, RefusalsNameTheLineAndTheCause) {
       {sparse("2 2 1\n1 1 1-2\n"), "a.mtx:3: ", "not a number"},
       {sparse("2 2 1\n1 1 +-2\n"), "a.mtx:3: ", "not a number"},
       {sparse("2 2 1\n1 1 1,5\n"), "a.mtx:3: ", "decimal point"},
+      {sparse("2 2 1\n1 1\u00A05\n"), "a.mtx:3: ", "no-break space"},
+      {"%%MatrixMarket\u00A0matrix array real general\n", "a.mtx:1: ", "no-break space"},
       {sparse("2 2 1\n1 1 1e999\n"), "a.mtx:3: ", "too large"},
       {sparse("2 2 1\n1 1 1 2\n"), "a.mtx:3: ", "ROW COLUMN VALUE"},
       {dense("2 2\n1 2\n3 4\n"), "a.mtx:3: ", "column after column"},
