@@ -75,6 +75,7 @@ void write_json(std::ostream& out, const Platform& platform, const Ceilings& cei
     item["error"] = row.failure.empty() ? m.error : NAN;
     item["target"] = yardstick(row);
     item["target_ratio"] = row.problem.target.ratio;
+    item["right"] = row.right();
     item["met"] = row.met();
     if (!m.route.empty()) item["route"] = m.route;
     if (!row.failure.empty()) item["failure"] = row.failure;

@@ -9,6 +9,7 @@ function(add_example name source)
   endif()
 endfunction()
 
+add_example(api_tour api_tour.cpp plumbline::plumbline)
 add_example(five_problems five_problems.cpp plumbline::plumbline)
 add_example(five_problems_c five_problems.c plumbline::plumbline)
 if(TARGET plumbline::fortran)

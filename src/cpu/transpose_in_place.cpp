@@ -1,9 +1,7 @@
-// Transpose in place. A square swaps tiles across its diagonal. A rectangle is permuted within its rows and within its
-// columns, in three steps (Catanzaro, Keller and Garland, "A decomposition for in-place matrix transposition", 2014).
+// Transpose in place. A square swaps tiles across its diagonal; a rectangle takes the steps of a Transposition.
+#include "backend/transposition.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/parallel.hpp"
-
-#include <numeric>
 
 namespace plumbline::backend::cpu {
 namespace {
@@ -48,18 +46,11 @@ template <class T, class Target> void permute_within_columns(Out<T> a, const Tar
   });
 }
 
-/// Element (i, j) must end at the flat position i n + j.
 template <class T> void transpose_rectangle(Out<T> a) {
-  const Index m = a.rows;
-  const Index n = a.columns;
-  const Index divisor = std::gcd(m, n);
-  const Index row_period = m / divisor;
-  const Index column_period = n / divisor;
-  // Without this rotation, elements of one column would compete for a row when m and n share a factor.
-  const auto rotated = [=](Index i, Index j) { return (j + i / row_period) % n; };
-  if (divisor > 1) permute_within_rows(a, rotated);
-  permute_within_columns(a, [=](Index i, Index j) { return (i * n + rotated(i, j)) % m; });
-  permute_within_rows(a, [=](Index i, Index j) { return (i + j * m - j / column_period) % n; });
+  const Transposition steps(a.rows, a.columns);
+  if (steps.needs_rotation()) permute_within_rows(a, [=](Index i, Index j) { return steps.rotated_column(i, j); });
+  permute_within_columns(a, [=](Index i, Index j) { return steps.target_row(i, j); });
+  permute_within_rows(a, [=](Index i, Index j) { return steps.source_column(i, j); });
 }
 
 }  // namespace

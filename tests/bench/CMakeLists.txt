@@ -1,0 +1,3 @@
+if(TARGET plumbline-bench)
+  add_python_test(Bench bench_test.py PLUMBLINE_BENCH=$<TARGET_FILE:plumbline-bench>)
+endif()
