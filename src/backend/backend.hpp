@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/kernels.hpp"
+#include "backend/uploader.hpp"
 
 #include <plumbline/device.hpp>
 
@@ -47,6 +48,8 @@ class Backend {
   virtual void upload(void* target, const void* host, std::size_t bytes) = 0;
   virtual void download(void* host, const void* source, std::size_t bytes) = 0;
   virtual void wait() = 0;
+  /// Null for the CPU, which reads the host's memory where it is.
+  virtual std::unique_ptr<Uploader> make_uploader() { return nullptr; }
 
   /// After a wait: the position of a zero that a solve met on its diagonal, reported once.
   virtual std::optional<Index> take_zero_pivot() = 0;

@@ -1,13 +1,6 @@
 #include "linalg/least_squares/coefficients.hpp"
 
 namespace plumbline::detail::lstsq {
-namespace {
-
-/// A GPU wants few launches, and the CPU a chunk that stays in its last cache.
-constexpr Index gpu_chunk_bytes = Index{128} << 20;
-constexpr Index cpu_chunk_bytes = Index{16} << 20;
-
-}  // namespace
 
 template <class W> Index Coefficients<W>::rows() const {
   return dispatch([](auto&, auto a) { return a.rows; });
@@ -23,11 +16,6 @@ template <class W> Coefficients<W> Coefficients<W>::adjoint() const {
 
 template <class W> Coefficients<W> Coefficients<W>::block(Index i, Index j, Index height, Index width) const {
   return dispatch([&](auto&, auto a) { return Coefficients(device_.backend(), a.block(i, j, height, width)); });
-}
-
-template <class W> Index Coefficients<W>::rows_per_chunk() const {
-  const Index bytes = device_.backend().gpu_index() >= 0 ? gpu_chunk_bytes : cpu_chunk_bytes;
-  return std::min(rows(), std::max<Index>(columns(), bytes / sizeof(W) / columns()));
 }
 
 template <class W> Out<W> Coefficients<W>::laid_out_alike(W* memory) const {

@@ -25,7 +25,7 @@ template <class W> class Coefficients {
   /// Calls visit(first row, rows) for ranges of rows of bounded size, and gives it as much scratch in the same layout:
   /// visit(Index, In<W> rows, Out<W> scratch). The rows may be in that scratch.
   template <class Visit> void for_each_chunk(const Visit& visit) const {
-    const Index step = rows_per_chunk();
+    const Index step = std::min(rows(), device_.rows_per_chunk(columns()));
     const Temporary<W> memory = device_.matrix(step, columns());
     for (Index first = 0; first < rows(); first += step) {
       const Coefficients chunk = block(first, 0, std::min(step, rows() - first), columns());
@@ -57,7 +57,6 @@ template <class W> class Coefficients {
     return std::visit([&]<class T>(In<T> a) { return work(device_.backend().template kernels<T>(), a); }, elements_);
   }
 
-  [[nodiscard]] Index rows_per_chunk() const;
   [[nodiscard]] Out<W> laid_out_alike(W* memory) const;
   [[nodiscard]] In<W> in_double(Out<W> scratch) const;
 

@@ -26,6 +26,12 @@ template <class W> class Algebra {
   [[nodiscard]] Backend& backend() const { return *backend_; }
   backend::Kernels<W>* operator->() const { return &backend_->kernels<W>(); }
 
+  /// Rows to work on at a time. A GPU wants few launches, and the CPU a chunk that stays in its last cache.
+  [[nodiscard]] Index rows_per_chunk(Index columns) const {
+    const Index elements = (backend_->gpu_index() >= 0 ? 128 << 20 : 16 << 20) / sizeof(W);
+    return std::max(columns, elements / std::max<Index>(columns, 1));
+  }
+
   /// Not yet written.
   [[nodiscard]] Temporary<W> matrix(Index rows, Index columns) const { return {*backend_, rows, columns}; }
 
@@ -61,7 +67,7 @@ template <class W> class Algebra {
   [[nodiscard]] Temporary<W> to_host(In<W> source) const {
     const Input<W> packed(*backend_, source, Layout::contiguous);
     Temporary<W> result = host().matrix(source.rows, source.columns);
-    backend_->download(result.data, packed.data, bytes(source));
+    if (!result.empty()) backend_->download(result.data, packed.data, bytes(source));
     return result;
   }
 

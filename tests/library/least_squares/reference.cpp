@@ -170,6 +170,13 @@ testing::AssertionResult has_true_residual_norms(const Table& a, const Table& b,
 
 }  // namespace
 
+Table rows_of(const Table& a, Index first, Index count) {
+  Table part(count, a.columns);
+  for (Index j = 0; j < a.columns; ++j)
+    for (Index i = 0; i < count; ++i) part(i, j) = a(first + i, j);
+  return part;
+}
+
 Table times(const Table& a, const Table& b, Precision precision) {
   return rounded(add_product(Columns(b.columns, Column(a.rows)), 1, a, b), a.rows, precision);
 }

@@ -5,6 +5,7 @@
 
 namespace plumbline::test {
 
+Table rows_of(const Table& a, Index first, Index count);
 /// Rounded once.
 Table times(const Table& a, const Table& b, Precision precision);
 /// Random singular vectors, and singular values from 1 to 1 / condition in even ratios.

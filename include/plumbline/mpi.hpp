@@ -1,0 +1,181 @@
+// Least squares over MPI: each rank holds some rows, and one reduction of triangular factors joins them.
+//
+// The component is this header alone, so it works with whichever MPI the program is built with. Every function is
+// collective, and throws on all ranks or on none.
+#pragma once
+
+#include <plumbline/error.hpp>
+#include <plumbline/streaming.hpp>
+
+#include <mpi.h>
+
+#include <array>
+#include <cmath>
+#include <exception>
+#include <string>
+
+namespace plumbline::mpi {
+namespace detail {
+
+inline void check(int status) {
+  if (status != MPI_SUCCESS)
+    throw Error(ErrorCode::device_failure, "an MPI call failed with code " + std::to_string(status));
+}
+
+inline int rank_in(MPI_Comm communicator) {
+  int rank = 0;
+  check(MPI_Comm_rank(communicator, &rank));
+  return rank;
+}
+
+template <class Value> void broadcast(MPI_Comm communicator, int root, Value& value) {
+  check(MPI_Bcast(&value, sizeof(Value), MPI_BYTE, root, communicator));
+}
+
+/// The MPI type of one matrix. Unlike a count, its size may pass 2^31.
+class MatrixType {
+ public:
+  MatrixType(std::size_t element_bytes, Index rows, Index columns) {
+    MPI_Datatype column = MPI_DATATYPE_NULL;
+    check(MPI_Type_contiguous(static_cast<int>(element_bytes * rows), MPI_BYTE, &column));
+    const int status = MPI_Type_contiguous(static_cast<int>(columns), column, &handle);
+    MPI_Type_free(&column);
+    check(status);
+    check(MPI_Type_commit(&handle));
+  }
+  MatrixType(const MatrixType&) = delete;
+  MatrixType& operator=(const MatrixType&) = delete;
+  ~MatrixType() { MPI_Type_free(&handle); }
+
+  MPI_Datatype handle = MPI_DATATYPE_NULL;
+};
+
+/// An exception may not pass through MPI, so the reduction leaves it here.
+inline thread_local std::exception_ptr reduction_failure;
+
+/// The reduction's operation: `second` becomes the factor of both factors' rows.
+template <class W> void merge_factors(void* first, void* second, int* /*count*/, MPI_Datatype* type) noexcept {
+  try {
+    MPI_Count bytes = 0;
+    check(MPI_Type_size_x(*type, &bytes));
+    const Index order = std::llround(std::sqrt(static_cast<double>(bytes) / sizeof(W)));
+    StreamingLeastSquares<W> both(Device::cpu(), order, 0);
+    for (void* factor : {first, second})
+      both.merge(view(Device::cpu(), static_cast<W*>(factor), order, order, Order::column_major), 0);
+    const Matrix<W> merged = both.factor();
+    std::copy_n(merged.data(), merged.size(), static_cast<W*>(second));
+  } catch (...) {
+    reduction_failure = std::current_exception();
+  }
+}
+
+/// Leaves on rank 0 the factor of all ranks' rows. The order of the merges is fixed, and so are the result's bits.
+template <class W> void reduce(MPI_Comm communicator, Matrix<W>& factor) {
+  const MatrixType type(sizeof(W), factor.rows(), factor.columns());
+  MPI_Op operation = MPI_OP_NULL;
+  check(MPI_Op_create(merge_factors<W>, /*commute=*/0, &operation));
+  const void* source = rank_in(communicator) == 0 ? MPI_IN_PLACE : factor.data();
+  const int status = MPI_Reduce(source, factor.data(), 1, type.handle, operation, 0, communicator);
+  MPI_Op_free(&operation);
+  check(status);
+}
+
+template <class T> std::string describe(const StreamingLeastSquares<T>& problem) {
+  return std::to_string(problem.columns()) + " columns and " + std::to_string(problem.right_hand_sides()) +
+         " right-hand sides of " + (std::is_floating_point_v<T> ? "real " : "complex ") + std::to_string(sizeof(T)) +
+         "-byte elements";
+}
+
+inline std::string broadcast_text(MPI_Comm communicator, int root, std::string text) {
+  std::array<char, 1024> letters{};
+  text.copy(letters.data(), letters.size() - 1);
+  broadcast(communicator, root, letters);
+  return letters.data();
+}
+
+}  // namespace detail
+
+/// Runs work() on every rank. If it throws on any, all throw an Error with the lowest such rank's number, message and
+/// code (device_failure for an exception that has none). work() itself must not wait for another rank.
+template <class Work> void together(MPI_Comm communicator, Work&& work) {
+  constexpr int nobody = std::numeric_limits<int>::max();
+  int culprit = detail::rank_in(communicator);
+  ErrorCode code = ErrorCode::device_failure;
+  std::string message = "an exception of unknown type";
+  try {
+    std::forward<Work>(work)();
+    culprit = nobody;
+  } catch (const Error& error) {
+    code = error.code();
+    message = error.what();
+  } catch (const std::exception& error) {
+    message = error.what();
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the defaults above describe it.
+  }
+  detail::check(MPI_Allreduce(MPI_IN_PLACE, &culprit, 1, MPI_INT, MPI_MIN, communicator));
+  if (culprit == nobody) return;
+  detail::broadcast(communicator, culprit, code);
+  throw Error(code, "rank " + std::to_string(culprit) + ": " + detail::broadcast_text(communicator, culprit, message));
+}
+
+/// Solves the problem made of every rank's rows, with the options of rank 0. Each rank gets the same bits, on the
+/// device of its own part.
+template <Scalar T>
+[[nodiscard]] LeastSquaresResult<Matrix<T>> solve(MPI_Comm communicator, const StreamingLeastSquares<T>& part,
+                                                  const LeastSquaresOptions& options = {}) {
+  using W = typename StreamingLeastSquares<T>::Wide;
+  const Device cpu = Device::cpu();
+  Matrix<W> factor(cpu, 0, 0);
+  LeastSquaresResult<Matrix<T>> result{{}, Matrix<T>(cpu, 0, 0)};
+  together(communicator, [&] {
+    factor = part.factor();
+    result.x = Matrix<T>(cpu, part.columns(), part.right_hand_sides());
+    result.residual_norms.resize(part.right_hand_sides());
+  });
+  const std::string shape = detail::broadcast_text(communicator, 0, detail::describe(part));
+  together(communicator, [&] {
+    if (detail::describe(part) != shape)
+      throw Error(ErrorCode::shape_mismatch, "it has " + detail::describe(part) + ", but rank 0 has " + shape);
+  });
+
+  Index rows = part.rows();
+  detail::check(MPI_Allreduce(MPI_IN_PLACE, &rows, 1, MPI_INT64_T, MPI_SUM, communicator));
+  if (factor.size() > 0) detail::reduce(communicator, factor);
+  together(communicator, [&] {
+    if (const auto failure = std::exchange(detail::reduction_failure, nullptr)) std::rethrow_exception(failure);
+    if (detail::rank_in(communicator) != 0) return;
+    StreamingLeastSquares<T> whole(part.device(), part.columns(), part.right_hand_sides());
+    whole.merge(factor, rows);
+    result = whole.solve(options);
+    result.x = Matrix<T>(cpu, result.x);
+  });
+
+  detail::broadcast(communicator, 0, result.rank);
+  detail::broadcast(communicator, 0, result.condition);
+  detail::broadcast(communicator, 0, result.residual_norm);
+  detail::broadcast(communicator, 0, result.route);
+  const int sides = static_cast<int>(part.right_hand_sides());
+  detail::check(MPI_Bcast(result.residual_norms.data(), sides, MPI_DOUBLE, 0, communicator));
+  if (result.x.size() > 0) {
+    const detail::MatrixType type(sizeof(T), result.x.rows(), sides);
+    detail::check(MPI_Bcast(result.x.data(), 1, type.handle, 0, communicator));
+  }
+  together(communicator, [&] { result.x = Matrix<T>(part.device(), result.x); });
+  return result;
+}
+
+/// The same for rows that are all in memory. A rank may have none.
+template <Scalar T, int Rank>
+[[nodiscard]] LeastSquaresResult<Array<T, Rank>> least_squares(MPI_Comm communicator, const Operand<T, 2>& a,
+                                                               const Operand<T, Rank>& b,
+                                                               const LeastSquaresOptions& options = {}) {
+  StreamingLeastSquares<T> part(Device::cpu(), 0, 0);
+  together(communicator, [&] {
+    part = StreamingLeastSquares<T>(a.device(), a.columns(), b.columns());
+    part.add_rows(a, b);
+  });
+  const LeastSquaresResult<Matrix<T>> result = solve(communicator, part, options);
+  return {result, Array<T, Rank>(result.x.dense())};
+}
+
+}  // namespace plumbline::mpi
