@@ -20,6 +20,7 @@ endif()
 add_subdirectory(src)
 add_subdirectory(bindings)
 include(cmake/Install.cmake)
+include(cmake/PlumblineMpi.cmake)
 include(cmake/PlumblineTest.cmake)
 
 if(PLUMBLINE_EXAMPLES)

@@ -209,11 +209,14 @@ Platform gpu_platform(Device device) {
     return milliseconds / 1e3;
   };
   const auto copy = [stream](void* target, const void* source, std::size_t bytes) {
-    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDeviceToDevice, stream));
+    check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream));
   };
   int version = 0;
   check(cudaRuntimeGetVersion(&version));
   Platform platform{device, fmt::format("CUDA {}.{}", version / 1000, version % 1000 / 10), time, copy, {}};
+  platform.pinned = [](std::size_t bytes) {
+    return make<void, cudaError_t, std::size_t>(cudaMallocHost, cudaFreeHost, bytes);
+  };
   platform.install<GpuVendor>(Handles(stream));
   return platform;
 }

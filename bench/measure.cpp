@@ -59,6 +59,35 @@ template <class T> class Bench {
     return result_;
   }
 
+  Measurement operator()(const Streaming& p) {
+    const View a =
+        p.condition > 0 ? ill_conditioned(random(p.rows, p.columns), p.condition) : random(p.rows, p.columns);
+    const View b = random(p.rows, 1);
+    const std::size_t bytes = p.rows * (p.columns + 1) * sizeof(T);
+    const std::shared_ptr<void> memory = platform_.pinned(bytes);
+    const View host = view(Device::cpu(), static_cast<T*>(memory.get()), p.rows, p.columns + 1, Order::column_major);
+    copy(a, host.block(0, 0, p.rows, p.columns));
+    copy(b, host.block(0, p.columns, p.rows, 1));
+    Matrix<T> x(device_, 0, 0);
+    const Contender ours{[&] {
+      StreamingLeastSquares<T> problem(device_, p.columns);
+      for (Index first = 0; first < p.rows; first += p.block_rows)
+        problem.add_rows(host.block(first, 0, p.block_rows, p.columns), host.block(first, p.columns, p.block_rows, 1));
+      x = problem.solve().x;
+    }};
+    ours.once();
+    // Against the solver for data in memory, which the rows above compare with the vendor.
+    auto whole = least_squares(a, b);
+    result_.error = p.condition > 0 ? std::abs(residual(a, b, x.view()) / whole.residual_norm - 1)
+                                    : difference(x.view(), whole.x.view());
+    const View target = blank(p.rows, p.columns + 1);
+    const Contender upload{[&] { platform_.copy(target.data(), memory.get(), bytes); }};
+    const std::vector<double> times = race(platform_, settings_, {ours, upload});
+    result_.ours = times[0];
+    result_.floor = times[1];
+    return result_;
+  }
+
   Measurement operator()(const Solve& p) {
     const Index n = p.order;
     const View t = random(n, n, 0.5 / static_cast<double>(n));

@@ -71,9 +71,11 @@ struct Platform {
   std::string libraries;  ///< The vendor's, with versions.
   /// The seconds that one run takes, started on an idle device.
   std::function<double(const Run&)> time;
-  /// The fastest plain copy within the device's memory.
+  /// The fastest plain copy to the device's memory, from there or from pinned memory.
   std::function<void(void* target, const void* source, std::size_t bytes)> copy;
   Table<float, double, std::complex<float>, std::complex<double>> vendors;
+  /// Host memory that a GPU copies at full speed. Empty for the CPU.
+  std::function<std::shared_ptr<void>(std::size_t bytes)> pinned{};
 
   template <class T> [[nodiscard]] Vendor<T>& vendor() const { return *std::get<std::unique_ptr<Vendor<T>>>(vendors); }
 

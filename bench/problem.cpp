@@ -18,6 +18,11 @@ std::string to_text(const LeastSquares& p) {
                      p.condition > 0 ? fmt::format(", condition {:g}", p.condition) : "");
 }
 
+std::string to_text(const Streaming& p) {
+  return fmt::format("{}, in blocks of {} rows", to_text(LeastSquares{p.rows, p.columns, 1, p.condition}),
+                     p.block_rows);
+}
+
 std::string to_text(const Solve& p) {
   return fmt::format("{} {}, {} rhs{}{}{}", p.triangle == Triangle::lower ? "lower" : "upper", p.order, p.sides,
                      suffix(p.op), p.side == Side::right ? ", right" : "",

@@ -19,6 +19,14 @@ struct LeastSquares {
   Order order = Order::column_major;
 };
 
+/// Block by block from pinned host memory.
+struct Streaming {
+  Index rows;
+  Index columns;
+  Index block_rows;
+  double condition = 0;  ///< As for LeastSquares.
+};
+
 struct Solve {
   Index order;
   Index sides;
@@ -68,7 +76,7 @@ struct Target {
 
 struct Problem {
   std::string name;
-  std::variant<LeastSquares, Solve, BandProduct, Transpose, SparseProduct> operation;
+  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct> operation;
   Target target;
   Type type = Type::real64;
   Index padding = 0;  ///< Added to every leading dimension.

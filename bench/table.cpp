@@ -14,7 +14,7 @@ std::vector<Problem> table(bool on_gpu) {
   const auto vendor = [&](double ratio) { return on_gpu ? Target{Target::Against::vendor, ratio} : on_a_par; };
   const auto tall = [&](double ratio) { return Target{Target::Against::vendor, on_gpu ? ratio : 2}; };
   const auto floor = [&](double ratio) { return on_gpu ? Target{Target::Against::floor, ratio} : on_a_par; };
-  return {
+  std::vector<Problem> rows{
       {"lstsq-small", LeastSquares{1000, 10, 2}, vendor(3)},
       {"lstsq-4m-16", LeastSquares{4 * m / length, 16}, tall(60)},
       {"lstsq-1m-64", LeastSquares{m / length, 64}, tall(12)},
@@ -45,6 +45,12 @@ std::vector<Problem> table(bool on_gpu) {
       {"csr-power-law", SparseProduct{Pattern::power_law, 4 * m / length}, vendor(1)},
       {"csr-70k", SparseProduct{Pattern::scattered, 70'128, 8}, vendor(1.2)},
   };
+  if (on_gpu) {
+    // The floor is the upload alone.
+    rows.push_back({"stream-64", Streaming{4 * m, 64, 128 * k}, floor(1.25)});
+    rows.push_back({"stream-64-hard", Streaming{4 * m, 64, 128 * k, 1e8}, floor(1.25)});
+  }
+  return rows;
 }
 
 }  // namespace plumbline::bench

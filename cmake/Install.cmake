@@ -21,7 +21,7 @@ configure_package_config_file(cmake/plumblineConfig.cmake.in package/plumblineCo
 write_basic_package_version_file(package/plumblineConfigVersion.cmake COMPATIBILITY SameMajorVersion)
 install(FILES
   ${PROJECT_BINARY_DIR}/package/plumblineConfig.cmake ${PROJECT_BINARY_DIR}/package/plumblineConfigVersion.cmake
-  cmake/PlumblineFortran.cmake cmake/PlumblineTest.cmake
+  cmake/PlumblineFortran.cmake cmake/PlumblineMpi.cmake cmake/PlumblineTest.cmake
   DESTINATION ${package_dir})
 
 # pkg-config plumbline

@@ -51,8 +51,8 @@ PLUMBLINE_API LeastSquaresInfo least_squares(const Dense<T>& a, const Dense<T>& 
                                              const LeastSquaresOptions& options);
 }
 
-/// Writes the x of least norm among those that minimise |b - A x|, and waits. A and b are left alone.
-/// A NaN or Inf in either throws, with its position.
+/// Writes the x of least norm among those that minimise |b - A x|. A and b are left alone; a NaN or Inf in
+/// either throws, with its position. The call waits for the solution, and queues its copy to x like any other output.
 template <Scalar T, int Rank, Output<T, Rank> X>
 LeastSquaresInfo least_squares(const Operand<T, 2>& a, const Operand<T, Rank>& b, X&& x,
                                const LeastSquaresOptions& options = {}) {

@@ -34,6 +34,7 @@ class Context final : public Backend {
   void upload(void* target, const void* host, std::size_t bytes) override;
   void download(void* host, const void* source, std::size_t bytes) override;
   void wait() override;
+  std::unique_ptr<Uploader> make_uploader() override;
   std::optional<Index> take_zero_pivot() override;
 
   std::unique_ptr<CsrPlan> analyse(const CsrIndices& indices) override;

@@ -1,10 +1,13 @@
+add_library(library_support STATIC placed.cpp suite.cpp table.cpp)
+target_include_directories(library_support PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(library_support PUBLIC plumbline plumbline_settings fmt::fmt GTest::gtest)
+target_compile_options(library_support PUBLIC -O1)
+
 add_executable(library_test
-  placed.cpp product.cpp suite.cpp table.cpp workload.cpp
+  product.cpp workload.cpp
   band_test.cpp building_blocks_test.cpp csr_test.cpp huge_test.cpp matrix_test.cpp solve_test.cpp threads_test.cpp
   transpose_test.cpp)
-target_include_directories(library_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(library_test PRIVATE plumbline plumbline_settings fmt::fmt GTest::gtest_main Threads::Threads)
-target_compile_options(library_test PRIVATE -O1)
+target_link_libraries(library_test PRIVATE library_support GTest::gtest_main Threads::Threads)
 if(PLUMBLINE_HAS_CUDA)
   target_sources(library_test PRIVATE cuda_test.cpp)
   target_link_libraries(library_test PRIVATE CUDA::cudart_static)

@@ -46,11 +46,11 @@ LeastSquaresInfo solve_into(const Dense<T>& x, const Coefficients<backend::Wide<
     solution = solve<W>({a.columns() > 0 ? a : Coefficients<W>(device.backend(), In<W>(zeros)),
                          b.columns > 0 ? b : zeros, tolerance, Limits<T>::epsilon()});
     check_representable<W>(solution.owner, solution.x, Limits<T>::max());
+    x.device.synchronize();  // Throws the faults of earlier work.
     if (!target.empty()) device.backend().template kernels<T>().narrow(solution.x, target);
     solution.info.residual_norms.resize(b.columns);
   }
   mark_written(x.storage.get());
-  x.device.synchronize();
   for (const double norm : solution.info.residual_norms)
     solution.info.residual_norm = std::hypot(solution.info.residual_norm, norm);
   return std::move(solution.info);

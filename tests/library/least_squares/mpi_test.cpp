@@ -1,0 +1,107 @@
+// Every rank runs these tests, under mpirun -n 4.
+#include "library/least_squares/reference.hpp"
+
+#include <plumbline/mpi.hpp>
+
+#include <cmath>
+
+namespace plumbline::test {
+namespace {
+
+constexpr Precision real_double = precision_of<double>;
+
+int my_rank() { return mpi::detail::rank_in(MPI_COMM_WORLD); }
+
+int rank_count() {
+  int count = 0;
+  MPI_Comm_size(MPI_COMM_WORLD, &count);
+  return count;
+}
+
+/// This rank's rows. The shares grow with the rank, and rank 0 has none unless it is alone.
+Table share(const Table& whole) {
+  const Index parts = rank_count() - 1;
+  const auto boundary = [&](Index rank) { return rank <= 0 ? 0 : whole.rows * rank * rank / (parts * parts); };
+  if (parts == 0) return whole;
+  return rows_of(whole, boundary(my_rank() - 1), boundary(my_rank()) - boundary(my_rank() - 1));
+}
+
+template <class T> auto solve_shared(Device device, const Table& a, const Table& b, LeastSquaresOptions options = {}) {
+  return mpi::least_squares(MPI_COMM_WORLD, Placed<T>(device, share(a)).in(), Placed<T>(device, share(b)).in(),
+                            options);
+}
+
+testing::AssertionResult same_on_all_ranks(const Table& mine) {
+  Table first = mine;
+  MPI_Bcast(first.cells.data(), first.cells.size() * sizeof(Value), MPI_BYTE, 0, MPI_COMM_WORLD);
+  return identical(mine, first);
+}
+
+SCALAR_TEST(Mpi, AgreesWithOneProcess) {
+  Trial trial(1);
+  const Table a = with_condition(trial, precision_of<T>, 90, 7, 10);
+  const Table b = right_hand_sides(trial, precision_of<T>, a, 2, 1);
+  const auto got = solve_shared<T>(device, a, b);
+  const Fit want = fit<T>(trial, device, a, b);
+  EXPECT_EQ(got.x.device(), device);
+  EXPECT_EQ(got.rank, 7);
+  EXPECT_LE(relative_error(to_table(got.x), want.x), precision_of<T>.epsilon() + 1e-14);
+  EXPECT_NEAR(got.residual_norms.at(1) / want.residual_norms.at(1), 1, 100 * precision_of<T>.epsilon());
+  EXPECT_TRUE(same_on_all_ranks(to_table(got.x)));
+}
+
+DEVICE_TEST(Mpi, RivalsLapackOnTheWholeMatrix) {
+  Trial trial(2);
+  for (const double condition : {1.0, 1e4, 1e8, 1e12}) {
+    for (const double noise : {0.0, 1.0}) {
+      const Table a = with_condition(trial, real_double, 1000, 24, condition);
+      const Table b = right_hand_sides(trial, real_double, a, 1, noise);
+      const Table x = to_table(solve_shared<double>(device, a, b, {.rank_tolerance = 1e-15}).x);
+      EXPECT_TRUE(rivals_lapack(x, lapack_solution(a, b, real_double), exact_solution(a, b), real_double))
+          << "condition " << condition << ", noise " << noise;
+    }
+  }
+}
+
+DEVICE_TEST(Mpi, LeastNormFromStreamedParts) {
+  StreamingLeastSquares<double> part(device, 2);
+  const double value = my_rank() + 1;
+  part.add_rows(Matrix<double>(device, {{value, value}}), Vector<double>(device, {3 * value}));
+  const auto result = mpi::solve(MPI_COMM_WORLD, part);
+  EXPECT_EQ(result.rank, 1);
+  EXPECT_LE(relative_error(to_table(result.x), Table(2, 1, 1.5)), 1e-15);
+}
+
+DEVICE_TEST(Mpi, AFailureOnOneRankRaisesOnAll) {
+  const bool last = my_rank() == rank_count() - 1;
+  const std::string culprit = fmt::format("rank {}: ", rank_count() - 1);
+  const Matrix<double> a(device, {{1, 0}, {0, 1}});
+  const Vector<double> b(device, {1, 2});
+  EXPECT_REFUSAL(mpi::least_squares(MPI_COMM_WORLD, a, Vector<double>(device, {1, last ? NAN : 2.0})), non_finite,
+                 culprit + "StreamingLeastSquares: b(1, 0) is NaN");
+  EXPECT_REFUSAL(mpi::least_squares(MPI_COMM_WORLD, a, b, {.rank_tolerance = -1}), invalid_argument, "rank 0: ");
+  const auto read_input = [&] {
+    if (last) throw std::runtime_error("no such file");
+  };
+  EXPECT_REFUSAL(mpi::together(MPI_COMM_WORLD, read_input), device_failure, culprit + "no such file");
+  if (rank_count() > 1) {
+    EXPECT_REFUSAL(mpi::least_squares(MPI_COMM_WORLD, a.block(0, 0, 2, last ? 1 : 2), b), shape_mismatch,
+                   culprit + "it has 1 columns");
+    // Each rank's own factor fits in a double, but not the sum of the squares.
+    EXPECT_REFUSAL(mpi::least_squares(MPI_COMM_WORLD, Matrix<double>(device, {{1.5e308}, {0}}), b), non_finite,
+                   "overflows");
+  }
+  const Vector<double> x = mpi::least_squares(MPI_COMM_WORLD, a, b).x;
+  EXPECT_LE(relative_error(to_table(x), to_table(b)), 1e-15);
+}
+
+}  // namespace
+}  // namespace plumbline::test
+
+int main(int count, char** arguments) {
+  MPI_Init(&count, &arguments);
+  testing::InitGoogleTest(&count, arguments);
+  const int status = RUN_ALL_TESTS();
+  MPI_Finalize();
+  return status;
+}
