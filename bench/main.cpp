@@ -102,8 +102,8 @@ int run(const Options& options) {
   if (!options.json.empty() && !std::ofstream(options.json, std::ios::app)) throw cannot_write();
   // Other programs disturb a CPU, but seldom in every round.
   const Settings settings{.repeats = options.repeats,
-                          .seconds = on_gpu ? 0.2 : 0.03,
-                          .rounds = on_gpu ? 1 : 7,
+                          .seconds = on_gpu ? 0.2 : 0.01,
+                          .rounds = on_gpu ? 1 : 11,
                           .time_vendor = !options.skip_vendor};
   const Ceilings ceilings = measure_ceilings(platform, settings);
   print_heading(platform, ceilings);

@@ -1,4 +1,5 @@
-// Band product. Each thread owns a range of y, so no sum depends on the number of threads.
+// Band product. A thread takes a range of rows or, of a wide band stored by columns, a range of columns, so that it
+// reads one stretch of memory.
 #include "cpu/arithmetic.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/parallel.hpp"
@@ -10,14 +11,19 @@ namespace {
 constexpr Index lanes = 8;
 /// From this many diagonals on, adding up contiguous columns beats walking each row with a stride.
 constexpr Index wide_band = 40;
-/// The rows that one thread sums at a time, in the first-level cache.
-constexpr Index block_rows = 1024;
+/// Short rows that are summed side by side, since each alone is one chain of dependent additions.
+constexpr Index row_group = 4;
+/// In ranges of this many columns, adding up the ranges' sums is under 1% of the work.
+constexpr Index fewest_columns = 256;
 
 /// The matrix of the product, whether or not it is the transpose of the stored one.
 template <class T> struct BandOperand {
   In<T> elements;  // Only those within the band exist.
   Index lower;
   Index upper;
+
+  [[nodiscard]] Index first_row(Index column) const { return std::max<Index>(0, column - upper); }
+  [[nodiscard]] Index end_row(Index column) const { return std::min(elements.rows, column + lower + 1); }
 };
 
 template <class T> BandOperand<T> operand_of(Band<T> a) {
@@ -36,35 +42,79 @@ template <bool Conjugated, class T> T dot(const T* a, Index stride, const T* x, 
       for (Index lane = 0; lane < lanes; ++lane)
         partial[lane] += times(conjugate_if(Conjugated, a[k + lane]), x[k + lane]);
     }
-    for (const T& part : partial) sum += part;
+    for (Index half = lanes / 2; half > 0; half /= 2)
+      for (Index lane = 0; lane < half; ++lane) partial[lane] += partial[lane + half];
+    sum = partial[0];
   }
   for (; k < count; ++k) sum += times(conjugate_if(Conjugated, a[k * stride]), x[k]);
   return sum;
 }
 
-template <bool Conjugated, class T>
-void multiply_by_rows(BandOperand<T> a, T alpha, const T* x, T beta, T* y, Index first, Index last) {
-  for (Index i = first; i < last; ++i) {
-    const Index left = std::max<Index>(0, i - a.lower);
-    const Index count = std::min(a.elements.columns, i + a.upper + 1) - left;
-    const T sum = count > 0 ? dot<Conjugated>(&a.elements(i, left), a.elements.column_stride, x + left, count) : T{};
-    update(y[i], alpha, sum, beta);
+/// The rows from i on, each of which has every diagonal.
+template <bool Conjugated, class T> void multiply_group(BandOperand<T> a, T alpha, const T* x, T beta, T* y, Index i) {
+  const Index along_diagonal = a.elements.row_stride + a.elements.column_stride;
+  T sums[row_group] = {};
+  for (Index j = i - a.lower; j <= i + a.upper; ++j) {
+    const T* diagonal = &a.elements(i, j);
+#pragma GCC unroll 4
+    for (Index k = 0; k < row_group; ++k)
+      sums[k] += times(conjugate_if(Conjugated, diagonal[k * along_diagonal]), x[j + k]);
   }
+#pragma GCC unroll 4
+  for (Index k = 0; k < row_group; ++k) update(y[i + k], alpha, sums[k], beta);
 }
 
 template <bool Conjugated, class T>
-void multiply_by_columns(BandOperand<T> a, T alpha, const T* x, T beta, T* y, Index first, Index last) {
-  T sums[block_rows] = {};
-  for (Index j = std::max<Index>(0, first - a.lower); j < std::min(a.elements.columns, last + a.upper); ++j) {
-    const Index top = std::max(first, j - a.upper);
-    const Index count = std::min(last, j + a.lower + 1) - top;
+void multiply_by_rows(BandOperand<T> a, T alpha, const T* x, T beta, T* y, Index first, Index last) {
+  const bool short_rows = a.elements.column_stride != 1 || a.lower + a.upper + 1 < 2 * lanes;
+  const Index end_of_full_rows = std::min(last, a.elements.columns - a.upper);
+  for (Index i = first; i < last;) {
+    if (short_rows && i >= a.lower && i + row_group <= end_of_full_rows) {
+      multiply_group<Conjugated>(a, alpha, x, beta, y, i);
+      i += row_group;
+      continue;
+    }
+    const Index left = std::max<Index>(0, i - a.lower);
+    const Index count = std::min(a.elements.columns, i + a.upper + 1) - left;
+    const T sum = count > 0 ? dot<Conjugated>(&a.elements(i, left), a.elements.column_stride, x + left, count) : T{};
+    update(y[i++], alpha, sum, beta);
+  }
+}
+
+/// sums[i - origin] += the part of row i that lies in these columns.
+template <bool Conjugated, class T>
+void add_columns(BandOperand<T> a, const T* x, Index first, Index last, T* sums, Index origin) {
+  for (Index j = first; j < last; ++j) {
+    const Index top = a.first_row(j);
+    const Index count = a.end_row(j) - top;
     const T* column = &a.elements(top, j);
-    T* target = sums + (top - first);
+    T* target = sums + (top - origin);
     const T factor = x[j];
 #pragma omp simd
     for (Index k = 0; k < count; ++k) target[k] += times(conjugate_if(Conjugated, column[k]), factor);
   }
-  for (Index i = first; i < last; ++i) update(y[i], alpha, sums[i - first], beta);
+}
+
+template <bool Conjugated, class T> void multiply_by_columns(BandOperand<T> a, T alpha, const T* x, T beta, T* y) {
+  const Index columns = std::min(a.elements.columns, a.elements.rows + a.upper);
+  const Index step = std::max(fewest_columns, items_per_piece(a.lower + a.upper + 1));
+  const Index height = std::min(a.elements.rows, step + a.lower + a.upper);
+  const Temporary<T> parts(cpu_backend(), height, divide_up(columns, step));
+  parallel_ranges(columns, step, [&](Index first, Index last) {
+    T* sums = &parts(0, first / step);
+    std::fill_n(sums, height, T{});
+    vectorized([&] { add_columns<Conjugated>(a, x, first, last, sums, a.first_row(first)); });
+  });
+  parallel_ranges(a.elements.rows, grain / 8, [&](Index first, Index last) {
+    std::vector<T> sums(last - first);
+    for (Index range = std::max<Index>(0, first - a.lower) / step; range < parts.columns; ++range) {
+      const Index top = a.first_row(range * step);
+      if (top >= last) break;
+      for (Index i = std::max(first, top); i < std::min(last, top + height); ++i)
+        sums[i - first] += parts(i - top, range);
+    }
+    for (Index i = first; i < last; ++i) update(y[i], alpha, sums[i - first], beta);
+  });
 }
 
 }  // namespace
@@ -72,15 +122,11 @@ void multiply_by_columns(BandOperand<T> a, T alpha, const T* x, T beta, T* y, In
 template <class T> void CpuKernels<T>::band_product(Band<T> a, T alpha, const T* x, T beta, T* y) {
   const BandOperand<T> matrix = operand_of(a);
   const Index diagonals = a.lower + a.upper + 1;
-  const bool by_columns = !a.transposed && diagonals >= wide_band;
-  const Index step = by_columns ? block_rows : items_per_piece(diagonals);
   with_conjugation<T>(a.conjugated, [&](auto conjugated) {
     constexpr bool flag = decltype(conjugated)::value;
-    parallel_ranges(matrix.elements.rows, step, [&](Index first, Index last) {
-      vectorized([&] {
-        if (by_columns) return multiply_by_columns<flag>(matrix, alpha, x, beta, y, first, last);
-        multiply_by_rows<flag>(matrix, alpha, x, beta, y, first, last);
-      });
+    if (!a.transposed && diagonals >= wide_band) return multiply_by_columns<flag>(matrix, alpha, x, beta, y);
+    parallel_ranges(matrix.elements.rows, items_per_piece(diagonals), [&](Index first, Index last) {
+      vectorized([&] { multiply_by_rows<flag>(matrix, alpha, x, beta, y, first, last); });
     });
   });
 }

@@ -1,4 +1,4 @@
-// Add, copy and convert with any strides. The matrix is cut into tiles that fit the first-level cache, so that a
+// Add, copy and convert with any strides. The matrix is cut into tiles that stay in the cache, so that a
 // transposed operand is still read a whole cache line at a time.
 #include "cpu/arithmetic.hpp"
 #include "cpu/kernels.hpp"
@@ -9,10 +9,13 @@
 namespace plumbline::backend::cpu {
 namespace {
 
-constexpr Index tile_side = 32;
+constexpr Index tile_side = 64;
 constexpr Index tile_area = tile_side * tile_side;
 /// A loop shorter than this costs more than its elements.
 constexpr Index short_run = 8;
+/// A block that is turned in registers. It uses each cache line up at once, even when strides put all in one set.
+constexpr Index block_rows = 8;
+constexpr Index block_columns = 4;
 
 /// Neighbours in a row are closer in memory than neighbours in a column.
 template <class T> bool runs_along_rows(Strided<T> a) {
@@ -24,15 +27,15 @@ template <class T, class Tile> void for_each_tile(Out<T> out, bool crossed, cons
   const bool along_rows = runs_along_rows(out);
   const Index length = along_rows ? out.columns : out.rows;
   const Index lines = along_rows ? out.rows : out.columns;
-  const Index run = std::min(length, crossed ? tile_area / std::min(lines, tile_side) : tile_area);
-  if (along_rows) return parallel_tiles(out.rows, out.columns, tile_area / run, run, tile);
-  parallel_tiles(out.rows, out.columns, run, tile_area / run, tile);
+  const Index run = std::min(length, crossed ? tile_area / std::clamp(lines, short_run, tile_side) : tile_area);
+  const Index count = crossed ? std::min(tile_area / run, tile_area / short_run) : tile_area / run;
+  if (along_rows) return parallel_tiles(out.rows, out.columns, count, run, tile);
+  parallel_tiles(out.rows, out.columns, run, count, tile);
 }
 
-/// out(i, j) = function(a(i, j)) for one tile.
-template <class From, class To, class Function> void map_tile(In<From> a, Out<To> out, const Function& function) {
-  if (runs_along_rows(out) ? out.columns >= std::min(short_run, out.rows)
-                           : out.rows < std::min(short_run, out.columns)) {
+/// out(i, j) = function(a(i, j)), by lines.
+template <class From, class To, class Function> void map_lines(In<From> a, Out<To> out, const Function& function) {
+  if (out.rows < std::min(short_run, out.columns)) {
     a = a.transposed();
     out = out.transposed();
   }
@@ -46,6 +49,38 @@ template <class From, class To, class Function> void map_tile(In<From> a, Out<To
       for (Index i = 0; i < out.rows; ++i) target[i * out.row_stride] = function(source[i * a.row_stride]);
     }
   }
+}
+
+/// The same for a row-major `a` and a column-major `out` made of whole blocks.
+template <class From, class To, class Function> void map_blocks(In<From> a, Out<To> out, const Function& function) {
+  for (Index j = 0; j < out.columns; j += block_columns) {
+    for (Index i = 0; i < out.rows; i += block_rows) {
+      const From* source = &a(i, j);
+      To* target = &out(i, j);
+      To block[block_rows][block_columns];
+      for (Index p = 0; p < block_rows; ++p)
+        for (Index q = 0; q < block_columns; ++q) block[p][q] = function(source[p * a.row_stride + q]);
+      for (Index q = 0; q < block_columns; ++q)
+        for (Index p = 0; p < block_rows; ++p) target[p + q * out.column_stride] = block[p][q];
+    }
+  }
+}
+
+/// The same for any tile.
+template <class From, class To, class Function> void map_tile(In<From> a, Out<To> out, const Function& function) {
+  if (runs_along_rows(out)) {
+    a = a.transposed();
+    out = out.transposed();
+  }
+  const bool crossed = a.column_stride == 1 && a.row_stride != 1 && out.row_stride == 1;
+  const Index rows = out.rows / block_rows * block_rows;
+  const Index columns = crossed && rows > 0 ? out.columns / block_columns * block_columns : 0;
+  map_blocks(a, out.block(0, 0, rows, columns), function);
+  const auto map_rest = [&](Index i, Index j, Index height, Index width) {
+    if (height > 0 && width > 0) map_lines(a.block(i, j, height, width), out.block(i, j, height, width), function);
+  };
+  map_rest(rows, 0, out.rows - rows, columns);
+  map_rest(0, columns, out.rows, out.columns - columns);
 }
 
 template <class T> void scale_tile(T alpha, In<T> a, Out<T> out) {

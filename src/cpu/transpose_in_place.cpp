@@ -6,7 +6,7 @@
 namespace plumbline::backend::cpu {
 namespace {
 
-constexpr Index tile_side = 16;
+constexpr Index tile_side = 64;
 /// Rows that move together, so that a permutation within rows uses whole cache lines.
 constexpr Index row_group = 16;
 /// Elements of scratch that a thread may use for such a group.
@@ -15,8 +15,12 @@ constexpr Index scratch_limit = Index{1} << 20;
 template <class T> void transpose_square(Out<T> a) {
   parallel_tiles(a.rows, a.rows, tile_side, tile_side, [&](Index top, Index left, Index height, Index width) {
     if (top < left) return;
-    for (Index j = left; j < left + width; ++j)
-      for (Index i = std::max(top, j + 1); i < top + height; ++i) std::swap(a(i, j), a(j, i));
+    const Out<T> tile = a.block(top, left, height, width);
+    const Out<T> mirror = a.transposed().block(top, left, height, width);
+    const Temporary<T> saved(cpu_backend(), height, width);
+    assign<T>(saved, tile);
+    if (top != left) assign(tile, mirror);
+    assign(mirror, saved);
   });
 }
 
