@@ -38,7 +38,7 @@ class PLUMBLINE_API Device {
 
   /// Waits for queued work, and throws the first fault that the work found in its data.
   void synchronize() const;
-  /// Returns to the system the GPU memory that the library keeps for reuse.
+  /// Returns to the system the memory that the library keeps for reuse.
   void release_cached_memory() const;
 
   friend bool operator==(Device, Device) = default;

@@ -1,10 +1,6 @@
 // The CPU as a device: host memory, and work that is done when its call returns.
 #include "cpu/kernels.hpp"
-
-#include <plumbline/error.hpp>
-
-#include <fmt/core.h>
-#include <sys/mman.h>
+#include "cpu/memory.hpp"
 
 #include <cstdlib>
 #include <cstring>
@@ -14,8 +10,7 @@ namespace plumbline::backend {
 namespace cpu {
 namespace {
 
-constexpr std::size_t cache_line = 64;
-constexpr std::size_t huge_page = std::size_t{2} << 20;
+bool is_scratch(Memory kind) { return kind == Memory::scratch || kind == Memory::shared; }
 
 // All threads share the one CPU device, and none should catch another's fault.
 thread_local std::optional<Index> zero_pivot;
@@ -28,20 +23,13 @@ class CpuBackend final : public Backend {
   [[nodiscard]] Stream stream() const override { return nullptr; }
   [[nodiscard]] std::string name() const override { return "cpu"; }
 
-  void* allocate(std::size_t bytes, Memory) override {
-    const bool large = bytes >= 4 * huge_page;
-    void* memory = nullptr;
-    if (posix_memalign(&memory, large ? huge_page : cache_line, bytes) != 0)
-      throw Error(ErrorCode::out_of_memory,
-                  fmt::format("out of memory: the cpu cannot allocate {} bytes ({:.1f} GiB); free other arrays or "
-                              "split the problem",
-                              bytes, static_cast<double>(bytes) / (1 << 30)));
-    // Only a hint: it saves page faults, and TLB misses in strided walks.
-    if (large) madvise(memory, bytes, MADV_HUGEPAGE);
-    return memory;
+  void* allocate(std::size_t bytes, Memory kind) override {
+    return is_scratch(kind) ? scratch_.take(bytes) : allocate_aligned(bytes);
   }
-  void release(void* memory, Memory) noexcept override { std::free(memory); }
-  void release_cached_memory() override {}
+  void release(void* memory, Memory kind) noexcept override {
+    is_scratch(kind) ? scratch_.give_back(memory) : std::free(memory);
+  }
+  void release_cached_memory() override { scratch_.clear(); }
   void check_reachable(const void*, std::ptrdiff_t, std::ptrdiff_t) override {}
 
   void upload(void* target, const void* host, std::size_t bytes) override { std::memcpy(target, host, bytes); }
@@ -55,6 +43,9 @@ class CpuBackend final : public Backend {
                            Index* positions) override {
     transpose_csr(indices, row_offsets, column_indices, positions);
   }
+
+ private:
+  ScratchPool scratch_;
 };
 
 }  // namespace

@@ -15,6 +15,8 @@ constexpr Index wide_band = 40;
 constexpr Index row_group = 4;
 /// In ranges of this many columns, adding up the ranges' sums is under 1% of the work.
 constexpr Index fewest_columns = 256;
+/// The rows of those sums that a thread adds up at a time, on its stack.
+constexpr Index merged_rows = 2048;
 
 /// The matrix of the product, whether or not it is the transpose of the stored one.
 template <class T> struct BandOperand {
@@ -105,8 +107,8 @@ template <bool Conjugated, class T> void multiply_by_columns(BandOperand<T> a, T
     std::fill_n(sums, height, T{});
     vectorized([&] { add_columns<Conjugated>(a, x, first, last, sums, a.first_row(first)); });
   });
-  parallel_ranges(a.elements.rows, grain / 8, [&](Index first, Index last) {
-    std::vector<T> sums(last - first);
+  parallel_ranges(a.elements.rows, merged_rows, [&](Index first, Index last) {
+    T sums[merged_rows] = {};
     for (Index range = std::max<Index>(0, first - a.lower) / step; range < parts.columns; ++range) {
       const Index top = a.first_row(range * step);
       if (top >= last) break;
