@@ -40,6 +40,11 @@ bool Convergence::continues_after(const std::vector<Step>& steps) {
   return continues && ++steps_taken_ < most_steps;
 }
 
+bool Convergence::stands_clear(std::size_t column, double length) const {
+  constexpr double margin = 8;
+  return histories_[column].converged || length > margin * last_step(column).correction;
+}
+
 bool Convergence::succeeded() const {
   // Rounded residuals leave about the error of a backward stable method, and precise ones that of twice the digits.
   const double allowance = terms_.precise ? 100 * epsilon : 4;

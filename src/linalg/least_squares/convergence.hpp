@@ -22,6 +22,17 @@ class Convergence {
     bool precise;        // Residuals are extra-precise.
   };
 
+  explicit Convergence(Terms terms) : terms_(terms) {}
+
+  /// Takes a step for each right-hand side, and says whether another can help.
+  bool continues_after(const std::vector<Step>& steps);
+  /// At the end: every solution is as accurate as the residuals allow.
+  [[nodiscard]] bool succeeded() const;
+  /// At the end: corrections that add up to this length are more than their own noise.
+  [[nodiscard]] bool stands_clear(std::size_t column, double length) const;
+  [[nodiscard]] const Step& last_step(std::size_t column) const { return histories_[column].last; }
+
+ private:
   /// Of one right-hand side.
   struct History {
     Step last;
@@ -31,15 +42,6 @@ class Convergence {
     bool stalled;
   };
 
-  explicit Convergence(Terms terms) : terms_(terms) {}
-
-  /// Takes a step for each right-hand side, and says whether another can help.
-  bool continues_after(const std::vector<Step>& steps);
-  /// At the end: every solution is as accurate as the residuals allow.
-  [[nodiscard]] bool succeeded() const;
-  [[nodiscard]] const History& history(std::size_t column) const { return histories_[column]; }
-
- private:
   [[nodiscard]] bool has_converged(const Step& step) const;
 
   Terms terms_;

@@ -91,13 +91,16 @@ template <class W> Temporary<W> Factor<W>::gram_of_q() const {
   return products;
 }
 
-template <class W> void Factor<W>::orthogonalise() {
+template <class W> void Factor<W>::orthogonalise(Goal goal) {
   if (orthogonalised_) return;
   orthogonalised_ = true;
-  if (condition_ <= orthonormal_enough) return;
-  while (condition_ > orthonormal_enough && resolution_ > finest_resolution)
+  double of_q = condition_;
+  while (of_q > orthonormal_enough && resolution_ > finest_resolution) {
     r_ = workspace_.factors.product(factor_pass(gram_of_q()), r_);
-  condition_ = estimate_condition<W>(workspace_.factors, unit_r());
+    of_q = std::exchange(condition_, estimate_condition<W>(workspace_.factors, unit_r()));
+    // The pass has changed the smallest singular values by of_q^2 epsilon of their own size.
+    if (goal == Goal::backward_stable && of_q * of_q < condition_) return;
+  }
 }
 
 template <class W> Temporary<W> Factor<W>::unit_r() const {

@@ -13,6 +13,14 @@ namespace plumbline::detail::lstsq {
 /// Past this, the error of R is as large as its smallest singular value.
 inline constexpr double largest_refinable_condition = 0.25 / epsilon;
 
+/// How far the passes go.
+enum class Goal {
+  /// R is the factor of a matrix within a few ulps of each column of A. That is enough where refinement follows.
+  backward_stable,
+  /// Q is close to orthonormal too, which keeps light rows accurate beside heavy ones. It can take one more pass.
+  orthonormal,
+};
+
 template <class W> struct Gram {
   /// One pass over a and b, which may have no columns. Waits.
   Gram(const Workspace<W>& workspace, const Coefficients<W>& a, In<W> b);
@@ -28,18 +36,18 @@ template <class W> class Factor {
   /// The first pass. `a` and `b` are those of the Gram matrix, and must outlive this object.
   Factor(const Workspace<W>& workspace, const Coefficients<W>& a, In<W> b, Gram<W> gram);
 
-  /// Makes the further passes, at most once. R is then that of a matrix within a few ulps of each column of A.
-  void orthogonalise();
+  /// Makes the further passes, at most once.
+  void orthogonalise(Goal goal);
   /// Whether R is good enough for refinement to converge, provided that A has full rank to working precision.
   [[nodiscard]] bool is_usable() const { return orthogonalised_ || condition_ < infinity; }
   [[nodiscard]] bool is_orthogonalised() const { return orthogonalised_; }
 
   /// What solve() gives with R as it is, if it is usable. Failing that, what it gives after orthogonalise().
-  template <class Solve> auto attempt(const Solve& solve) {
+  template <class Solve> auto attempt(Goal goal, const Solve& solve) {
     if (is_usable()) {
       if (auto solution = solve(); solution || orthogonalised_) return solution;
     }
-    orthogonalise();
+    orthogonalise(goal);
     return solve();
   }
 

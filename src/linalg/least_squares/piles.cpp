@@ -33,7 +33,7 @@ template <class W> Temporary<W> triangular_factor(const Coefficients<W>& a) {
     if (!exponents.are_moderate()) return factor_of_scaled(a, exponents);
   }
   Factor<W> factor(workspace, a, {}, std::move(gram));
-  factor.orthogonalise();
+  factor.orthogonalise(Goal::orthonormal);
   // A column of zeros holds what is left of the shifts, which later rows of any size must not meet.
   std::vector<double> kept = factor.lengths();
   for (double& length : kept) length = length > 0 ? 1 : 0;

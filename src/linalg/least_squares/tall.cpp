@@ -11,9 +11,6 @@ namespace {
 
 /// Rounding x adds about an ulp of A x to the residual, in quadrature. This many ulps hide it.
 constexpr double ulps_that_hide_rounding = 1e3;
-/// An increment counts if it is this many times its last correction.
-constexpr double clear_of_noise = 8;
-constexpr int most_rounds = 8;
 
 template <class W> class TallSolver {
  public:
@@ -34,7 +31,7 @@ template <class W> class TallSolver {
     if (info_.condition > largest_refinable_condition) return std::nullopt;
     if (!inverse_) algebra_->solve(upper<W>(factor_.r()), 1, factor_.rotated_b(), x_);
     if (!factor_.is_orthogonalised()) {
-      if (!iterate(problem_.b, x_, std::nullopt).succeeded()) return std::nullopt;
+      if (!refine()) return std::nullopt;
     } else if (precise()) {
       polish();
     }
@@ -68,81 +65,87 @@ template <class W> class TallSolver {
     }
   }
 
-  /// For an x that is backward stable already, and may be more accurate than any step can be.
-  ///
-  /// What is being refined comes back from a step with a relative error of (condition epsilon)^2. So x stays as it is,
-  /// and the steps refine an increment, which is added if it stands clear of the noise of the last step.
-  void polish() {
-    const Temporary<W> r = workspace_.device.matrix(problem_.b.rows, x_.columns);
-    const Temporary<W> increment = workspace_.common(x_.rows, x_.columns);
-    const Temporary<W> scaled = algebra_.matrix(x_.rows, x_.columns);
-    const double own_error = std::pow(10 * info_.condition * epsilon, 2);
-    problem_.a.residual(x_, problem_.b, r);
-    for (int round = 1;; ++round) {
-      algebra_.assign(increment, increment, 0);
-      const Convergence convergence = iterate(r, increment, x_);
-      algebra_->widen(increment, lengths_.data(), nullptr, scaled);
-      const std::vector<double> squares = algebra_.column_squares(scaled);
-      std::vector<double> taken(x_.columns);
-      bool again = false;
-      for (Index j = 0; j < x_.columns; ++j) {
-        const Convergence::History& history = convergence.history(j);
-        const double length = std::sqrt(squares[j]);
-        const bool clear = length > clear_of_noise * history.last.correction;
-        taken[j] = history.converged || clear ? 1 : 0;
-        // With graded rows, Householder QR can be exact to an ulp, where x had the same (condition epsilon)^2.
-        again = again || (clear && !history.converged && length < own_error * history.last.solution);
-      }
-      algebra_->widen(increment, nullptr, algebra_.from_host(taken).data(), increment);
-      algebra_->add(1, x_, 1, increment, x_);
-      if (!again || round == most_rounds) return;
-      problem_.a.residual(increment, r, r);
-      workspace_.hand_over();
+  bool refine() {
+    Convergence convergence = start_steps();
+    while (convergence.continues_after(step(problem_.b, x_, std::nullopt))) {
     }
+    keep_residual_norms(convergence);
+    return convergence.succeeded();
   }
 
-  /// Refines y towards A^+ b. The solution that counts is base + y.
-  Convergence iterate(In<W> b, Out<W> y, std::optional<In<W>> base) {
+  /// For an x that is backward stable already, and may be more accurate than any step can be.
+  ///
+  /// Here the rounding of what is being refined comes back from a step multiplied by condition^2 epsilon, which is as
+  /// much as two steps remove. So after every second step, what has been found moves into the right-hand side, and the
+  /// steps go on from zero. x gets the sum if that stands clear of the noise of the last step.
+  void polish() {
+    const Index k = x_.columns;
+    const Temporary<W> r = workspace_.device.matrix(problem_.b.rows, k);
+    const Temporary<W> recent = workspace_.common(x_.rows, k);
+    const Temporary<W> sum = algebra_.zeros(x_.rows, k);
+    const Temporary<W> base = algebra_.copy(x_);
+    Convergence convergence = start_steps();
+    problem_.a.residual(x_, problem_.b, r);
+    while (true) {
+      algebra_.assign(recent, recent, 0);
+      const bool continues =
+          convergence.continues_after(step(r, recent, base)) && convergence.continues_after(step(r, recent, base));
+      algebra_->add(1, sum, 1, recent, sum);
+      if (!continues) break;
+      algebra_->add(1, x_, 1, sum, base);
+      problem_.a.residual(recent, r, r);
+      workspace_.hand_over();
+    }
+    keep_residual_norms(convergence);
+
+    algebra_->widen(sum, lengths_.data(), nullptr, recent);
+    std::vector<double> taken = algebra_.column_squares(recent);
+    for (Index j = 0; j < k; ++j) taken[j] = convergence.stands_clear(j, std::sqrt(taken[j])) ? 1 : 0;
+    algebra_->widen(sum, nullptr, algebra_.from_host(taken).data(), sum);
+    algebra_->add(1, x_, 1, sum, x_);
+  }
+
+  [[nodiscard]] Convergence start_steps() const {
+    // A truncated inverse comes with no bound on its error.
+    return Convergence({problem_.precision, info_.condition, inverse_ ? 1 : factor_.contraction(), precise()});
+  }
+
+  /// Moves y towards A^+ b. The solution that counts is base + y.
+  std::vector<Step> step(In<W> b, Out<W> y, std::optional<In<W>> base) const {
     const Index k = y.columns;
     const Temporary<W> g = workspace_.common(y.rows, k);
     const Buffer<double> residual_squares(workspace_.device.backend(), k, Memory::shared);
+    problem_.a.normal_residual(y, b, g, residual_squares.data());
+
     // Side by side, so that one kernel measures all three.
     const Temporary<W> measured = algebra_.zeros(y.rows, 3 * k);
     const Out<W> dx = measured.column_range(0, k);
-    const Out<W> x = measured.column_range(k, k);
-    const Out<W> image = measured.column_range(2 * k, k);
+    workspace_.hand_over();
+    correct(g, measured.column_range(2 * k, k), dx);
+    algebra_->add(1, y, 1, dx, y);
+    algebra_->add(1, y, base ? 1 : 0, base.value_or(y), measured.column_range(k, k));
+    algebra_->widen(measured.column_range(0, 2 * k), lengths_.data(), nullptr, measured.column_range(0, 2 * k));
+    const std::vector<double> squares = algebra_.column_squares(measured);
 
-    // A truncated inverse comes with no bound on its error.
-    Convergence convergence({problem_.precision, info_.condition, inverse_ ? 1 : factor_.contraction(), precise()});
     // Rounding g can hide an error in x of this times |A dx|.
     const double blind_spot = info_.condition * info_.condition * epsilon;
     std::vector<Step> steps(k);
-    do {
-      problem_.a.normal_residual(y, b, g, residual_squares.data());
-      workspace_.hand_over();
-      correct(g, image, dx);
-      algebra_->add(1, y, 1, dx, y);
-      algebra_->add(1, y, base ? 1 : 0, base.value_or(y), x);
-      algebra_->widen(measured.column_range(0, 2 * k), lengths_.data(), nullptr, measured.column_range(0, 2 * k));
-      const std::vector<double> squares = algebra_.column_squares(measured);
-      for (Index j = 0; j < k; ++j) {
-        const double length = std::sqrt(squares[2 * k + j]);
-        steps[j] = {.correction = std::sqrt(squares[j]) + blind_spot * length,
-                    .image = length,
-                    .solution = std::sqrt(squares[k + j]),
-                    .residual = std::sqrt(std::max(0.0, residual_squares.data()[j] - squares[2 * k + j]))};
-      }
-    } while (convergence.continues_after(steps));
-    keep_residual_norms(steps);
-    return convergence;
+    for (Index j = 0; j < k; ++j) {
+      const double image = std::sqrt(squares[2 * k + j]);
+      steps[j] = {.correction = std::sqrt(squares[j]) + blind_spot * image,
+                  .image = image,
+                  .solution = std::sqrt(squares[k + j]),
+                  .residual = std::sqrt(std::max(0.0, residual_squares.data()[j] - squares[2 * k + j]))};
+    }
+    return steps;
   }
 
-  void keep_residual_norms(const std::vector<Step>& steps) {
-    info_.residual_norms.clear();
-    for (const Step& step : steps) {
-      if (step.residual < ulps_that_hide_rounding * problem_.precision * step.solution)
+  void keep_residual_norms(const Convergence& convergence) {
+    for (Index j = 0; j < x_.columns; ++j) {
+      const Step& last = convergence.last_step(j);
+      if (last.residual < ulps_that_hide_rounding * problem_.precision * last.solution)
         return info_.residual_norms.clear();
-      info_.residual_norms.push_back(step.residual);
+      info_.residual_norms.push_back(last.residual);
     }
   }
 
@@ -162,7 +165,8 @@ template <class W> class TallSolver {
 template <class W>
 std::optional<Solution<W>> solve_tall(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
   Factor<W> factor(workspace, problem.a, problem.b, std::move(gram));
-  return factor.attempt([&] { return TallSolver<W>(problem, workspace, factor).solve(); });
+  const Goal goal = problem.a.has_precise_residuals(problem.b.columns) ? Goal::backward_stable : Goal::orthonormal;
+  return factor.attempt(goal, [&] { return TallSolver<W>(problem, workspace, factor).solve(); });
 }
 
 #define PLUMBLINE_INSTANTIATE(W) \

@@ -63,7 +63,7 @@ template <class W> double unscaled_condition(const Factor<W>& factor) {
 
 template <class W> Factor<W> usable_factor(const Workspace<W>& workspace, const Coefficients<W>& a) {
   Factor<W> factor(workspace, a, {}, Gram<W>(workspace, a, {}));
-  if (!factor.is_usable()) factor.orthogonalise();
+  if (!factor.is_usable()) factor.orthogonalise(Goal::backward_stable);
   return factor;
 }
 
@@ -88,7 +88,7 @@ template <class W> std::optional<Solution<W>> solve_reduced(const Problem<W>& pr
   const Workspace<W> workspace(device.backend(), spectrum.rank, b.columns);
   Factor<W> factor = usable_factor(workspace, reduced.a.adjoint());
   if (unscaled_condition(factor) > most_harm_from_scaling * spectrum.condition()) return std::nullopt;
-  auto solution = factor.attempt([&] { return refine(reduced, workspace, factor); });
+  auto solution = factor.attempt(Goal::backward_stable, [&] { return refine(reduced, workspace, factor); });
   if (solution) {
     solution->info.condition = spectrum.condition();
     solution->info.route = Route::rank_revealing;
@@ -106,7 +106,7 @@ std::optional<Solution<W>> solve_wide(const Problem<W>& problem, const Workspace
     const std::optional<Spectrum<W>> spectrum = find_spectrum(problem, workspace);
     if (spectrum && spectrum->rank < problem.a.rows()) return solve_reduced(problem, *spectrum);
   }
-  return factor.attempt([&] { return refine(problem, workspace, factor); });
+  return factor.attempt(Goal::backward_stable, [&] { return refine(problem, workspace, factor); });
 }
 
 #define PLUMBLINE_INSTANTIATE(W) \
