@@ -14,8 +14,9 @@ constexpr double largest_factor_error = 0.05;
 constexpr double orthonormal_enough = 2;
 /// Singular values below this are lost in the rounding of A.
 constexpr double finest_resolution = epsilon / 16;
-/// A column whose squared length is below this has lost digits to underflow, and counts as zero.
-constexpr double smallest_square = 0x1p-900;
+/// A column whose squared length is below this counts as zero, since the square of a solution could overflow. Scaling
+/// leaves such columns only in the adjoint of a wide matrix.
+constexpr double smallest_square = 0x1p-600;
 
 /// The error of a Gram matrix with a unit diagonal and of its Cholesky factor. It is a whole number of epsilons, so
 /// that 1 - error is exact. Rounding errors in a sum grow like the root of its length.

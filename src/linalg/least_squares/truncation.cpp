@@ -35,6 +35,8 @@ double log_spread(const std::vector<double>& lengths) {
   return std::log2(std::ranges::max(lengths)) - std::log2(shortest);
 }
 
+bool are_uneven(const std::vector<double>& lengths) { return log_spread(lengths) > std::log2(much_shorter); }
+
 }  // namespace
 
 template <class W>
@@ -45,7 +47,8 @@ Truncation<W>::Truncation(const Problem<W>& problem, In<W> s, const Spectrum<W>&
       weights_(raised(problem.weights, lengths)),
       true_lengths_(weighted(lengths, weights_)),
       rotation_(Algebra<W>::host().copy(spectrum.left())),
-      factors_(constraints(s, noise_ulps * std::min(problem.tolerance, problem.precision)), Pivoting::columns) {}
+      factors_(constraints(s, noise_ulps * std::min(problem.tolerance, problem.precision)),
+               are_uneven(true_lengths_) ? Pivoting::columns : Pivoting::none) {}
 
 /// Independent columns, as many as the rank, from the longest to the shortest. Long ones are preferred as far as the
 /// noise in the singular vectors allows.
@@ -74,7 +77,7 @@ template <class W> Selection Truncation<W>::choose_basis(double noise) const {
 template <class W> Temporary<W> Truncation<W>::constraints(In<W> s, double noise) {
   const Algebra<W> host = Algebra<W>::host();
   const Temporary<W> c = host.product(rotation_.adjoint(), s);
-  if (log_spread(true_lengths_) > std::log2(much_shorter)) {
+  if (are_uneven(true_lengths_)) {
     const Selection basis = choose_basis(noise);
     const Householder<W> stairs(host.copy(gather_rows<W>(c.transposed(), basis).transposed()), Pivoting::none);
     const Temporary<W> rotated = host.copy(rotation_.adjoint());

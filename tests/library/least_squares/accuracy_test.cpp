@@ -173,6 +173,21 @@ ACCURACY_TEST(RepeatedColumnsAmongUnevenOnes, 40) {
   trial.expect(within(relative_error(scale_rows(result.x, lengths), want), 100 * subject.precision.epsilon()));
 }
 
+ACCURACY_TEST(IllConditionedBelowFullRank, 40) {
+  const Index rank = trial.size(10);
+  const Table left =
+      with_condition(trial, subject.precision, rank + trial.size(100), rank, subject.random_condition(trial, 0.6));
+  Table right(rank, rank + trial.size(trial.one_in(3) ? 80 : 6));
+  for (Index j = 0; j < right.columns; ++j) right(j % rank, j) = trial.among({1.0, -1.0, 2.0});
+  const Table a = times(left, right, subject.precision);
+  const Table b = subject.random_sides(trial, a);
+  const double tolerance = 30 * subject.precision.epsilon();
+  const Fit result = subject.solve(trial, a, b, {.rank_tolerance = tolerance});
+  trial.expect(has_rank(result, rank));
+  trial.expect(rivals_lapack(result.x, lapack_solution(a, b, subject.precision, tolerance),
+                             exact_solution(left, right, b), subject.precision));
+}
+
 // Enough of them for residuals by plain matrix products.
 ACCURACY_TEST(ManyRightHandSides, 6) {
   Table a = with_condition(trial, subject.precision, trial.between(400, 500), 24, subject.random_condition(trial, 0.7));

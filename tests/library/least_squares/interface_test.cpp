@@ -91,6 +91,21 @@ DEVICE_TEST(LeastSquares, ManyRowsOfFloatKeepTheirRank) {
   EXPECT_EQ(result.x.to_host(), std::vector{1.0F});
 }
 
+DEVICE_TEST(LeastSquares, ColumnsAtBothEndsOfTheRange) {
+  const Vector<double> ones(device, {1, 1});
+  for (const double tiny : {1e-60, 1e-120, 1e-300}) {
+    const Matrix<double> wide(device, {{1, 0, 0}, {0, tiny, tiny}});
+    const std::vector<double> x = least_squares(wide, ones).x.to_host();
+    EXPECT_NEAR(x[0], 1, 1e-15);
+    EXPECT_NEAR(x[1] * tiny, 0.5, 1e-15);
+    EXPECT_NEAR(x[2] * tiny, 0.5, 1e-15);
+    const Matrix<double> square(device, {{1 / tiny, tiny}, {0, 2 * tiny}});
+    const std::vector<double> y = least_squares(square, ones).x.to_host();
+    EXPECT_DOUBLE_EQ(y[0] / tiny, 0.5);
+    EXPECT_DOUBLE_EQ(y[1] * tiny, 0.5);
+  }
+}
+
 DEVICE_TEST(LeastSquares, SameBitsOnEveryRun) {
   Trial trial(5);
   const Placed<double> a(device, with_condition(trial, real_double, 3000, 10, 1e10));
