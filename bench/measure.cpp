@@ -135,7 +135,7 @@ template <class T> class Bench {
       const Run rival = vendor_.transpose_in_place(a);
       return finish({[&] { transpose_in_place(a); }}, std::vector<Contender>(rival ? 1 : 0, {rival}), bytes, 0);
     }
-    const Input source = with_op<Input>(p.op, a);
+    const auto source = with_op<Input>(p.op, a);
     const Contender ours{[&] {
       if (sum) return add(1, source, 2, b, c);
       p.op == Op::transpose ? transpose(a, c) : copy(source, c);
@@ -212,28 +212,28 @@ template <class T> class Bench {
   }
 
   /// With an even number of elements in memory.
-  Matrix<T> padded(Index rows, Index columns) const {
+  [[nodiscard]] Matrix<T> padded(Index rows, Index columns) const {
     const Index height = rows + padding_;
     const bool odd = height * columns % 2 == 1;
     return Matrix<T>::uninitialized(device_, height + (odd && columns == 1), columns + (odd && columns > 1));
   }
 
-  View blank(Index rows, Index columns) const {
+  [[nodiscard]] View blank(Index rows, Index columns) const {
     Matrix<T> memory = padded(rows, columns);
     std::ignore = memory.data();  // The vendor's writes count too.
     return memory.block(0, 0, rows, columns);
   }
 
-  View random(Index rows, Index columns, double deviation = 1) const {
+  [[nodiscard]] View random(Index rows, Index columns, double deviation = 1) const {
     Matrix<T> memory = padded(rows, columns);
     vendor_.randomize(reinterpret_cast<Real<T>*>(memory.data()), memory.size() * (is_complex<T> ? 2 : 1), deviation);
     return memory.block(0, 0, rows, columns);
   }
 
-  double norm(const Matrix<T>& a) const { return vendor_.norm(a.data(), a.size()); }
+  [[nodiscard]] double norm(const Matrix<T>& a) const { return vendor_.norm(a.data(), a.size()); }
 
   /// The vendor subtracts, so that a fault in our add() cannot hide one in our transpose().
-  double difference(const View& ours, const View& theirs) const {
+  [[nodiscard]] double difference(const View& ours, const View& theirs) const {
     Matrix<T> work(device_, ours.rows(), ours.columns());
     vendor_.add(Op::none, theirs, 0, ours, work.view());
     const double size = norm(work);
@@ -241,7 +241,7 @@ template <class T> class Bench {
     return norm(work) / size;
   }
 
-  double residual(const View& a, const View& b, const View& x) const {
+  [[nodiscard]] double residual(const View& a, const View& b, const View& x) const {
     Matrix<T> r(device_, b);
     vendor_.multiply(-1, a, x, 1, r.view());
     return norm(r);

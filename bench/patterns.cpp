@@ -49,8 +49,10 @@ Index row_length(const SparseProduct& problem, Index row) {
 }
 
 void fill_row(const SparseProduct& problem, Index row, std::span<std::int32_t> columns) {
-  if (is_stencil(problem))
-    return visit_stencil(problem, row, [next = columns.begin()](Index column) mutable { *next++ = column; });
+  if (is_stencil(problem)) {
+    visit_stencil(problem, row, [next = columns.begin()](Index column) mutable { *next++ = column; });
+    return;
+  }
   // Sorted draws from a range shorter by the row's length, each moved up by its rank, are distinct.
   const Index width = problem.pattern == banded ? std::min(problem.size, 16 * problem.length) : problem.size;
   const Index first = std::clamp<Index>(row - width / 2, 0, problem.size - width);

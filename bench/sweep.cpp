@@ -36,7 +36,7 @@ class Generator : public Random {
 
   BandProduct band() {
     const Index diagonals = size(1, 2000);
-    const Index lower = among<Index>({0, diagonals / 2, diagonals / 2, diagonals - 1, below(diagonals)});
+    const auto lower = among<Index>({0, diagonals / 2, diagonals / 2, diagonals - 1, below(diagonals)});
     // cuBLAS takes time quadratic in the order.
     const Index order = size(std::max<Index>(diagonals, 64), std::min<Index>(elements_ / diagonals, 1 << 18));
     return {order, {lower, diagonals - 1 - lower}, op(), one_in(3)};

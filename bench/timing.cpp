@@ -7,9 +7,11 @@ namespace {
 
 double median_time(const Platform& platform, const Settings& settings, const Contender& contender) {
   std::vector<double> times;
-  for (double total = 0; std::ssize(times) < settings.repeats && total < settings.seconds; total += times.back()) {
+  double total = 0;
+  while (std::ssize(times) < settings.repeats && total < settings.seconds) {
     contender.prepare();
     times.push_back(platform.time(contender.run));
+    total += times.back();
   }
   std::ranges::sort(times);
   return times[(times.size() - 1) / 2];

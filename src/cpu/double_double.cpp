@@ -71,15 +71,21 @@ template <Precision P> void add_dots(double sign, In<double> a, Sums r, Sums sum
 
 void add_product(Precision precision, double sign, In<double> a, In<double> x, Sums sums) {
   vectorized([=] {
-    if (precision == Precision::doubled) return add_all_columns<Precision::doubled>(sign, a, x, sums);
-    add_all_columns<Precision::plain>(sign, a, x, sums);
+    if (precision == Precision::doubled) {
+      add_all_columns<Precision::doubled>(sign, a, x, sums);
+    } else {
+      add_all_columns<Precision::plain>(sign, a, x, sums);
+    }
   });
 }
 
 void add_transposed_product(Precision precision, double sign, In<double> a, Sums r, Sums sums) {
   vectorized([=] {
-    if (precision == Precision::doubled) return add_dots<Precision::doubled>(sign, a, r, sums);
-    add_dots<Precision::plain>(sign, a, r, sums);
+    if (precision == Precision::doubled) {
+      add_dots<Precision::doubled>(sign, a, r, sums);
+    } else {
+      add_dots<Precision::plain>(sign, a, r, sums);
+    }
   });
 }
 

@@ -45,7 +45,7 @@ void* ScratchPool::take(std::size_t bytes) {
     const std::scoped_lock lock(mutex_);
     const auto fits = [=](const Header* block) { return block->bytes >= bytes && block->bytes / 2 <= bytes; };
     // The newest is the likeliest to be in the cache.
-    if (const auto found = std::find_if(idle_.rbegin(), idle_.rend(), fits); found != idle_.rend()) {
+    if (const auto found = std::ranges::find_if(idle_.rbegin(), idle_.rend(), fits); found != idle_.rend()) {
       Header* block = *found;
       idle_.erase(std::next(found).base());
       idle_bytes_ -= block->bytes;
@@ -57,7 +57,10 @@ void* ScratchPool::take(std::size_t bytes) {
 
 void ScratchPool::give_back(void* memory) noexcept {
   Header* block = static_cast<Header*>(memory) - 1;
-  if (block->bytes > most_idle_bytes) return std::free(block);
+  if (block->bytes > most_idle_bytes) {
+    std::free(block);
+    return;
+  }
   const std::scoped_lock lock(mutex_);
   idle_.push_back(block);
   idle_bytes_ += block->bytes;

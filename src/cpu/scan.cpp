@@ -77,7 +77,7 @@ template <class T> void CpuKernels<T>::column_maxima(In<T> a, double* maxima) {
     vectorized([&] { find_maxima(a.block(i, j, rows, columns), found); });
     const std::scoped_lock lock(merging);
     for (Index k = 0; k < columns; ++k) {
-      const double largest = std::bit_cast<Real<T>>(found[k]);
+      const auto largest = static_cast<double>(std::bit_cast<Real<T>>(found[k]));
       maxima[j + k] = std::isnan(largest) ? std::numeric_limits<double>::infinity() : std::max(maxima[j + k], largest);
     }
   });

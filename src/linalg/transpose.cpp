@@ -9,11 +9,15 @@ namespace {
 
 /// Moves bytes between back ends that do not share memory.
 void move_bytes(Backend& from, const void* source, Backend& to, void* target, std::size_t bytes) {
-  if (from.gpu_index() < 0) return to.upload(target, source, bytes);
-  if (to.gpu_index() < 0) return from.download(target, source, bytes);
-  const backend::Buffer<std::byte> host(backend::cpu_backend(), static_cast<Index>(bytes));
-  from.download(host.data(), source, bytes);
-  to.upload(target, host.data(), bytes);
+  if (from.gpu_index() < 0) {
+    to.upload(target, source, bytes);
+  } else if (to.gpu_index() < 0) {
+    from.download(target, source, bytes);
+  } else {
+    const backend::Buffer<std::byte> host(backend::cpu_backend(), static_cast<Index>(bytes));
+    from.download(host.data(), source, bytes);
+    to.upload(target, host.data(), bytes);
+  }
 }
 
 template <class T> void copy_across(const Dense<T>& source, const Dense<T>& target) {

@@ -171,7 +171,7 @@ DEVICE_TEST(Csr, FindsOneFaultInALargeStructure) {
     Offsets indices = a.indices<std::int32_t>(1);
     const bool in_offsets = indices.empty() || trial.one_in(2);
     Offsets& array = in_offsets ? offsets : indices;
-    const Index position = trial.among<Index>({0, std::ssize(array) - 1, trial.between(0, std::ssize(array) - 1)});
+    const auto position = trial.among<Index>({0, std::ssize(array) - 1, trial.between(0, std::ssize(array) - 1)});
     const Index past_the_end = in_offsets ? std::ssize(indices) + 2 : a.columns + 1;
     array[position] = trial.among<Index>({0, -5, past_the_end, 2'000'000'000, -2'000'000'000});
     trial.note("{}[{}] = {}", in_offsets ? "offsets" : "indices", position, array[position]);

@@ -114,7 +114,8 @@ DEVICE_TEST(Huge, CsrProduct) {
     return Vector<double>(device, bits);
   };
   const Vector<double> offsets = multiples(rows + 1, length);
-  const Matrix<double> indices(device, view(device, multiples(length, 3).data(), length, rows, Strides{1, 0}));
+  auto indices = Matrix<double>::uninitialized(device, rows, length, Order::row_major);
+  copy(view(device, multiples(length, 3).data(), rows, length, Strides{0, 1}), indices);
   const Vector<float> values = patterned(device, rows * length);
   const auto a = CsrMatrix<float>::view(device, rows, 3 * length, rows * length,
                                         reinterpret_cast<const std::int64_t*>(offsets.data()),

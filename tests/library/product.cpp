@@ -12,7 +12,7 @@ Product::Product(Trial& trial, Precision precision, Index rows, Index columns, c
   trial.note("operation {}, alpha {}, beta {}, {} columns", operation, to_text(alpha), to_text(beta), x.columns);
   // These must reach no row that has no entry for them, though a kernel may pad with zeros.
   if (x.rows > 0 && trial.one_in(4)) {
-    const Index row = trial.among<Index>({0, x.rows - 1, trial.between(0, x.rows - 1)});
+    const auto row = trial.among<Index>({0, x.rows - 1, trial.between(0, x.rows - 1)});
     x(row, 0) = not_a_number;
     trial.note("NaN in x[{}]", row);
   }

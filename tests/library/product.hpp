@@ -21,7 +21,7 @@ struct Product {
 
 /// A is a BandMatrix or a CsrMatrix.
 template <class A> void try_product(Trial& trial, const A& stored, const Entries& entries) {
-  using T = typename A::value_type;
+  using T = A::value_type;
   const Product product(trial, precision_of<T>, stored.rows(), stored.columns(), entries);
   A a = stored;
   if (product.operation != 'N') a = product.operation == 'T' ? transposed(stored) : adjoint(stored);

@@ -35,8 +35,9 @@ bool register_test(const char* suite, const char* name, const char* file, int li
   for (const bool on_gpu : {false, true}) {
     const std::string full_suite = std::string(on_gpu ? "Gpu/" : "Cpu/") + suite;
     for (const Variant& variant : variants)
-      testing::RegisterTest(full_suite.c_str(), (std::string(name) + variant.suffix).c_str(), nullptr, nullptr, file,
-                            line, [on_gpu, body = variant.body] { return new DeviceTest(on_gpu, body); });
+      testing::RegisterTest(
+          full_suite.c_str(), (std::string(name) + variant.suffix).c_str(), nullptr, nullptr, file, line,
+          [on_gpu, body = variant.body] { return std::make_unique<DeviceTest>(on_gpu, body).release(); });
   }
   return true;
 }

@@ -32,7 +32,7 @@ Value Precision::round(Value value) const {
   if (!complex) value.imag(0);
   if (!single) return value;
   // Without volatile, GCC 12 vectorises the two conversions there and back, and then drops them.
-  const volatile float real = static_cast<float>(value.real());
+  const volatile auto real = static_cast<float>(value.real());
   return {real, static_cast<float>(value.imag())};
 }
 

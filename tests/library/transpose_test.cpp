@@ -76,7 +76,7 @@ SCALAR_TEST(Transpose, SquaresInPlace) {
 }
 
 template <class T> void try_in_place(Device device, Trial& trial, Index area) {
-  const Index factor = trial.among<Index>({1, 1, 2, 3, 8});  // Sizes with a common factor take another path.
+  const auto factor = trial.among<Index>({1, 1, 2, 3, 8});  // Sizes with a common factor take another path.
   const Shape shape = any_shape(trial, area / factor / factor);
   const Placement placement{.order = trial.among({Order::row_major, Order::column_major}),
                             .misalignment = trial.between(0, 1)};
