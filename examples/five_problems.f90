@@ -1,4 +1,4 @@
-! The five operations from Fortran, on ordinary arrays. They run on the GPU if there is one. Stops if an answer is wrong.
+! The five operations from Fortran, on ordinary arrays. They run on the GPU if there is one.
 program five_problems
   use, intrinsic :: iso_fortran_env, only: real64
   use plumbline
@@ -50,9 +50,9 @@ contains
 
   subroutine band_product
     type(plumbline_sparse) :: a
-    real(real64) :: x(6), y(6)
-    call plumbline_band_from_diagonals(a, 6, 6, [1, 0, -1, -2], &
-                                       [real(real64) :: [1, 3, 5, 7, 9], [0, 2, 4, 6, 8, 10], [1, 3, 5, 7, 9], [2, 4, 6, 8]])
+    real(real64) :: diagonals(20), x(6), y(6)
+    diagonals = [[1, 3, 5, 7, 9], [0, 2, 4, 6, 8, 10], [1, 3, 5, 7, 9], [2, 4, 6, 8]]
+    call plumbline_band_from_diagonals(a, 6, 6, offsets=[1, 0, -1, -2], values=diagonals)
     x = [1, 2, 3, 4, 5, 6]
     y = x
     call plumbline_multiply(a, x, y, beta=1d0)
