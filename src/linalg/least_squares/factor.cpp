@@ -1,9 +1,11 @@
 #include "linalg/least_squares/factor.hpp"
 
+#include "linalg/least_squares/estimates.hpp"
+
 #include <plumbline/error.hpp>
 
 #include <cmath>
-#include <random>
+#include <utility>
 
 namespace plumbline::detail::lstsq {
 namespace {
@@ -110,34 +112,9 @@ template <class W> Temporary<W> Factor<W>::unit_r() const {
   return result;
 }
 
-// Power iteration with R^H R and with its inverse. Nothing overflows below a condition of 1e25, so the iterates are not
-// normalised, and one wait serves them all.
-template <class W> double estimate_condition(Algebra<W> algebra, In<W> r) {
-  constexpr Index steps = 6;
-  const Temporary<W> random = Algebra<W>::host().matrix(r.rows, 1);
-  std::minstd_rand generator(r.rows);
-  generator.discard(2);  // A small seed shows in the first numbers.
-  for (Index i = 0; i < r.rows; ++i) random(i, 0) = std::uniform_real_distribution<double>(-1, 1)(generator);
-  const Temporary<W> start = algebra.from_host(random);
-
-  const Temporary<W> iterates = algebra.matrix(r.rows, 2 * steps);
-  const auto forward = [&](Index step) { return step < 0 ? Out<W>(start) : iterates.column_range(step, 1); };
-  const auto inverse = [&](Index step) { return step < 0 ? Out<W>(start) : iterates.column_range(steps + step, 1); };
-  for (Index step = 0; step < steps; ++step) {
-    const bool even = step % 2 == 0;
-    algebra->multiply(1, even ? r : r.adjoint(), forward(step - 1), 0, forward(step));
-    algebra->solve(even ? upper(r).adjoint() : upper(r), 1, inverse(step - 1), inverse(step));
-  }
-  const std::vector<double> squares = algebra.column_squares(iterates);
-  const auto growth = [&](Index last) { return std::sqrt(squares[last] / squares[last - 1]); };
-  const double condition = growth(steps - 1) * growth(2 * steps - 1);
-  return std::isnan(condition) ? infinity : std::max(condition, 1.0);
-}
-
 #define PLUMBLINE_INSTANTIATE(W) \
   template struct Gram<W>;       \
-  template class Factor<W>;      \
-  template double estimate_condition(Algebra<W>, In<W>);
+  template class Factor<W>;
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail::lstsq

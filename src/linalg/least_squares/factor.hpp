@@ -83,11 +83,4 @@ template <class W> class Factor {
   bool orthogonalised_ = false;
 };
 
-/// A lower bound on the condition number of an upper triangle with zeros below. Waits.
-template <class W> double estimate_condition(Algebra<W> algebra, In<W> r);
-
-/// Whether a matrix with this estimate surely has full rank. With a random start, the estimate is 8 times too low less
-/// than once in a thousand, whatever the singular values.
-inline bool clears_tolerance(double condition, double tolerance) { return 8 * condition * tolerance < 1; }
-
 }  // namespace plumbline::detail::lstsq

@@ -12,6 +12,10 @@ namespace plumbline::detail::lstsq {
 /// Weights stay within 2^+-this, which leaves room for the magnitude of b.
 inline constexpr int largest_weight_exponent = 800;
 
+/// Past this ratio of lengths, the rounding errors in long columns that depend on each other begin to compete with
+/// short columns for the least norm. Only truncation.hpp guards against that.
+inline constexpr double largest_unguarded_spread = 1e3;
+
 template <class W> struct Problem {
   Coefficients<W> a;
   In<W> b;           // Column-major, not conjugated, and with at least one column.
@@ -28,6 +32,13 @@ template <class W> struct Solution {
   Algebra<W> owner;  // Its kernels can read and write x.
   /// The solvers leave residual_norms empty unless they know them as a by-product, and never set residual_norm.
   LeastSquaresInfo info;
+};
+
+/// For a tall A below full rank: a first solution, and (A^H A)^+ = right left, as far as vectors A^H r go.
+template <class W> struct PseudoInverse {
+  Temporary<W> x;
+  Temporary<W> left;  // It maps A^H r to the coordinates of r in an orthonormal basis of A's range.
+  Temporary<W> right;
 };
 
 /// Any problem whose A is not empty. Throws on a NaN or Inf.

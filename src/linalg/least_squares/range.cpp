@@ -59,6 +59,13 @@ bool in_safe_range(const std::vector<double>& squares) {
   return std::ranges::all_of(squares, [&](double square) { return square <= largest && square >= 1 / largest; });
 }
 
+double log_spread(const std::vector<double>& lengths) {
+  double shortest = infinity;
+  for (const double length : lengths)
+    if (length > 0) shortest = std::min(shortest, length);
+  return std::log2(std::ranges::max(lengths)) - std::log2(shortest);
+}
+
 std::vector<double> reciprocals(std::vector<double> values) {
   for (double& value : values) value = value > 0 ? 1 / value : 0;
   return values;

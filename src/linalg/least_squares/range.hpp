@@ -10,6 +10,9 @@ namespace plumbline::detail::lstsq {
 /// Whether every one of these squared lengths is far from overflow and underflow. Zero and NaN are not.
 bool in_safe_range(const std::vector<double>& squares);
 
+/// The longest length over the shortest that is not zero, as a power of two.
+double log_spread(const std::vector<double>& lengths);
+
 /// 1 / value, or 0 for 0.
 std::vector<double> reciprocals(std::vector<double> values);
 

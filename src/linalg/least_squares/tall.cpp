@@ -1,7 +1,9 @@
 // At least as many rows as columns. x += (R^H R)^-1 A^H (b - A x) converges to the exact solution of the stored data,
 // however large the residual, because A^H (b - A x) is formed in twice the working precision.
 #include "linalg/least_squares/convergence.hpp"
-#include "linalg/least_squares/problem.hpp"
+#include "linalg/least_squares/estimates.hpp"
+#include "linalg/least_squares/range.hpp"
+#include "linalg/least_squares/subspace.hpp"
 #include "linalg/least_squares/truncation.hpp"
 
 #include <cmath>
@@ -29,7 +31,12 @@ template <class W> class TallSolver {
   std::optional<Solution<W>> solve() && {
     if (!clears_tolerance(info_.condition, problem_.tolerance)) reveal_rank();
     if (info_.condition > largest_refinable_condition) return std::nullopt;
-    if (!inverse_) algebra_->solve(upper<W>(factor_.r()), 1, factor_.rotated_b(), x_);
+    if (inverse_) {
+      info_.route = Route::rank_revealing;
+      algebra_.assign(x_, inverse_->x);
+    } else {
+      algebra_->solve(upper<W>(factor_.r()), 1, factor_.rotated_b(), x_);
+    }
     if (!factor_.is_orthogonalised()) {
       if (!refine()) return std::nullopt;
     } else if (precise()) {
@@ -41,24 +48,32 @@ template <class W> class TallSolver {
  private:
   [[nodiscard]] bool precise() const { return problem_.a.has_precise_residuals(x_.columns); }
 
-  /// If the rank is not full, sets inverse_ and the first x_.
+  /// Sets the rank and the condition, and inverse_ if the rank is not full.
   void reveal_rank() {
-    const Temporary<W> r = algebra_.to_host(factor_.unit_r());
-    const Spectrum<W> spectrum(r, problem_.tolerance);
+    const Temporary<W> r = factor_.unit_r();
+    if (problem_.weights.empty() && log_spread(factor_.lengths()) <= std::log2(largest_unguarded_spread)) {
+      if (const auto subspace = Subspace<W>::find(algebra_, r, factor_.rotated_b(), problem_.tolerance)) {
+        if (subspace->rank == r.columns) return;
+        info_.rank = subspace->rank;
+        info_.condition = subspace->condition;
+        inverse_ = subspace->invert(algebra_, factor_.lengths());
+        return;
+      }
+    }
+    const Temporary<W> on_host = algebra_.to_host(r);
+    const Spectrum<W> spectrum(on_host, problem_.tolerance);
     info_.rank = spectrum.rank;
     info_.condition = spectrum.condition();
     if (spectrum.rank == r.columns) return;
-    info_.route = Route::rank_revealing;
-    const Truncation<W> truncation(problem_, r, spectrum, factor_.lengths());
-    algebra_.assign(x_, algebra_.from_host(truncation.solve(algebra_.to_host(factor_.rotated_b()))));
-    inverse_ = {algebra_.from_host(truncation.left_inverse()), algebra_.from_host(truncation.right_inverse())};
+    inverse_ = Truncation<W>(problem_, on_host, spectrum, factor_.lengths())
+                   .invert(algebra_, algebra_.to_host(factor_.rotated_b()));
   }
 
   /// dx = (A^H A)^+ g. On the way, `image` gets A dx in the basis Q, in as many rows as the rank.
   void correct(In<W> g, Out<W> image, Out<W> dx) const {
     if (inverse_) {
-      algebra_->multiply(1, inverse_->first, g, 0, image.row_range(0, info_.rank));
-      algebra_->multiply(1, inverse_->second, image.row_range(0, info_.rank), 0, dx);
+      algebra_->multiply(1, inverse_->left, g, 0, image.row_range(0, info_.rank));
+      algebra_->multiply(1, inverse_->right, image.row_range(0, info_.rank), 0, dx);
     } else {
       algebra_->solve(upper<W>(factor_.r()).adjoint(), 1, g, image);
       algebra_->solve(upper<W>(factor_.r()), 1, image, dx);
@@ -156,8 +171,7 @@ template <class W> class TallSolver {
   Buffer<double> lengths_;
   Temporary<W> x_;
   LeastSquaresInfo info_;
-  /// Below full rank, what stands for R^-H and R^-1.
-  std::optional<std::pair<Temporary<W>, Temporary<W>>> inverse_;
+  std::optional<PseudoInverse<W>> inverse_;
 };
 
 }  // namespace

@@ -27,14 +27,6 @@ std::vector<double> raised(std::vector<double> weights, const std::vector<double
   return weights;
 }
 
-/// The longest length over the shortest that is not zero, as a power of two.
-double log_spread(const std::vector<double>& lengths) {
-  double shortest = infinity;
-  for (const double length : lengths)
-    if (length > 0) shortest = std::min(shortest, length);
-  return std::log2(std::ranges::max(lengths)) - std::log2(shortest);
-}
-
 bool are_uneven(const std::vector<double>& lengths) { return log_spread(lengths) > std::log2(much_shorter); }
 
 }  // namespace
@@ -105,11 +97,11 @@ template <class W> Temporary<W> Truncation<W>::solve(In<W> b) const {
   return x;
 }
 
-template <class W> Temporary<W> Truncation<W>::left_inverse() const {
+template <class W> PseudoInverse<W> Truncation<W>::invert(Algebra<W> owner, In<W> b) const {
   const In<W> vectors = spectrum_.right_adjoint();
-  Temporary<W> result = Algebra<W>::host().matrix(vectors.rows, vectors.columns);
-  Algebra<W>::host()->widen(vectors, reciprocals(spectrum_.values).data(), reciprocals(lengths_).data(), result);
-  return result;
+  const Temporary<W> left = Algebra<W>::host().matrix(vectors.rows, vectors.columns);
+  Algebra<W>::host()->widen(vectors, reciprocals(spectrum_.values).data(), reciprocals(lengths_).data(), left);
+  return {owner.from_host(solve(b)), owner.from_host(left), owner.from_host(solve(spectrum_.left()))};
 }
 
 template class Truncation<double>;

@@ -19,9 +19,8 @@ template <class W> class Truncation {
   /// The x of least norm that minimises |b - S L x|.
   [[nodiscard]] Temporary<W> solve(In<W> b) const;
 
-  /// (A^H A)^+ = right_inverse() left_inverse(), as far as vectors A^H r go. Their inner dimension is the rank.
-  [[nodiscard]] Temporary<W> left_inverse() const;
-  [[nodiscard]] Temporary<W> right_inverse() const { return solve(spectrum_.left()); }
+  /// The same, with the means to refine it, where S is the factor of a tall A. The result belongs to `owner`.
+  [[nodiscard]] PseudoInverse<W> invert(Algebra<W> owner, In<W> b) const;
 
  private:
   [[nodiscard]] Temporary<W> constraints(In<W> s, double noise);

@@ -1,19 +1,16 @@
 // Fewer rows than columns. With A^H = Q R, the steps x += A^H (R^H R)^-1 (b - A x) keep x in the range of A^H, where
 // the solution of least norm lies. Both products with A cancel, so both are extra-precise.
 #include "linalg/least_squares/convergence.hpp"
-#include "linalg/least_squares/problem.hpp"
+#include "linalg/least_squares/estimates.hpp"
+#include "linalg/least_squares/lapack.hpp"
 #include "linalg/least_squares/range.hpp"
-#include "linalg/least_squares/truncation.hpp"
+#include "linalg/least_squares/subspace.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 namespace plumbline::detail::lstsq {
 namespace {
-
-/// If uneven columns raise the condition number by more than this, the rounding errors that reducing A makes in its
-/// long columns begin to compete with its short ones.
-constexpr double most_harm_from_scaling = 1e3;
 
 template <class W>
 std::optional<Solution<W>> refine(const Problem<W>& problem, const Workspace<W>& workspace, const Factor<W>& factor) {
@@ -61,36 +58,62 @@ template <class W> double unscaled_condition(const Factor<W>& factor) {
   return factor.condition() * longest / shortest;
 }
 
+/// The rank is that of A with unit columns, whose condition is at most sqrt(n) (A's longest column) / (A's least
+/// singular value). No column is longer than A's norm, or than the maxima of the rows taken together.
+template <class W> bool surely_has_full_rank(const Problem<W>& problem, const Factor<W>& factor) {
+  const double root = std::sqrt(problem.a.columns());
+  if (clears_tolerance(root * unscaled_condition(factor), problem.tolerance)) return true;
+  double longest = 0;
+  for (const double maximum : problem.a.adjoint().column_maxima())
+    longest = std::hypot(longest, maximum, backend::is_complex<W> ? maximum : 0);
+  return clears_tolerance(root * longest * factor.condition() / std::ranges::min(factor.lengths()), problem.tolerance);
+}
+
 template <class W> Factor<W> usable_factor(const Workspace<W>& workspace, const Coefficients<W>& a) {
   Factor<W> factor(workspace, a, {}, Gram<W>(workspace, a, {}));
   if (!factor.is_usable()) factor.orthogonalise(Goal::backward_stable);
   return factor;
 }
 
-/// The spectrum of the adjoint of A with unit columns, unless an estimate shows that the rank is full.
-template <class W> std::optional<Spectrum<W>> find_spectrum(const Problem<W>& problem, const Workspace<W>& workspace) {
+/// The left singular vectors that count, of A with unit columns.
+template <class W> struct Range {
+  Temporary<W> basis;  // On the device.
+  double condition;
+};
+
+/// Nothing if the rank is full.
+template <class W> std::optional<Range<W>> find_range(const Problem<W>& problem, const Workspace<W>& workspace) {
+  const Algebra<W> algebra = workspace.factors;
   const UnitColumns<W> unit(problem.a);
   const Factor<W> factor = usable_factor(workspace, {workspace.device.backend(), In<W>(unit.matrix).adjoint()});
-  if (clears_tolerance(estimate_condition<W>(workspace.factors, factor.r()), problem.tolerance)) return std::nullopt;
-  return Spectrum<W>(workspace.factors.to_host(factor.r()), problem.tolerance);
+  const In<W> r = factor.r();
+  if (clears_tolerance(estimate_condition(algebra, r), problem.tolerance)) return std::nullopt;
+  if (auto subspace = Subspace<W>::find(algebra, r, {}, problem.tolerance)) {
+    if (subspace->rank == r.rows) return std::nullopt;
+    return Range<W>{std::move(subspace->basis), subspace->condition};
+  }
+  const Spectrum<W> spectrum(algebra.to_host(r), problem.tolerance);
+  if (spectrum.rank == r.rows) return std::nullopt;
+  return Range<W>{workspace.device.from_host(Algebra<W>::host().copy(spectrum.right_adjoint().adjoint())),
+                  spectrum.condition()};
 }
 
-/// With U the singular vectors that count, U^H A x = U^H b has full rank and the same solution of least norm.
-template <class W> std::optional<Solution<W>> solve_reduced(const Problem<W>& problem, const Spectrum<W>& spectrum) {
-  if (spectrum.condition() > largest_refinable_condition) return std::nullopt;
+/// With U the basis, U^H A x = U^H b has full rank and the same solution of least norm.
+template <class W> std::optional<Solution<W>> solve_reduced(const Problem<W>& problem, const Range<W>& range) {
+  if (range.condition > largest_refinable_condition) return std::nullopt;
   const Algebra<W> device = problem.a.device();
-  const Temporary<W> u = device.from_host(Algebra<W>::host().copy(spectrum.right_adjoint().adjoint()));
-  const Temporary<W> tall = device.zeros(problem.a.columns(), spectrum.rank);
+  const In<W> u = range.basis;
+  const Temporary<W> tall = device.zeros(problem.a.columns(), u.columns);
   problem.a.adjoint().add_product(1, u, tall);
   const Temporary<W> b = device.product(u.adjoint(), problem.b);
   const Problem<W> reduced{{device.backend(), In<W>(tall).adjoint()}, b, problem.tolerance, problem.precision};
 
-  const Workspace<W> workspace(device.backend(), spectrum.rank, b.columns);
+  const Workspace<W> workspace(device.backend(), u.columns, b.columns);
   Factor<W> factor = usable_factor(workspace, reduced.a.adjoint());
-  if (unscaled_condition(factor) > most_harm_from_scaling * spectrum.condition()) return std::nullopt;
+  if (unscaled_condition(factor) > largest_unguarded_spread * range.condition) return std::nullopt;
   auto solution = factor.attempt(Goal::backward_stable, [&] { return refine(reduced, workspace, factor); });
   if (solution) {
-    solution->info.condition = spectrum.condition();
+    solution->info.condition = range.condition;
     solution->info.route = Route::rank_revealing;
   }
   return solution;
@@ -101,10 +124,8 @@ template <class W> std::optional<Solution<W>> solve_reduced(const Problem<W>& pr
 template <class W>
 std::optional<Solution<W>> solve_wide(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
   Factor<W> factor(workspace, problem.a.adjoint(), {}, std::move(gram));
-  // The rank is that of A with unit columns, whose condition is at most sqrt(n) times that of A.
-  if (!clears_tolerance(std::sqrt(problem.a.columns()) * unscaled_condition(factor), problem.tolerance)) {
-    const std::optional<Spectrum<W>> spectrum = find_spectrum(problem, workspace);
-    if (spectrum && spectrum->rank < problem.a.rows()) return solve_reduced(problem, *spectrum);
+  if (!surely_has_full_rank(problem, factor)) {
+    if (const auto range = find_range(problem, workspace)) return solve_reduced(problem, *range);
   }
   return factor.attempt(Goal::backward_stable, [&] { return refine(problem, workspace, factor); });
 }

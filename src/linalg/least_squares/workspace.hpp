@@ -92,12 +92,18 @@ template <class W> class Algebra {
   Backend* backend_;
 };
 
-/// The device makes the passes over A. The algebra on factors of the given order runs there too, unless it is so small
-/// that the host ends it before a GPU has launched its kernels.
+/// Up to these sizes, the host ends the algebra on a factor before a GPU has launched its kernels.
+inline constexpr Index largest_host_order = 128;
+inline constexpr Index most_host_sides = 16;
+
+/// The device makes the passes over A. The algebra on factors of the given order runs there too, unless they are small.
 template <class W> class Workspace {
  public:
   Workspace(Backend& backend, Index order, Index right_hand_sides)
-      : device(backend), factors(order <= 128 && right_hand_sides <= 16 ? Algebra<W>::host() : device) {}
+      : device(backend),
+        factors(order <= largest_host_order && right_hand_sides <= most_host_sides ? Algebra<W>::host() : device) {}
+  /// With everything in one place.
+  explicit Workspace(Algebra<W> algebra) : device(algebra), factors(algebra) {}
 
   /// A matrix that both `device` and `factors` can use, with hand_over() in between.
   [[nodiscard]] Temporary<W> common(Index rows, Index columns) const {

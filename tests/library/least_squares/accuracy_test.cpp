@@ -173,19 +173,29 @@ ACCURACY_TEST(RepeatedColumnsAmongUnevenOnes, 40) {
   trial.expect(within(relative_error(scale_rows(result.x, lengths), want), 100 * subject.precision.epsilon()));
 }
 
-ACCURACY_TEST(IllConditionedBelowFullRank, 40) {
-  const Index rank = trial.size(10);
-  const Table left =
-      with_condition(trial, subject.precision, rank + trial.size(100), rank, subject.random_condition(trial, 0.6));
-  Table right(rank, rank + trial.size(trial.one_in(3) ? 80 : 6));
-  for (Index j = 0; j < right.columns; ++j) right(j % rank, j) = trial.among({1.0, -1.0, 2.0});
-  const Table a = times(left, right, subject.precision);
+/// Each column is a multiple of one of `rank` independent ones.
+void expect_least_norm(const Subject& subject, Trial& trial, Index rows, Index columns, Index rank) {
+  const Precision precision = subject.precision;
+  const Table left = with_condition(trial, precision, rows, rank, subject.random_condition(trial, 0.6));
+  Table right(rank, columns);
+  for (Index j = 0; j < columns; ++j) right(j % rank, j) = trial.among({1.0, -1.0, 2.0, j < rank ? 8.0 : 0.0});
+  const Table a = times(left, right, precision);
   const Table b = subject.random_sides(trial, a);
-  const double tolerance = 30 * subject.precision.epsilon();
+  const double tolerance = 100 * precision.epsilon();
   const Fit result = subject.solve(trial, a, b, {.rank_tolerance = tolerance});
   trial.expect(has_rank(result, rank));
-  trial.expect(rivals_lapack(result.x, lapack_solution(a, b, subject.precision, tolerance),
-                             exact_solution(left, right, b), subject.precision));
+  trial.expect(rivals_lapack(result.x, lapack_solution(a, b, precision, tolerance / 4), exact_solution(left, right, b),
+                             precision));
+}
+
+ACCURACY_TEST(IllConditionedBelowFullRank, 40) {
+  const Index rank = trial.size(10);
+  expect_least_norm(subject, trial, rank + trial.size(100), rank + trial.size(trial.one_in(3) ? 80 : 6), rank);
+}
+
+// Large enough for the rank to be found on the device.
+ACCURACY_TEST(ManyColumnsBelowFullRank, 3) {
+  expect_least_norm(subject, trial, trial.between(130, 180), trial.between(130, 160), trial.among<Index>({1, 30, 129}));
 }
 
 // Enough of them for residuals by plain matrix products.

@@ -2,6 +2,7 @@
 #include "library/least_squares/reference.hpp"
 
 #include <cmath>
+#include <numbers>
 
 namespace plumbline::test {
 namespace {
@@ -44,6 +45,21 @@ DEVICE_TEST(LeastSquares, ToleranceSetsTheRank) {
       EXPECT_EQ(result.route == Route::rank_revealing, rank < 5);
     }
   }
+}
+
+// Columns of equal length, so that scaling them changes nothing: waves with amplitudes that fall by 10% each.
+DEVICE_TEST(LeastSquares, CutsALargeSpectrumWithoutAGap) {
+  constexpr Index n = 160;
+  constexpr Index rank = 100;
+  Table a(n + 9, n);
+  for (Index j = 0; j < n; ++j)
+    for (Index i = 0; i < n; ++i) a(i, j) = std::polar(std::pow(0.9, i), 2 * std::numbers::pi * (i * j % n) / n);
+  Trial trial(7);
+  const Table b = Table::random(trial, precision_of<Value>, a.rows, 1);
+  const double tolerance = std::pow(0.9, rank - 0.5);
+  const Fit result = fit<Value>(trial, device, a, b, {.rank_tolerance = tolerance});
+  EXPECT_EQ(result.rank, rank);
+  EXPECT_LE(relative_error(result.x, lapack_solution(a, b, precision_of<Value>, tolerance)), 1e-10);
 }
 
 // Column pivoting alone finds no small pivot in Kahan's matrix.

@@ -1,0 +1,64 @@
+// The iterates are not normalised, so that one wait serves them all.
+#include "linalg/least_squares/estimates.hpp"
+
+#include <cmath>
+
+namespace plumbline::detail::lstsq {
+namespace {
+
+/// Fills the columns with r start, r^H r start, r r^H r start and so on.
+template <class W> void multiply_repeatedly(Algebra<W> algebra, In<W> r, In<W> start, Out<W> iterates) {
+  for (Index step = 0; step < iterates.columns; ++step) {
+    algebra->multiply(1, step % 2 == 0 ? r : r.adjoint(), start, 0, iterates.column_range(step, 1));
+    start = iterates.column_range(step, 1);
+  }
+}
+
+/// The same with the inverse of r^H.
+template <class W> void solve_repeatedly(Algebra<W> algebra, In<W> r, In<W> start, Out<W> iterates) {
+  for (Index step = 0; step < iterates.columns; ++step) {
+    algebra->solve(step % 2 == 0 ? upper(r).adjoint() : upper(r), 1, start, iterates.column_range(step, 1));
+    start = iterates.column_range(step, 1);
+  }
+}
+
+double growth(const std::vector<double>& squares, Index end) { return std::sqrt(squares[end - 1] / squares[end - 2]); }
+
+}  // namespace
+
+template <class W> Temporary<W> random_matrix(Algebra<W> algebra, Index rows, Index columns) {
+  const Temporary<W> values = Algebra<W>::host().matrix(rows, columns);
+  // Knuth's generator for MMIX. The standard library's cost more to set up than a small problem does to solve.
+  std::uint64_t state = 1;
+  for (Index i = 0; i < rows * columns; ++i) {
+    state = state * 6364136223846793005 + 1442695040888963407;
+    values.data[i] = static_cast<double>(static_cast<std::int64_t>(state ^ (state << 32))) * 0x1p-63;
+  }
+  return algebra.from_host(values);
+}
+
+template <class W> double estimate_norm(Algebra<W> algebra, In<W> r) {
+  constexpr Index steps = 40;
+  const Temporary<W> iterates = algebra.matrix(r.rows, steps);
+  multiply_repeatedly<W>(algebra, r, random_matrix(algebra, r.rows, 1), iterates);
+  return growth(algebra.column_squares(iterates), steps);
+}
+
+template <class W> double estimate_condition(Algebra<W> algebra, In<W> r) {
+  constexpr Index steps = 6;  // The squares overflow only past a condition of 1e25.
+  const Temporary<W> start = random_matrix(algebra, r.rows, 1);
+  const Temporary<W> iterates = algebra.matrix(r.rows, 2 * steps);
+  multiply_repeatedly<W>(algebra, r, start, iterates.column_range(0, steps));
+  solve_repeatedly<W>(algebra, r, start, iterates.column_range(steps, steps));
+  const std::vector<double> squares = algebra.column_squares(iterates);
+  const double condition = growth(squares, steps) * growth(squares, 2 * steps);
+  return std::isnan(condition) ? infinity : std::max(condition, 1.0);
+}
+
+#define PLUMBLINE_INSTANTIATE(W)                                 \
+  template Temporary<W> random_matrix(Algebra<W>, Index, Index); \
+  template double estimate_norm(Algebra<W>, In<W>);              \
+  template double estimate_condition(Algebra<W>, In<W>);
+PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
+
+}  // namespace plumbline::detail::lstsq
