@@ -24,3 +24,7 @@ if(ARMADILLO_FOUND)
 else()
   message(STATUS "No Armadillo. Left out: its example.")
 endif()
+
+if(PLUMBLINE_HAS_CUDA)
+  add_subdirectory(faulty)
+endif()

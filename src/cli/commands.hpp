@@ -6,6 +6,9 @@
 namespace plumbline::cli {
 
 // The checker, built only with the CUDA toolkit.
+Command check_command();
+Command rules_command();
+Command coverage_command();
 
 // The library on Matrix Market files.
 Command lstsq_command();

@@ -1,0 +1,187 @@
+// A call in the checker's terms: operands with exact footprints, and what is computed from them. Rules and the CPU
+// reference work on this alone, and know no routine.
+#pragma once
+
+#include "contracts/routine.hpp"
+
+namespace plumbline::contracts {
+
+enum class Access : std::uint8_t { none = 0, read = 1, write = 2, update = 3 };
+enum class Space : std::uint8_t { device, host, any };
+enum class Op : std::uint8_t { none, transpose, adjoint };
+enum class Storage : std::uint8_t { vector, full, band, packed };
+/// How the stored cells stand for a matrix. A `diagonal` matrix is stored as a vector.
+enum class Structure : std::uint8_t { general, symmetric, hermitian, triangular, diagonal };
+
+enum class Role : std::uint8_t {
+  data,
+  scalar,    ///< An input that follows the pointer mode.
+  result,    ///< An output that follows the pointer mode.
+  indices,   ///< Of a sparse matrix.
+  pivots,    ///< Row numbers from 1 to Operand::limit.
+  pointers,  ///< The array that points to the members of the operand with the same name.
+  workspace,
+  info,
+  iterations,
+};
+
+struct Operand {
+  std::string_view name;  ///< An argument that is read in one shape and written in another is two operands.
+  Element element = Element::byte;
+  Address pointer = 0;  ///< As passed; zero if `indirect`.
+  Footprint cells{};
+  Access access = Access::none;
+  Space space = Space::device;
+  Role role = Role::data;
+  Storage storage = Storage::vector;
+  Structure structure = Structure::general;
+  bool lower = false;           ///< Which triangle is stored, if the structure has one.
+  bool unit = false;            ///< The diagonal is taken to be 1, and is not among the cells.
+  bool inverted = false;        ///< The call divides by this matrix's diagonal.
+  bool destroyed = false;       ///< What is written to it means nothing.
+  bool indirect = false;        ///< Each member of the batch is reached through a pointer array.
+  std::string_view stride{};    ///< The argument that holds its leading dimension or increment.
+  std::string_view fill{};      ///< The argument that names its triangle.
+  std::string_view twin{};      ///< An operand that may be exactly the same cells: an in-place mode.
+  std::string_view typed_by{};  ///< The argument that gives its element type, if one does.
+  Index alignment = 0;          ///< In bytes.
+  Index limit = 0;              ///< Pivots: the largest. Workspace: the elements that the routine needs.
+  std::shared_ptr<const std::vector<Address>> targets{};  ///< If `indirect`, and the array could be read.
+
+  [[nodiscard]] bool reads() const { return access == Access::read || access == Access::update; }
+  [[nodiscard]] bool writes() const { return access == Access::write || access == Access::update; }
+  [[nodiscard]] bool used() const { return access != Access::none && !cells.empty(); }
+
+  /// An operand is one part, or one for each pointer of its array. Each part has its own allocation.
+  [[nodiscard]] Index parts() const;
+  [[nodiscard]] Address part_pointer(Index part) const { return indirect ? (*targets)[part] : pointer; }
+  [[nodiscard]] Footprint part(Index part) const;
+  /// The cells that problem `batch` of the call uses.
+  [[nodiscard]] Footprint member(Index batch) const;
+};
+
+/// Its arrays are the operands named here; one that the call lacks has no name.
+struct Sparse {
+  enum class Format : std::uint8_t { csr, csc, coo };
+
+  std::string_view name;
+  Format format = Format::csr;
+  Index rows = 0;
+  Index columns = 0;
+  Index entries = 0;
+  Index base = 0;
+  std::string_view major{};  ///< The offsets, or COO's rows.
+  std::string_view minor{};
+  std::string_view values{};
+  std::string_view base_argument{};
+  Structure structure = Structure::general;  ///< Unless general, entries outside one triangle are ignored.
+  bool lower = false;
+  bool unit = false;
+  std::string_view fill{};  ///< The argument that names the triangle.
+
+  [[nodiscard]] bool uses(Index row, Index column) const {
+    return structure == Structure::general || (row == column ? !unit : lower == (row > column));
+  }
+};
+
+/// op(operand), where the operand may be the call's sparse matrix.
+struct Factor {
+  std::string_view operand{};
+  Op op = Op::none;
+};
+
+/// scalar * left * right. The scalar and the right factor may be absent.
+struct Term {
+  std::string_view scalar{};
+  Factor left{};
+  Factor right{};
+  bool conjugate_scalar = false;
+};
+
+/// result = the sum of the terms, divided on one side by the triangular `divisor` if there is one.
+struct Formula {
+  std::string_view result{};
+  std::vector<Term> terms{};
+  Factor divisor{};
+  bool divides_on_right = false;
+};
+
+/// What a call computes. Anything but a formula is defined by its reference in src/emulation/reference.
+enum class Operation : std::uint8_t {
+  nothing,
+  formula,
+  transfer,
+  swap,
+  norm,
+  absolute_sum,
+  largest,
+  smallest,
+  rotate,
+  make_rotation,
+  rotate_modified,
+  make_modified_rotation,
+  lu,
+  lu_solve,
+  lu_invert,
+  invert,
+  cholesky,
+  cholesky_solve,
+  cholesky_invert,
+  triangular_invert,
+  qr,
+  apply_q,
+  form_q,
+  svd,
+  eigen,
+  linear_solve,
+  least_squares,
+  tridiagonal_solve,
+  compress_rows,
+  expand_rows,
+  sparse_transpose,
+  vendor_only,  ///< The CPU device cannot run it.
+};
+
+/// What a positive info means.
+enum class Failure : std::uint8_t { none, zero_pivot, not_positive_definite, not_converged };
+
+/// A requirement on the arguments that the call breaks.
+struct Violation {
+  std::string_view argument;
+  std::string message;
+  std::string fix;
+};
+
+struct Call {
+  Arguments arguments;
+  std::vector<Operand> operands{};
+  std::optional<Sparse> sparse{};
+  Operation operation = Operation::nothing;
+  Formula formula{};
+  Index batches = 1;
+  Failure failure = Failure::none;
+  bool blocking = false;    ///< It returns only when its stream has finished.
+  std::string_view plan{};  ///< The descriptor argument under which an analysis is kept.
+  std::vector<Violation> violations{};
+
+  [[nodiscard]] const Routine& routine() const { return *arguments.routine; }
+  /// The first operand of that name, pointer arrays aside, or null.
+  [[nodiscard]] const Operand* find(std::string_view name) const;
+  [[nodiscard]] const Operand* find(Role role) const;
+  /// The value of a scalar argument: 1 for no name, and nothing if it could not be read.
+  [[nodiscard]] std::optional<Number> scalar(std::string_view name) const;
+};
+
+/// Reads the scalars and pointer arrays that a contract depends on.
+class Loader {
+ public:
+  virtual ~Loader() = default;
+  /// False if the bytes are not there to be read.
+  virtual bool read(void* to, Address from, Index bytes, Space space) = 0;
+};
+
+/// Applies the routine's contract. What `loader` reads is kept in the call's arguments, so a changed copy of them can
+/// be described again without one. Throws Unsupported.
+Call describe(Arguments arguments, Loader* loader = nullptr);
+
+}  // namespace plumbline::contracts

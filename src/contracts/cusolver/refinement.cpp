@@ -1,0 +1,62 @@
+// gesv and gels with iterative refinement. The solution goes to its own array, and A may be lost.
+#include "contracts/cusolver/entries.hpp"
+
+namespace plumbline::contracts {
+namespace {
+
+void refine(Describer& c, Size m, Size n) {
+  const Size nrhs = c.size("nrhs");
+  updates(c.matrix("dA", {m, n}, "ldda")).destroyed = true;
+  reads(c.matrix("dB", {m, nrhs}, "lddb"));
+  writes(c.matrix("dX", {n, nrhs}, "lddx"));
+  // The narrowest copy of A that any of these routines makes has 2 bytes an element.
+  c.workspace("dWorkspace", "lwork_bytes", 2 * m * n + 4 * m * nrhs + 256);
+  Operand& iterations = writes(c.vector("iter", 1));
+  iterations.role = Role::iterations;
+  iterations.space = Space::host;
+  c.info("d_info", Failure::zero_pivot);
+  c.call.blocking = true;
+}
+
+void gesv(Describer& c) {
+  const Size n = c.size("n");
+  refine(c, n, n);
+  c.pivots("dipiv", Access::write, n, n);
+  c.performs(Operation::linear_solve);
+}
+
+void gels(Describer& c) {
+  const Size m = c.size("m");
+  const Size n = c.size("n");
+  c.at_most(n, m,
+            "gels solves only overdetermined systems; factor the transpose with geqrf for the minimum-norm solution");
+  refine(c, m, n);
+  c.performs(Operation::least_squares);
+}
+
+// The first letter is the data's precision, the second the lowest that the solver may use.
+#define PRECISIONS(FORM, name)                                                                                        \
+  FORM(SS##name), FORM(SH##name), FORM(SB##name), FORM(SX##name), FORM(DD##name), FORM(DS##name), FORM(DH##name),     \
+      FORM(DB##name), FORM(DX##name), FORM(CC##name), FORM(CK##name), FORM(CE##name), FORM(CY##name), FORM(ZZ##name), \
+      FORM(ZC##name), FORM(ZK##name), FORM(ZE##name), FORM(ZY##name)
+#define IRS_ARRAYS \
+  "dA:params.precision ldda dB:params.precision lddb dX:params.precision lddx dWorkspace lwork_bytes iter d_info"
+
+}  // namespace
+
+void add_refinement(Table& table) {
+  table.add("gesv", gesv, "handle n nrhs dA ldda dipiv dB lddb dX lddx dWorkspace lwork_bytes iter d_info",
+            {PRECISIONS(SOLVER, gesv)});
+  table.add("gesv", gesv, "handle n nrhs dA ldda dipiv dB lddb dX lddx dWorkspace dWorkspace.needed",
+            {PRECISIONS(QUERY, gesv)});
+  table.add("gesv", gesv, "handle params infos n nrhs " IRS_ARRAYS, {SOLVER(IRSXgesv)});
+  table.add("gesv", gesv, "handle params n nrhs dWorkspace.needed", {QUERY(IRSXgesv)});
+  table.add("gels", gels, "handle m n nrhs dA ldda dB lddb dX lddx dWorkspace lwork_bytes iter d_info",
+            {PRECISIONS(SOLVER, gels)});
+  table.add("gels", gels, "handle m n nrhs dA ldda dB lddb dX lddx dWorkspace dWorkspace.needed",
+            {PRECISIONS(QUERY, gels)});
+  table.add("gels", gels, "handle params infos m n nrhs " IRS_ARRAYS, {SOLVER(IRSXgels)});
+  table.add("gels", gels, "handle params m n nrhs dWorkspace.needed", {QUERY(IRSXgels)});
+}
+
+}  // namespace plumbline::contracts

@@ -1,0 +1,53 @@
+// The CPU device: device memory is host memory, and work runs at once, on the thread that queues it.
+#pragma once
+
+#include <functional>
+
+#include "emulation/arena.hpp"
+#include "state/tracker.hpp"
+
+namespace plumbline::emulation {
+
+using model::Address;
+using model::Index;
+
+/// Queued work, given the stream that it finally runs in.
+using Work = std::function<void(const state::Stream&)>;
+using Graph = std::vector<Work>;
+
+/// What a cudaStream_t points to.
+struct Queue {
+  unsigned flags = 0;
+  int priority = 0;
+  std::shared_ptr<Graph> capture{};  ///< Shared by all the streams of one capture.
+};
+
+class CpuDevice : public state::Device {
+ public:
+  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] bool is_tracked() const override { return true; }
+  [[nodiscard]] bool reaches_pageable_memory() override { return false; }
+  [[nodiscard]] bool is_pageable(Address address) override {
+    return !arena.owns(address) && state::is_readable(address);
+  }
+  [[nodiscard]] bool is_out_of_reach(Address /*address*/) override { return false; }
+  [[nodiscard]] std::optional<state::Allocation> query(Address /*address*/) override { return std::nullopt; }
+  [[nodiscard]] state::Stream stream(Address handle) override;
+  bool wait(const state::Stream& /*stream*/) override { return true; }
+  bool read(void* to, Address from, Index width, Index count, Index pitch) override;
+  std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase) override;
+
+  Queue& queue(Address handle);
+  /// Runs the work, or adds it to the graph that the stream is capturing.
+  void submit(Address stream_handle, Work work);
+
+  Arena arena;
+  state::Tracker tracker{*this};
+};
+
+CpuDevice& cpu_device();
+
+/// Runs a call that the rules have found safe, keeping for a sparse solve the values that its analysis saw.
+void execute(const contracts::Call& call);
+
+}  // namespace plumbline::emulation

@@ -1,0 +1,39 @@
+enable_language(ASM)
+include(stub_lists.cmake)
+
+# The scan kernel travels as PTX inside the layer.
+add_custom_command(OUTPUT scan.ptx.inc
+  COMMAND ${CMAKE_CUDA_COMPILER} -ptx -std=c++17 -arch=compute_75 -I${PROJECT_SOURCE_DIR}/src
+          ${CMAKE_CURRENT_SOURCE_DIR}/gpu/scan.cu -o scan.ptx
+  COMMAND ${CMAKE_COMMAND} -DINPUT=scan.ptx -DOUTPUT=scan.ptx.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu/embed_ptx.cmake
+  DEPENDS gpu/scan.cu gpu/scan_job.hpp gpu/embed_ptx.cmake ../state/poison.hpp)
+
+find_path(PLUMBLINE_CUPTI_INCLUDE_DIR cupti.h REQUIRED
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cupti_dir)
+
+add_library(plumbline_layer MODULE
+  checker.cpp descriptors.cpp dispatch.cpp emulated_call.cpp forward.S vendor.cpp
+  gpu/callbacks.cpp gpu/gpu_device.cpp gpu/scanner.cpp scan.ptx.inc)
+target_include_directories(plumbline_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CUPTI_INCLUDE_DIR})
+target_compile_definitions(plumbline_layer PRIVATE PLUMBLINE_CUPTI_DIR="${cupti_dir}")
+target_compile_options(plumbline_layer PRIVATE -O2)
+target_link_libraries(plumbline_layer PRIVATE plumbline_rules plumbline_emulation ${CMAKE_DL_LIBS})
+target_link_options(plumbline_layer PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:-z,nodelete)
+
+# One preloaded library for each device: the CPU device also stands in for the CUDA runtime.
+add_library(plumbline_preload OBJECT preload/preload.cpp)
+target_link_libraries(plumbline_preload PRIVATE plumbline_settings)
+target_compile_options(plumbline_preload PRIVATE -fno-exceptions -fno-sanitize=all)
+foreach(device gpu cpu)
+  add_library(plumbline_preload_${device} MODULE preload/stubs.S $<TARGET_OBJECTS:plumbline_preload>)
+  target_compile_definitions(plumbline_preload_${device} PRIVATE STUB_LIST="${CMAKE_CURRENT_BINARY_DIR}/stubs_${device}.inc")
+  target_link_libraries(plumbline_preload_${device} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+  target_link_options(plumbline_preload_${device} PRIVATE -fno-sanitize=all LINKER:--as-needed)
+  add_dependencies(plumbline_preload_${device} plumbline_layer)
+endforeach()
+
+set(private_libraries plumbline_layer plumbline_preload_gpu plumbline_preload_cpu)
+set_target_properties(${private_libraries} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plumbline)
+install(TARGETS ${private_libraries} LIBRARY DESTINATION lib/plumbline)

@@ -1,0 +1,197 @@
+// Where every intercepted call arrives. Its name decides, once, whether it is checked, counted, emulated or passed on.
+#include <fmt/core.h>
+
+#include <cstring>
+
+#include "emulation/replacements.hpp"
+#include "layer/checker.hpp"
+#include "layer/descriptors.hpp"
+#include "layer/emulated_call.hpp"
+#include "layer/gpu/gpu_device.hpp"
+
+namespace plumbline::layer {
+namespace {
+
+Checker* checker = nullptr;
+
+struct Route {
+  std::string name;  ///< As in source.
+  const contracts::Routine* routine = nullptr;
+  void* replacement = nullptr;
+  Observer observer = nullptr;
+  bool per_thread = false;
+  bool is_helper = false;  ///< It computes nothing, and is not counted.
+  bool creates = false;
+  bool destroys = false;
+};
+
+bool has_any(std::string_view name, std::initializer_list<std::string_view> parts) {
+  return std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
+}
+
+bool is_runtime(std::string_view name) { return name.starts_with("cuda") || name.starts_with("__cuda"); }
+
+Route* make_route(std::string_view symbol) {
+  auto* route = new Route{std::string(symbol), contracts::find_routine(symbol)};
+  route->per_thread = symbol.ends_with("_ptsz") || symbol.ends_with("_ptds");
+  if (route->per_thread) symbol.remove_suffix(5);
+  if (const std::size_t suffix = route->name.find("_v2"); suffix != std::string::npos) route->name.erase(suffix, 3);
+  if (!setup.on_gpu) route->replacement = emulation::find_replacement(symbol);
+  route->observer = find_observer(symbol);
+  const bool is_library = !is_runtime(symbol) && symbol != "cusparseCreateIdentityPermutation";
+  route->creates = is_library && has_any(symbol, {"Create", "_create"});
+  route->destroys = is_library && has_any(symbol, {"Destroy", "_destroy"});
+  route->is_helper = route->creates || route->destroys ||
+                     has_any(symbol, {"Set", "Get", "_get", "_bufferSize", "Logger", "Init", "Shutdown", "Alloc",
+                                      "Free", "Fallback", "RequestResidual", "Xerbla", "DeviceSelect"});
+  return route;
+}
+
+const Route& route_of(Entry& entry) {
+  const std::atomic_ref<void*> slot(entry.route);
+  if (slot.load() == nullptr) slot.store(make_route(entry.name));
+  return *static_cast<Route*>(slot.load());
+}
+
+[[noreturn]] void cannot_emulate(const Route& route, std::string_view detail = {}) {
+  if (has_any(route.name, {"Launch", "PushCallConfiguration"}))
+    state::stop("the CPU device cannot run the program's own kernels; run it on a GPU");
+  state::stop(fmt::format("the CPU device cannot run {}{}{}; run the program on a GPU", route.name,
+                          detail.empty() ? "" : " with ", detail));
+}
+
+void call_real(Frame& frame) {
+  if (frame.entry->real == nullptr) state::stop(fmt::format("no loaded library has {}", frame.entry->name));
+  plumbline_forward(&frame, frame.entry->real);
+}
+
+void pass_unchecked(const Route& route, Frame& frame, std::string_view detail = {}) {
+  ++state::unchecked_counter(route.name);
+  if (!setup.on_gpu) cannot_emulate(route, detail);
+  call_real(frame);
+  const std::scoped_lock lock(checker->tracker.mutex);
+  checker->tracker.launched(std::nullopt);
+}
+
+void run_helper(const Route& route, Frame& frame) {
+  const Address first = word(frame, 0);
+  if (route.replacement != nullptr) {
+    plumbline_forward(&frame, route.replacement);
+  } else if (!setup.on_gpu && (emulation::is_emulated_handle(first) ||
+                               has_any(route.name, {"LtCreate", "SpCreate", "XtCreate", "RfCreate", "MgCreate"}))) {
+    cannot_emulate(route);
+  } else {
+    call_real(frame);
+  }
+  if (static_cast<int>(frame.integer_result) != 0) return;
+  if (route.observer != nullptr) route.observer(frame);
+  if (!route.creates && !route.destroys) return;
+  const std::scoped_lock lock(checker->tracker.mutex);
+  if (route.destroys) {
+    forget_descriptor(first);
+    checker->tracker.destroyed(first, {frame.stack[-1]});
+    // Destroying a handle frees its memory, which waits for the device.
+    if (route.name.ends_with("Destroy") && !has_any(route.name, {"IRS"})) checker->tracker.order.synchronize_all();
+  } else {
+    // The new object comes back through the first argument, or the second after a handle.
+    const Address result = route.name.ends_with("Plan") ? word(frame, 1) : first;
+    checker->tracker.created(*reinterpret_cast<const Address*>(result));
+  }
+}
+
+/// A null or destroyed handle or descriptor cannot be asked for its settings.
+bool can_expand(const Arguments& arguments, state::Site site) {
+  const std::scoped_lock lock(checker->tracker.mutex);
+  const auto is_bad = [](const contracts::Argument& argument) {
+    return argument.kind == contracts::Kind::handle && argument.name != "stream" &&
+           ((argument.value == 0 && argument.name == "handle") || checker->tracker.destruction(argument.address()));
+  };
+  if (std::ranges::none_of(arguments.list, is_bad)) return true;
+  if (arguments.routine->step == contracts::Step::size_query) return false;
+  const contracts::Call call{arguments};
+  rules::Inspection inspection(call, checker->tracker, {}, {arguments.routine, site, state::now()});
+  rules::check_handles(inspection);
+  state::count_checked();
+  return false;
+}
+
+void check_routine(const contracts::Routine& routine, Frame& frame) {
+  const state::Site site{frame.stack[-1]};
+  Arguments arguments = decode(routine, frame);
+  if (!can_expand(arguments, site)) {
+    frame.integer_result = 1;  // NOT_INITIALIZED, in all three libraries.
+    return setup.on_gpu ? call_real(frame) : void();
+  }
+  if (routine.returns) {
+    void* result = model::is_floating(*routine.returns) ? frame.float_results : &frame.integer_result;
+    arguments.add("result", contracts::Kind::pointer, reinterpret_cast<Index>(result)).element = *routine.returns;
+  }
+  const state::Stream stream = checker->tracker.device.stream(expand(arguments));
+  if (!setup.on_gpu) {
+    const int status = emulate_call(*checker, std::move(arguments), stream, site);
+    if (routine.legacy && status != 0) emulation::legacy_status = status;
+    if (!routine.legacy) frame.integer_result = status;
+    return;
+  }
+  checker->check(std::move(arguments), stream, site, [&](const rules::Inspection&) {
+    if (routine.step == contracts::Step::compute) state::count_checked();
+    call_real(frame);
+    return routine.legacy ? 0 : static_cast<int>(frame.integer_result);
+  });
+}
+
+void* dispatch(Frame& frame) {
+  if (Inside::now()) return frame.entry->real;
+  const Route& route = route_of(*frame.entry);
+  if (is_runtime(route.name)) {
+    emulation::per_thread_default = route.per_thread;
+    if (route.replacement != nullptr) return route.replacement;
+    if (has_any(route.name, {"GetError", "RuntimeGetVersion", "CreateChannelDesc"})) return frame.entry->real;
+    cannot_emulate(route);
+  }
+  if (setup.on_gpu && (route.name == "cublasAlloc" || route.name == "cublasFree")) {
+    const gpu::OnProgramsBehalf behalf;
+    call_real(frame);
+    return nullptr;
+  }
+
+  const Inside inside;
+  const bool is_query = route.routine != nullptr && route.routine->step == contracts::Step::size_query;
+  if (route.routine == nullptr || (is_query && setup.on_gpu)) {
+    route.is_helper ? run_helper(route, frame) : pass_unchecked(route, frame);
+    return nullptr;
+  }
+  try {
+    check_routine(*route.routine, frame);
+  } catch (const contracts::Unsupported& reason) {
+    pass_unchecked(route, frame, reason.what());
+  } catch (const std::exception& error) {
+    state::stop(fmt::format("checking {} failed: {}", route.name, error.what()));
+  }
+  return nullptr;
+}
+
+}  // namespace
+}  // namespace plumbline::layer
+
+extern "C" __attribute__((visibility("default"))) plumbline::layer::Dispatch plumbline_start_layer(
+    plumbline::layer::FindReal find_real) {
+  using namespace plumbline;
+  using layer::checker;
+  try {
+    state::open_channel();
+  } catch (const std::system_error& error) {
+    std::fprintf(stderr, "plumbline: this process is not checked: it cannot reach the launcher (%s)\n", error.what());
+    return nullptr;
+  }
+  layer::setup = {find_real, state::setting("DEVICE") == "gpu"};
+  if (!layer::setup.on_gpu) {
+    checker = new layer::Checker(emulation::cpu_device().tracker);
+    return layer::dispatch;
+  }
+  auto& device = *new layer::gpu::GpuDevice;
+  checker = new layer::Checker(device.tracker);
+  device.watch([] { checker->collect(); });
+  std::atexit([] { checker->collect(); });
+  return layer::dispatch;
+}

@@ -1,0 +1,41 @@
+// The host's side of the scan kernel, in one context.
+#pragma once
+
+#include <mutex>
+
+#include "layer/gpu/driver.hpp"
+#include "layer/gpu/scan_job.hpp"
+#include "state/device.hpp"
+
+namespace plumbline::layer::gpu {
+
+/// Lives as long as the process, since its context may end at any time and its results are read at exit.
+class Scanner {
+ public:
+  explicit Scanner(CUstream own_stream);
+
+  std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase);
+  /// False if there is nothing to scan.
+  bool launch(const contracts::Call& call, state::Phase phase, CUstream stream, std::size_t ticket);
+  void collect(std::map<std::size_t, std::vector<state::Sighting>>& found);
+
+ private:
+  static constexpr std::size_t most_operands = 16;
+
+  /// In pinned host memory. The last ticket is for scans that are waited for.
+  struct alignas(4096) Results {
+    ScanResult slots[state::Device::tickets + 1][most_operands][2];  ///< Of each operand as an input and an output.
+    std::uint64_t alarms[2];
+  };
+
+  std::vector<state::Sighting> take(std::size_t ticket);
+
+  CUstream stream_;
+  CUfunction kernel_ = nullptr;
+  int blocks_ = 0;
+  std::unique_ptr<Results> results_;
+  Results* results_on_device_ = nullptr;
+  std::mutex waiting_;
+};
+
+}  // namespace plumbline::layer::gpu

@@ -1,0 +1,120 @@
+#include "report/collector.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace plumbline::report {
+namespace {
+
+using model::Severity;
+
+/// A place in a helper says little, so it comes with the call that led there from the blamed function or file.
+std::string mention(const Backtrace& backtrace, const Location& blamed) {
+  const Location& inner = blamed_frame(backtrace);
+  auto outer = std::ranges::find(backtrace, blamed.function, &Location::function);
+  if (outer == backtrace.end()) outer = std::ranges::find(backtrace, blamed.file, &Location::file);
+  const bool adds_something = outer != backtrace.end() && &*outer > &inner && outer->line > 0;
+  return adds_something ? fmt::format("{} via {}", inner.brief(), outer->brief()) : inner.brief();
+}
+
+void replace_all(std::string& text, const std::string& token, const std::string& replacement) {
+  for (std::size_t at = 0; (at = text.find(token, at)) != std::string::npos; at += replacement.size())
+    text.replace(at, token.size(), replacement);
+}
+
+}  // namespace
+
+Answer Collector::receive(const Message& message) {
+  switch (message.kind) {
+    case Message::Kind::finding:
+      return show(fold(message));
+    case Message::Kind::provisional:
+      fold(message);
+      break;
+    case Message::Kind::confirmation:
+      if (const auto known = by_counter_.find(message.counter); known != by_counter_.end()) return show(*known->second);
+      break;
+    case Message::Kind::remark:
+      print(source_excerpt(blamed_frame(symbols_.resolve(message.finding.trace)), options_.colour) + message.text);
+      break;
+    case Message::Kind::limitation:
+      if (std::ranges::count(report_.limitations, message.text) == 0) report_.limitations.push_back(message.text);
+      break;
+    case Message::Kind::stop:
+      if (!report_.stopped.empty()) break;
+      report_.stopped = message.text;
+      print(fmt::format("plumbline: error: {}\n{}", message.text,
+                        source_excerpt(blamed_frame(symbols_.resolve(message.finding.trace)), options_.colour)));
+  }
+  return Answer::go_on;
+}
+
+Entry Collector::resolve(const Message& message) {
+  Entry entry{message.finding, symbols_.resolve(message.finding.trace), {}, message.time};
+  for (const model::Trace& trace : message.finding.mentions) {
+    const Backtrace backtrace = symbols_.resolve(trace);
+    for (std::string* text : {&entry.finding.evidence, &entry.finding.fix})
+      replace_all(*text, model::mention_token(entry.related.size()), mention(backtrace, entry.location()));
+    entry.related.push_back(blamed_frame(backtrace));
+  }
+  if (message.rank >= 0) entry.ranks.push_back(message.rank);
+  return entry;
+}
+
+Collector::Folded& Collector::fold(const Message& message) {
+  Entry entry = resolve(message);
+  const bool suppressed = std::ranges::any_of(
+      options_.suppressions, [&](const Suppression& suppression) { return suppression.matches(entry); });
+  const Location& at = entry.location();
+  const std::string key =
+      fmt::format("{} {} {} {} {}", entry.rule(), entry.finding.routine, suppressed, at.file, at.brief());
+  Folded& folded = folded_.try_emplace(key, Folded{std::move(entry), {}, suppressed}).first->second;
+  if (by_counter_.emplace(message.counter, &folded).second) folded.sources.emplace_back(message.counter, message.rank);
+  return folded;
+}
+
+bool Collector::fails(const Entry& entry) const {
+  return entry.finding.severity == Severity::error || (options_.strict && entry.finding.severity == Severity::warning);
+}
+
+Answer Collector::show(Folded& folded) {
+  const Entry& entry = folded.entry;
+  if (folded.suppressed) return Answer::go_on;
+  if (!std::exchange(folded.shown, true) && !(options_.quiet && entry.finding.severity == Severity::note))
+    print(to_text(entry, options_.colour) +
+          (options_.generate_suppressions ? fmt::format("  to suppress it:\n{}\n", suppression_for(entry)) : ""));
+  return options_.exit_on_first_error && fails(entry) ? Answer::exit : Answer::go_on;
+}
+
+void Collector::print(const std::string& text) const {
+  std::fputs((text + "\n").c_str(), options_.log);
+  std::fflush(options_.log);
+}
+
+Report Collector::finish(const Counters& counters, bool exited) {
+  for (const Counter& counter :
+       std::span(counters.slots).first(std::min<std::size_t>(counters.used, counters.slots.size()))) {
+    if (counter.kind == Counter::Kind::checked) report_.checked += counter.count;
+    if (counter.kind == Counter::Kind::unchecked) report_.unchecked[counter.name.data()] += counter.count;
+  }
+  std::vector<Folded*> in_order;
+  for (auto& [key, folded] : folded_) in_order.push_back(&folded);
+  std::ranges::stable_sort(in_order, {}, [](const Folded* folded) { return folded->entry.time; });
+  for (Folded* folded : in_order) {
+    std::set<int> ranks;
+    for (const auto& [slot, rank] : folded->sources) {
+      const std::uint64_t count = counters.slots[slot].count + (exited ? counters.slots[slot].open.load() : 0);
+      folded->entry.count += count;
+      if (count > 0 && rank >= 0) ranks.insert(rank);
+    }
+    if (folded->entry.count == 0) continue;
+    show(*folded);
+    folded->entry.ranks.assign(ranks.begin(), ranks.end());
+    folded->suppressed ? void(++report_.suppressed) : report_.findings.push_back(folded->entry);
+  }
+  return report_;
+}
+
+}  // namespace plumbline::report

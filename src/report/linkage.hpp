@@ -1,0 +1,17 @@
+// How a program is linked to CUDA, which explains a run that the checker cannot see into.
+#pragma once
+
+#include <string>
+
+namespace plumbline::report {
+
+struct Linkage {
+  bool dynamic = true;  ///< It is loaded by the dynamic linker, or is a script.
+  bool static_runtime = false;
+  bool static_libraries = false;  ///< cuBLAS, cuSOLVER or cuSPARSE is inside it.
+};
+
+/// Looks `program` up on PATH as a shell does.
+Linkage linkage_of(const std::string& program);
+
+}  // namespace plumbline::report

@@ -1,0 +1,22 @@
+add_library(plumbline_rules STATIC
+  check.cpp held_findings.cpp inspection.cpp repair.cpp sightings.cpp sparse_view.cpp wording.cpp
+  aliased_operands.cpp
+  band_layout.cpp
+  ignored_failure.cpp
+  invalid_argument.cpp
+  invalid_sparse_structure.cpp
+  misaligned.cpp
+  non_finite.cpp
+  not_converged.cpp
+  out_of_bounds.cpp
+  short_workspace.cpp
+  singular_matrix.cpp
+  stale_analysis.cpp
+  stream_race.cpp
+  type_mismatch.cpp
+  uninitialized_input.cpp
+  use_after_free.cpp
+  wrong_memory_space.cpp
+  wrong_triangle.cpp)
+target_link_libraries(plumbline_rules PUBLIC plumbline_state plumbline_reference)
+target_compile_options(plumbline_rules PRIVATE -O1)

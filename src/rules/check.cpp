@@ -1,0 +1,60 @@
+#include "rules/check.hpp"
+
+namespace plumbline::rules {
+namespace {
+
+using Hook = void (*)(Inspection&);
+
+class Stateless : public Check {
+ public:
+  Stateless(Hook run_before, Hook run_after) : before_(run_before), after_(run_after) {}
+
+  void before(Inspection& inspection) override {
+    if (before_ != nullptr) before_(inspection);
+  }
+  void after(Inspection& inspection) override {
+    if (after_ != nullptr) after_(inspection);
+  }
+
+ private:
+  Hook before_;
+  Hook after_;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> stateless(Hook before, Hook after) { return std::make_unique<Stateless>(before, after); }
+
+std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
+  std::vector<std::unique_ptr<Check>> checks;
+  const auto add = [&](std::unique_ptr<Check> check) {
+    program.listen(*check);
+    checks.push_back(std::move(check));
+  };
+  // The arguments alone.
+  add(held_findings_check());
+  add(stateless(check_arguments, check_status));
+  add(stateless(check_freed));
+  add(stateless(check_pointer_arrays));
+  add(stateless(check_memory_spaces));
+  add(stateless(check_alignment));
+  add(stateless(check_workspaces));
+  add(stateless(check_bounds));
+  add(stateless(check_aliasing));
+  // What came before.
+  add(stream_race_check(program));
+  add(ignored_failure_check());
+  add(stale_analysis_check());
+  // The operands' contents.
+  add(stateless(check_band_layout));
+  add(wrong_triangle_check());
+  add(uninitialized_input_check());
+  add(stateless(check_sparse_structure));
+  add(stateless(check_pivots));
+  add(stateless(check_types));
+  add(non_finite_check());
+  add(stateless(check_singularity, check_convergence));
+  return checks;
+}
+
+}  // namespace plumbline::rules

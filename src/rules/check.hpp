@@ -1,0 +1,56 @@
+// A rule's implementation. Each has its own file, and a line in all_checks().
+#pragma once
+
+#include "rules/inspection.hpp"
+
+namespace plumbline::rules {
+
+/// The hooks run with the tracker's mutex held.
+class Check : public state::Listener {
+ public:
+  /// Before the call runs. Not called once an earlier check has refused it.
+  virtual void before(Inspection& /*inspection*/) {}
+  /// May run the call in the library's place, and give its status. The one hook that runs without the mutex.
+  virtual std::optional<int> replace(Inspection& /*inspection*/) { return std::nullopt; }
+  /// After the call has returned, even if it was refused. If the inspection is thorough, its work has finished too.
+  /// Not called under graph capture.
+  virtual void after(Inspection& /*inspection*/) {}
+  /// Whether this call must be inspected thoroughly, although on the GPU it repeats one that was.
+  [[nodiscard]] virtual bool needs_contents(const Call& /*call*/) const { return false; }
+  /// Whether `before` and `after` are also to run for a late inspection, which has nothing but sightings.
+  [[nodiscard]] virtual bool reads_sightings() const { return false; }
+};
+
+/// A check that is one function and keeps nothing between calls.
+std::unique_ptr<Check> stateless(void (*before)(Inspection&), void (*after)(Inspection&) = nullptr);
+
+/// In the order in which they run: causes before their effects.
+std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program);
+
+/// For a call whose handles cannot be asked for their settings, and which is therefore never described.
+void check_handles(Inspection& inspection);
+
+void check_arguments(Inspection& inspection);
+void check_status(Inspection& inspection);
+void check_freed(Inspection& inspection);
+void check_pointer_arrays(Inspection& inspection);
+void check_memory_spaces(Inspection& inspection);
+void check_alignment(Inspection& inspection);
+void check_workspaces(Inspection& inspection);
+void check_bounds(Inspection& inspection);
+void check_aliasing(Inspection& inspection);
+void check_types(Inspection& inspection);
+void check_band_layout(Inspection& inspection);
+void check_sparse_structure(Inspection& inspection);
+void check_pivots(Inspection& inspection);
+void check_singularity(Inspection& inspection);
+void check_convergence(Inspection& inspection);
+std::unique_ptr<Check> held_findings_check();
+std::unique_ptr<Check> stream_race_check(state::Tracker& program);
+std::unique_ptr<Check> ignored_failure_check();
+std::unique_ptr<Check> stale_analysis_check();
+std::unique_ptr<Check> wrong_triangle_check();
+std::unique_ptr<Check> uninitialized_input_check();
+std::unique_ptr<Check> non_finite_check();
+
+}  // namespace plumbline::rules

@@ -1,0 +1,150 @@
+// stale-analysis: an analysis keeps the matrix as it was, partly in the program's buffer. Contents are compared by
+// digest, so a change is seen whoever made it, and writing the same values again is none.
+#include <cstring>
+
+#include "rules/check.hpp"
+#include "rules/sparse_view.hpp"
+#include "rules/wording.hpp"
+
+namespace plumbline::rules {
+namespace {
+
+using contracts::Step;
+
+struct Digest {
+  std::uint64_t pattern = 0;
+  std::uint64_t values = 0;
+};
+
+struct Analysis {
+  Culprit by;
+  std::optional<Digest> digest;
+  std::vector<contracts::Argument> options;
+  ByteRange buffer;
+  bool updated = false;  ///< updateMatrix has supplied values, which need not be those in the matrix.
+  std::optional<state::Site> spoiled_at{};
+  bool buffer_freed = false;
+};
+
+void mix(std::uint64_t& hash, std::uint64_t word) { hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15; }
+
+/// Only the values that the call uses count: L and U often share one array.
+std::optional<Digest> digest_of(const Inspection& inspection, const std::optional<Snapshot>& values) {
+  const auto view = SparseView::valid(inspection);
+  if (!view) return std::nullopt;
+  Digest digest;
+  view->for_each_entry([&](Index row, Index column, Index e) {
+    mix(digest.pattern, row);
+    mix(digest.pattern, column);
+    if (!values || !view->matrix.uses(row, column)) return;
+    std::array<std::uint64_t, 2> words{};
+    std::memcpy(words.data(), values->data(e), values->cells.element_bytes);
+    for (const std::uint64_t word : words) mix(digest.values, word);
+  });
+  return digest;
+}
+
+bool is_solve(const Call& call) { return call.sparse && call.sparse->structure == contracts::Structure::triangular; }
+
+std::vector<contracts::Argument> options_of(const Call& call) {
+  std::vector<contracts::Argument> options;
+  for (const std::string_view name : {"opA", "matA.fillMode", "matA.diagType", "matA.rows", "matA.nnz"})
+    if (is_solve(call)) options.push_back(*call.arguments.find(name));
+  return options;
+}
+
+class StaleAnalysis : public Check {
+ public:
+  [[nodiscard]] bool needs_contents(const Call& call) const override {
+    const auto known = call.plan.empty() ? analyses_.end() : analyses_.find(call.arguments.value(call.plan));
+    return call.routine().step != Step::compute || (known != analyses_.end() && known->second.updated);
+  }
+
+  void before(Inspection& inspection) override {
+    const Call& call = inspection.call;
+    if (call.plan.empty() || call.routine().step != Step::compute) return;
+    const auto known = analyses_.find(call.arguments.value(call.plan));
+    if (known == analyses_.end()) return is_solve(call) ? report_missing(inspection) : void();
+    const Operand* buffer = call.find(Role::workspace);
+    // A product uses its analysis only if it is given that buffer again.
+    if (is_solve(call) || (buffer != nullptr && buffer->pointer == known->second.buffer.begin))
+      compare(inspection, known->second);
+  }
+
+  void after(Inspection& inspection) override {
+    const Call& call = inspection.call;
+    const Index plan = call.plan.empty() ? 0 : call.arguments.value(call.plan);
+    for (const Operand& operand : call.operands)
+      for (Index part = 0; part < operand.parts() && operand.writes() && !analyses_.empty(); ++part)
+        spoil(operand.part(part).range(), false, plan);
+    if (call.routine().step == Step::update) {
+      if (const auto known = analyses_.find(plan); known != analyses_.end()) known->second.updated = true;
+    } else if (call.routine().step == Step::analysis) {
+      const Operand* buffer = call.find(Role::workspace);
+      const auto digest = inspection.refused ? std::nullopt : digest_of(inspection, sparse_values(inspection));
+      analyses_.insert_or_assign(plan, Analysis{inspection.culprit_with_stack(), digest, options_of(call),
+                                                buffer != nullptr ? buffer->cells.range() : ByteRange{}});
+    }
+  }
+
+  void on_traffic(const state::Traffic& traffic) override {
+    spoil(traffic.to.range(), traffic.kind == state::Traffic::Kind::release, 0);
+  }
+
+  void on_created(Address handle) override { analyses_.erase(static_cast<Index>(handle)); }
+
+ private:
+  void spoil(ByteRange bytes, bool freed, Index except) {
+    for (auto& [plan, analysis] : analyses_) {
+      if (plan == except || analysis.spoiled_at || !analysis.buffer.intersects(bytes)) continue;
+      analysis.spoiled_at = state::current_stack();
+      analysis.buffer_freed = freed;
+    }
+  }
+
+  static void report_missing(Inspection& inspection) {
+    if (inspection.stream.capturing) return;
+    inspection.refuse(Rule::stale_analysis, [&](Diagnosis& d) {
+      d.headline = "is given a descriptor that holds no analysis";
+      d.say("The analysis step was never run with this descriptor.");
+      d.fix = fmt::format("call cusparse{}_analysis first", inspection.call.routine().family);
+    });
+  }
+
+  static void report(Inspection& inspection, const Analysis& analysis, std::string_view what, std::string_view remedy) {
+    inspection.report(analysis.buffer_freed ? Rule::use_after_free : Rule::stale_analysis, [&](Diagnosis& d) {
+      d.headline = fmt::format("uses an analysis whose {}", what);
+      d.say("{} ran at {}, and the library goes on using what it saw and stored then.", analysis.by.routine->name,
+            d.mention(analysis.by.site));
+      if (analysis.spoiled_at)
+        d.say("Its buffer was {} at {}.", analysis.buffer_freed ? "freed" : "written", d.mention(*analysis.spoiled_at));
+      d.fix = fmt::format("{}run {} again before this call", remedy, analysis.by.routine->name);
+    });
+  }
+
+  static void compare(Inspection& inspection, Analysis& analysis) {
+    const Call& call = inspection.call;
+    if (analysis.spoiled_at && (is_solve(call) || !analysis.buffer_freed))
+      return report(inspection, analysis, analysis.buffer_freed ? "buffer was freed" : "buffer was overwritten",
+                    "give each analysis a buffer of its own and leave it alone until the last use, or ");
+    for (const contracts::Argument& option : analysis.options)
+      if (call.arguments.value(option.name) != option.value)
+        return report(inspection, analysis, fmt::format("{} was {}", option.name, call.arguments.spell(option)),
+                      "use a descriptor and an analysis for each kind of solve, or ");
+    const auto digest = digest_of(inspection, is_solve(call) ? sparse_values(inspection) : std::nullopt);
+    if (!digest || !analysis.digest) return;
+    if (digest->pattern != analysis.digest->pattern) return report(inspection, analysis, "indices have changed", "");
+    if (std::exchange(analysis.updated, false)) analysis.digest->values = digest->values;
+    if (digest->values != analysis.digest->values)
+      report(inspection, analysis, "values have changed",
+             fmt::format("pass the new values to cusparse{}_updateMatrix, or ", call.routine().family));
+  }
+
+  std::map<Index, Analysis> analyses_;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> stale_analysis_check() { return std::make_unique<StaleAnalysis>(); }
+
+}  // namespace plumbline::rules

@@ -1,0 +1,135 @@
+#include "state/channel.hpp"
+
+#include <unistd.h>
+
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <map>
+#include <mutex>
+#include <set>
+
+namespace plumbline::state {
+namespace {
+
+using report::Counter;
+using report::Message;
+
+int mpi_rank() {
+  for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"})
+    if (const char* value = std::getenv(name)) return static_cast<int>(std::strtol(value, nullptr, 10));
+  return -1;
+}
+
+struct Channel {
+  std::string session = setting("SESSION");
+  report::Counters& counters = report::map_counters(session, false);
+  int rank = mpi_rank();
+  std::mutex mutex;
+  std::map<FindingKey, std::uint32_t> findings;
+  std::map<std::string, std::uint32_t, std::less<>> unchecked;
+  std::set<std::string> limitations;
+
+  std::uint32_t claim(Counter::Kind kind, std::string_view name = {}) {
+    const std::uint32_t slot = std::min<std::uint32_t>(counters.used++, counters.slots.size() - 1);
+    name.copy(counters.slots[slot].name.data(), counters.slots[slot].name.size() - 1);
+    counters.slots[slot].kind = kind;
+    return slot;
+  }
+
+  void post(Message message) const {
+    message.rank = rank;
+    if (report::send(session, message) != report::Answer::exit) return;
+    std::fflush(nullptr);
+    _exit(EXIT_FAILURE);
+  }
+
+  /// The finding's counter, and whether it is new.
+  std::pair<std::uint32_t, bool> counter_for(const FindingKey& key) {
+    const std::scoped_lock lock(mutex);
+    const auto [entry, is_new] = findings.try_emplace(key);
+    if (is_new) entry->second = claim(Counter::Kind::finding);
+    return {entry->second, is_new};
+  }
+};
+
+Channel& channel() {
+  static Channel& only = *new Channel;
+  return only;
+}
+
+}  // namespace
+
+std::string setting(std::string_view name) {
+  const char* value = std::getenv(("PLUMBLINE_" + std::string(name)).c_str());
+  return value != nullptr ? value : "";
+}
+
+void open_channel() { channel(); }
+
+void Provisional::confirm() const {
+  Counter& counter = channel().counters.slots[counter_];
+  const bool first = counter.count++ == 0;
+  --counter.open;
+  if (first) channel().post({Message::Kind::confirmation, counter_});
+}
+
+void Provisional::withdraw() const { --channel().counters.slots[counter_].open; }
+
+bool repeat_finding(const FindingKey& key) {
+  const std::scoped_lock lock(channel().mutex);
+  const auto known = channel().findings.find(key);
+  if (known == channel().findings.end()) return false;
+  ++channel().counters.slots[known->second].count;
+  return true;
+}
+
+void send_finding(const FindingKey& key, std::uint64_t time, const MakeFinding& make) {
+  const auto [slot, is_new] = channel().counter_for(key);
+  ++channel().counters.slots[slot].count;
+  if (is_new) channel().post({.kind = Message::Kind::finding, .counter = slot, .time = time, .finding = make()});
+}
+
+Provisional send_provisional(const FindingKey& key, std::uint64_t time, const MakeFinding& make) {
+  const auto [slot, is_new] = channel().counter_for(key);
+  ++channel().counters.slots[slot].open;
+  if (is_new) channel().post({.kind = Message::Kind::provisional, .counter = slot, .time = time, .finding = make()});
+  return Provisional(slot);
+}
+
+void send_remark(std::string text, Site site) {
+  channel().post({.kind = Message::Kind::remark, .text = std::move(text), .finding = {.trace = trace_of(site)}});
+}
+
+void send_limitation(const std::string& text) {
+  const std::scoped_lock lock(channel().mutex);
+  if (channel().limitations.insert(text).second) channel().post({.kind = Message::Kind::limitation, .text = text});
+}
+
+void stop(std::string reason) {
+  std::fflush(nullptr);
+  channel().post(
+      {.kind = Message::Kind::stop, .text = std::move(reason), .finding = {.trace = trace_of(current_stack())}});
+  _exit(2);
+}
+
+void count_checked() {
+  static Counter& counter = channel().counters.slots[channel().claim(Counter::Kind::checked)];
+  counter.count.fetch_add(1, std::memory_order_relaxed);
+}
+
+std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine) {
+  const std::scoped_lock lock(channel().mutex);
+  auto known = channel().unchecked.find(routine);
+  if (known == channel().unchecked.end())
+    known = channel().unchecked.emplace(routine, channel().claim(Counter::Kind::unchecked, routine)).first;
+  return channel().counters.slots[known->second].count;
+}
+
+std::uint64_t now() {
+  timespec time{};
+  clock_gettime(CLOCK_MONOTONIC, &time);
+  return time.tv_sec * 1'000'000'000 + time.tv_nsec;
+}
+
+}  // namespace plumbline::state

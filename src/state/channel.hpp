@@ -1,0 +1,58 @@
+// The layer's line to the launcher, and the options that the launcher passed.
+#pragma once
+
+#include <functional>
+
+#include "report/protocol.hpp"
+#include "state/site.hpp"
+
+namespace plumbline::state {
+
+/// The value of the environment variable PLUMBLINE_`name`, which the launcher sets from its options, or "".
+std::string setting(std::string_view name);
+
+/// Joins the launcher's session. Throws std::system_error if there is none.
+void open_channel();
+
+/// What makes two findings the same one.
+struct FindingKey {
+  model::Rule rule;
+  std::string_view routine;
+  Site site;
+
+  auto operator<=>(const FindingKey&) const = default;
+};
+
+/// One occurrence of a finding that later events confirm or withdraw. It stands if neither happens before exit.
+class Provisional {
+ public:
+  explicit Provisional(std::uint32_t counter) : counter_(counter) {}
+  void confirm() const;
+  void withdraw() const;
+
+ private:
+  std::uint32_t counter_;
+};
+
+using MakeFinding = std::function<model::Finding()>;
+
+/// Counts one more occurrence if the finding has been sent before.
+bool repeat_finding(const FindingKey& key);
+/// `make` is called for the first occurrence only, so repeats cost no text and no memory.
+void send_finding(const FindingKey& key, std::uint64_t time, const MakeFinding& make);
+Provisional send_provisional(const FindingKey& key, std::uint64_t time, const MakeFinding& make);
+
+/// Prints `text` among the reports, under the source line of `site`.
+void send_remark(std::string text, Site site);
+/// Adds a line to the summary about what this run cannot see. Repeats are dropped.
+void send_limitation(const std::string& text);
+/// Ends the process, and the run with it.
+[[noreturn]] void stop(std::string reason);
+
+void count_checked();
+/// A counter for calls to `routine` that are not checked.
+std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine);
+
+std::uint64_t now();
+
+}  // namespace plumbline::state

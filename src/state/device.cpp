@@ -1,0 +1,23 @@
+#include "state/device.hpp"
+
+#include <pthread.h>
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <cerrno>
+
+namespace plumbline::state {
+
+Address stream_key(Address handle) {
+  if (handle == per_thread_stream) return pthread_self();
+  return handle == legacy_stream ? 0 : handle;
+}
+
+bool is_readable(Address address) {
+  char byte = 0;
+  const iovec to{&byte, 1};
+  const iovec from{reinterpret_cast<void*>(address), 1};
+  return process_vm_readv(getpid(), &to, 1, &from, 1, 0) == 1 || errno != EFAULT;
+}
+
+}  // namespace plumbline::state

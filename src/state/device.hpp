@@ -1,0 +1,52 @@
+// What the checker needs from the device that the program runs on: the GPU, or the CPU's emulation of one.
+#pragma once
+
+#include "state/memory.hpp"
+#include "state/order.hpp"
+#include "state/scan.hpp"
+
+namespace plumbline::state {
+
+/// The handles of the two default streams, in the runtime and the driver alike.
+inline constexpr Address legacy_stream = 1;
+inline constexpr Address per_thread_stream = 2;
+
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual bool is_gpu() const = 0;
+  /// Whether the tracker hears of every allocation, copy and synchronisation.
+  [[nodiscard]] virtual bool is_tracked() const = 0;
+  [[nodiscard]] virtual bool reaches_pageable_memory() = 0;
+  /// Whether `address` is ordinary memory that the host can read.
+  [[nodiscard]] virtual bool is_pageable(Address address) = 0;
+  /// Whether `address` belongs to another GPU, which the current one has no access to.
+  [[nodiscard]] virtual bool is_out_of_reach(Address address) = 0;
+  /// An allocation that the tracker has not heard of.
+  [[nodiscard]] virtual std::optional<Allocation> query(Address address) = 0;
+  [[nodiscard]] virtual Stream stream(Address handle) = 0;
+
+  /// Waits for the stream without telling the tracker. False if the device has failed.
+  virtual bool wait(const Stream& stream) = 0;
+  /// Copies `count` pieces of `width` bytes, `pitch` apart, to consecutive host memory. Waits for no stream.
+  virtual bool read(void* to, Address from, Index width, Index count, Index pitch) = 0;
+  /// At most one poison and one non-finite sighting for each operand. The stream has been waited for.
+  virtual std::vector<Sighting> scan(const contracts::Call& call, Phase phase) = 0;
+  /// Queues the same scan in the stream, to be collected under `ticket`, which is below `tickets`.
+  virtual void scan_later(const contracts::Call& /*call*/, Phase /*phase*/, const Stream& /*stream*/,
+                          std::size_t /*ticket*/) {}
+  /// What queued scans have found since the last call. Waits for nothing.
+  virtual std::map<std::size_t, std::vector<Sighting>> collect() { return {}; }
+
+  /// More than a stream's queue holds, so that a ticket is not used again while its scan waits.
+  static constexpr std::size_t tickets = 4096;
+};
+
+/// The Stream::key for a handle, on the calling thread.
+Address stream_key(Address handle);
+
+/// Whether the host can read `address`, without risking a fault.
+bool is_readable(Address address);
+
+}  // namespace plumbline::state

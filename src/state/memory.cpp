@@ -1,0 +1,54 @@
+#include "state/memory.hpp"
+
+#include <algorithm>
+
+#include "state/poison.hpp"
+
+namespace plumbline::state {
+namespace {
+
+constexpr std::size_t freed_remembered = 1 << 16;
+
+}  // namespace
+
+void Memory::add(const Allocation& allocation) {
+  forget(allocation.bytes);
+  allocations_.emplace(allocation.bytes.begin, allocation);
+}
+
+void Memory::mark_freed(Allocation& allocation, Site site) {
+  allocation.freed = site;
+  freed_.push_back(allocation.bytes.begin);
+  if (freed_.size() <= freed_remembered) return;
+  const auto oldest = allocations_.find(freed_.front());
+  if (oldest != allocations_.end() && oldest->second.freed) allocations_.erase(oldest);
+  freed_.pop_front();
+}
+
+void Memory::forget(ByteRange bytes) {
+  auto first = allocations_.lower_bound(bytes.begin);
+  if (first != allocations_.begin() && std::prev(first)->second.bytes.end > bytes.begin) --first;
+  allocations_.erase(first, allocations_.lower_bound(bytes.end));
+}
+
+Allocation* Memory::find(Address address) {
+  auto* candidate = const_cast<Allocation*>(before(address));
+  return candidate != nullptr && address < candidate->bytes.end ? candidate : nullptr;
+}
+
+const Allocation* Memory::before(Address address) const {
+  const auto next = allocations_.upper_bound(address);
+  return next == allocations_.begin() ? nullptr : &std::prev(next)->second;
+}
+
+std::uint32_t Memory::origin_number(Site site) {
+  const auto number = static_cast<std::uint32_t>(std::ranges::find(origins_, site) - origins_.begin());
+  if (number == origins_.size() && number + 1 < poison_origins) origins_.push_back(site);
+  return number;
+}
+
+std::optional<Site> Memory::origin(std::uint32_t number) const {
+  return number < origins_.size() ? std::optional(origins_[number]) : std::nullopt;
+}
+
+}  // namespace plumbline::state

@@ -1,0 +1,92 @@
+// The one record of what the program has done outside the checked calls. Each device reports to it; rules read it.
+#pragma once
+
+#include <mutex>
+
+#include "state/device.hpp"
+
+namespace plumbline::state {
+
+/// A copy, a fill, an allocation or a release.
+struct Traffic {
+  enum class Kind : std::uint8_t { copy, fill, allocation, release };
+
+  Kind kind;
+  Footprint to;
+  Footprint from{};
+  std::optional<Stream> stream{};  ///< Set if it is queued like other work.
+  Moment moment{};
+};
+
+class Listener {
+ public:
+  virtual ~Listener() = default;
+  /// Called on the program's thread, inside the CUDA call, so current_stack() is its site.
+  virtual void on_traffic(const Traffic& /*traffic*/) {}
+  /// A kernel, a graph or an unchecked routine was launched. It may read or write anything.
+  virtual void on_opaque_work() {}
+  /// A new handle or descriptor, which may have the address of an old one.
+  virtual void on_created(Address /*handle*/) {}
+};
+
+/// Memory whose contents are wrong because of something that has been reported. Findings about it are consequences.
+class Taint {
+ public:
+  void add(ByteRange bytes);
+  void clear(ByteRange bytes);
+  [[nodiscard]] bool touches(ByteRange bytes) const;
+  [[nodiscard]] bool empty() const { return ranges_.empty(); }
+
+  bool escaped = false;  ///< Tainted values have gone where they cannot be followed.
+
+ private:
+  std::vector<ByteRange> ranges_;
+};
+
+/// Where an address points.
+struct Place {
+  std::optional<Allocation> allocation{};  ///< Live or freed.
+  bool pageable = false;
+};
+
+/// Hold `mutex` to use it.
+class Tracker {
+ public:
+  explicit Tracker(Device& running_on);
+
+  /// Gives the word to fill the allocation with, if it is to be poisoned.
+  std::optional<std::uint32_t> allocated(ByteRange bytes, MemoryKind kind, Site site,
+                                         std::optional<Stream> stream = {});
+  void freed(Address address, std::optional<Stream> stream = {});
+  /// `waits`: the host goes on only when the copy is over.
+  void copied(const Footprint& to, const Footprint& from, const Stream& stream, bool waits);
+  void filled(const Footprint& to, const Stream& stream);
+  /// Work that the checker cannot see into. It could signal to the host or another stream, so all that comes before it
+  /// in its stream, or in any stream if none is given, can no longer be in a certain race.
+  void launched(std::optional<Stream> stream);
+
+  void destroyed(Address handle, Site site);
+  void created(Address handle);
+  /// Where a handle or descriptor was destroyed, if it was.
+  [[nodiscard]] std::optional<Site> destruction(Address handle) const;
+
+  /// `expect_host` saves asking the driver about an address that the tracker does not know.
+  Place locate(Address address, bool expect_host = false);
+
+  void listen(Listener& listener) { listeners_.push_back(&listener); }
+
+  std::recursive_mutex mutex;
+  Device& device;
+  Memory memory;
+  Order order;
+  Taint taint;
+
+ private:
+  void announce(Traffic traffic);
+
+  bool poison_;
+  std::vector<Listener*> listeners_;
+  std::map<Address, Site> destroyed_;
+};
+
+}  // namespace plumbline::state
