@@ -12,6 +12,7 @@
 #include <array>
 #include <cmath>
 #include <exception>
+#include <limits>
 #include <string>
 
 namespace plumbline::mpi {
@@ -86,7 +87,7 @@ template <class T> std::string describe(const StreamingLeastSquares<T>& problem)
          "-byte elements";
 }
 
-inline std::string broadcast_text(MPI_Comm communicator, int root, std::string text) {
+inline std::string broadcast_text(MPI_Comm communicator, int root, const std::string& text) {
   std::array<char, 1024> letters{};
   text.copy(letters.data(), letters.size() - 1);
   broadcast(communicator, root, letters);
@@ -123,9 +124,8 @@ template <class Work> void together(MPI_Comm communicator, Work&& work) {
 template <Scalar T>
 [[nodiscard]] LeastSquaresResult<Matrix<T>> solve(MPI_Comm communicator, const StreamingLeastSquares<T>& part,
                                                   const LeastSquaresOptions& options = {}) {
-  using W = typename StreamingLeastSquares<T>::Wide;
   const Device cpu = Device::cpu();
-  Matrix<W> factor(cpu, 0, 0);
+  Matrix<typename StreamingLeastSquares<T>::Wide> factor(cpu, 0, 0);
   LeastSquaresResult<Matrix<T>> result{{}, Matrix<T>(cpu, 0, 0)};
   together(communicator, [&] {
     factor = part.factor();

@@ -20,11 +20,14 @@ class StreamUploader final : public Uploader {
 
   void start(void* target, const void* host, std::size_t bytes, std::size_t runs, std::size_t pitch) override {
     const CurrentGpu current(gpu_);
-    if (pitch == bytes) return copy(target, host, bytes * runs);
-    if (pitch <= std::numeric_limits<int>::max())  // The most that a two-dimensional copy takes.
-      return check(cudaMemcpy2DAsync(target, bytes, host, pitch, bytes, runs, cudaMemcpyDefault, stream_), "upload");
-    for (std::size_t run = 0; run < runs; ++run)
-      copy(static_cast<char*>(target) + run * bytes, static_cast<const char*>(host) + run * pitch, bytes);
+    if (pitch == bytes) {
+      copy(target, host, bytes * runs);
+    } else if (pitch <= std::numeric_limits<int>::max()) {  // The most that a two-dimensional copy takes.
+      check(cudaMemcpy2DAsync(target, bytes, host, pitch, bytes, runs, cudaMemcpyDefault, stream_), "upload");
+    } else {
+      for (std::size_t run = 0; run < runs; ++run)
+        copy(static_cast<char*>(target) + run * bytes, static_cast<const char*>(host) + run * pitch, bytes);
+    }
   }
 
   void wait() override { check(cudaStreamSynchronize(stream_), "finish an upload"); }

@@ -53,6 +53,7 @@ template <class W> class Coefficients {
 
  private:
   /// Calls work(kernels, elements) with the real element type.
+  // NOLINTNEXTLINE(modernize-use-nodiscard): some work returns nothing.
   template <class Work> decltype(auto) dispatch(const Work& work) const {
     return std::visit([&]<class T>(In<T> a) { return work(device_.backend().template kernels<T>(), a); }, elements_);
   }

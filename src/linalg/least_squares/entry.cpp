@@ -31,8 +31,7 @@ double rank_tolerance(const Checks& checks, const LeastSquaresOptions& options, 
 }
 
 template <class T>
-LeastSquaresInfo solve_into(const Dense<T>& x, const Coefficients<backend::Wide<T>>& a, In<backend::Wide<T>> b,
-                            double tolerance) {
+LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> b, double tolerance) {
   using W = backend::Wide<T>;
   const Algebra<W> device = a.device();
   const Out<T> target = strided(x);
@@ -85,11 +84,10 @@ LeastSquaresInfo least_squares(const Dense<T>& a, const Dense<T>& b, const Dense
   return lstsq::solve_into(x, coefficients, copy, tolerance);
 }
 
-#define PLUMBLINE_INSTANTIATE(T)                                                                             \
-  template double lstsq::rank_tolerance<T>(const Checks&, const LeastSquaresOptions&, Index, Index);         \
-  template LeastSquaresInfo lstsq::solve_into(const Dense<T>&, const lstsq::Coefficients<backend::Wide<T>>&, \
-                                              In<backend::Wide<T>>, double);                                 \
-  template LeastSquaresInfo least_squares(const Dense<T>&, const Dense<T>&, const Dense<T>&,                 \
+#define PLUMBLINE_INSTANTIATE(T)                                                                                      \
+  template double lstsq::rank_tolerance<T>(const Checks&, const LeastSquaresOptions&, Index, Index);                  \
+  template LeastSquaresInfo lstsq::solve_into(const Dense<T>&, const lstsq::MatrixOf<T>&, lstsq::SidesOf<T>, double); \
+  template LeastSquaresInfo least_squares(const Dense<T>&, const Dense<T>&, const Dense<T>&,                          \
                                           const LeastSquaresOptions&);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 

@@ -12,9 +12,10 @@ namespace plumbline::detail::lstsq {
 template <class T>
 double rank_tolerance(const Checks& checks, const LeastSquaresOptions& options, Index rows, Index columns);
 
+template <class T> using MatrixOf = Coefficients<backend::Wide<T>>;
+template <class T> using SidesOf = In<backend::Wide<T>>;
+
 /// Solves for a validated x, which is written only on success. b is column-major and not conjugated.
-template <class T>
-LeastSquaresInfo solve_into(const Dense<T>& x, const Coefficients<backend::Wide<T>>& a, In<backend::Wide<T>> b,
-                            double tolerance);
+template <class T> LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> b, double tolerance);
 
 }  // namespace plumbline::detail::lstsq

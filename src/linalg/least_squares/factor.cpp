@@ -64,7 +64,9 @@ template <class W> Temporary<W> Factor<W>::factor_pass(In<W> products) {
   if (contraction() > largest_factor_error) {
     condition_ = infinity;
     // (1 - shift) G + shift I leaves alone the directions in which Q is orthonormal already.
-    for (algebra.assign(r, square, 1 - shift); !algebra->cholesky(r, shift); algebra.assign(r, square, 1 - shift)) {
+    while (true) {
+      algebra.assign(r, square, 1 - shift);
+      if (algebra->cholesky(r, shift)) break;
       shift *= 32;
       if (shift > largest_factor_error)
         throw Error(ErrorCode::device_failure, "least_squares: no shift makes the Gram matrix positive definite");

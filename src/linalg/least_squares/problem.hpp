@@ -34,6 +34,8 @@ template <class W> struct Solution {
   LeastSquaresInfo info;
 };
 
+template <class W> using Attempt = std::optional<Solution<W>>;
+
 /// For a tall A below full rank: a first solution, and (A^H A)^+ = right left, as far as vectors A^H r go.
 template <class W> struct PseudoInverse {
   Temporary<W> x;
@@ -47,8 +49,8 @@ template <class W> Solution<W> solve(const Problem<W>& problem);
 // These take a problem whose magnitudes are in a safe range (range.hpp), and whose A is not zero. The first two start
 // from the Gram matrix of the shorter side, and give nothing if they cannot show that their answer is accurate.
 
-template <class W> std::optional<Solution<W>> solve_tall(const Problem<W>&, const Workspace<W>&, Gram<W> gram);
-template <class W> std::optional<Solution<W>> solve_wide(const Problem<W>&, const Workspace<W>&, Gram<W> gram);
+template <class W> Attempt<W> solve_tall(const Problem<W>&, const Workspace<W>&, Gram<W> gram);
+template <class W> Attempt<W> solve_wide(const Problem<W>&, const Workspace<W>&, Gram<W> gram);
 template <class W> Solution<W> solve_on_host(const Problem<W>& problem);
 
 }  // namespace plumbline::detail::lstsq

@@ -114,7 +114,7 @@ template <class W> UnitColumns<W>::UnitColumns(const Coefficients<W>& a) {
   for (Index j = 0; j < a.columns(); ++j) lengths[j] = std::ldexp(lengths[j], exponents.values[j]);
 }
 
-template <class W> std::optional<Solution<W>> solve_if_extreme(const Problem<W>& problem) {
+template <class W> Attempt<W> solve_if_extreme(const Problem<W>& problem) {
   const Algebra<W> device = problem.a.device();
   const Coefficients<W> b(device.backend(), problem.b);
   std::vector<double> a_maxima = finite_maxima(solver_checks, "A", problem.a);
@@ -148,7 +148,7 @@ template <class W> std::optional<Solution<W>> solve_if_extreme(const Problem<W>&
   template std::vector<double> finite_maxima(const Checks&, const char*, const Coefficients<W>&, Index); \
   template void check_representable(Algebra<W>, In<W>, double);                                          \
   template struct UnitColumns<W>;                                                                        \
-  template std::optional<Solution<W>> solve_if_extreme(const Problem<W>&);
+  template Attempt<W> solve_if_extreme(const Problem<W>&);
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail::lstsq

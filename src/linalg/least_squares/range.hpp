@@ -47,6 +47,6 @@ template <class W> struct UnitColumns {
 };
 
 /// Scans the problem. Throws on a NaN or Inf; solves a scaled copy if one is needed; else gives nothing.
-template <class W> std::optional<Solution<W>> solve_if_extreme(const Problem<W>& problem);
+template <class W> Attempt<W> solve_if_extreme(const Problem<W>& problem);
 
 }  // namespace plumbline::detail::lstsq

@@ -28,7 +28,7 @@ template <class W> class TallSolver {
               .residual_norms = {},
               .route = factor.is_orthogonalised() ? Route::qr : Route::gram} {}
 
-  std::optional<Solution<W>> solve() && {
+  Attempt<W> solve() && {
     if (!clears_tolerance(info_.condition, problem_.tolerance)) reveal_rank();
     if (info_.condition > largest_refinable_condition) return std::nullopt;
     if (inverse_) {
@@ -126,7 +126,7 @@ template <class W> class TallSolver {
   }
 
   /// Moves y towards A^+ b. The solution that counts is base + y.
-  std::vector<Step> step(In<W> b, Out<W> y, std::optional<In<W>> base) const {
+  [[nodiscard]] std::vector<Step> step(In<W> b, Out<W> y, std::optional<In<W>> base) const {
     const Index k = y.columns;
     const Temporary<W> g = workspace_.common(y.rows, k);
     const Buffer<double> residual_squares(workspace_.device.backend(), k, Memory::shared);
@@ -158,8 +158,10 @@ template <class W> class TallSolver {
   void keep_residual_norms(const Convergence& convergence) {
     for (Index j = 0; j < x_.columns; ++j) {
       const Step& last = convergence.last_step(j);
-      if (last.residual < ulps_that_hide_rounding * problem_.precision * last.solution)
-        return info_.residual_norms.clear();
+      if (last.residual < ulps_that_hide_rounding * problem_.precision * last.solution) {
+        info_.residual_norms.clear();
+        return;
+      }
       info_.residual_norms.push_back(last.residual);
     }
   }
@@ -176,15 +178,13 @@ template <class W> class TallSolver {
 
 }  // namespace
 
-template <class W>
-std::optional<Solution<W>> solve_tall(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
+template <class W> Attempt<W> solve_tall(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
   Factor<W> factor(workspace, problem.a, problem.b, std::move(gram));
   const Goal goal = problem.a.has_precise_residuals(problem.b.columns) ? Goal::backward_stable : Goal::orthonormal;
   return factor.attempt(goal, [&] { return TallSolver<W>(problem, workspace, factor).solve(); });
 }
 
-#define PLUMBLINE_INSTANTIATE(W) \
-  template std::optional<Solution<W>> solve_tall(const Problem<W>&, const Workspace<W>&, Gram<W>);
+#define PLUMBLINE_INSTANTIATE(W) template Attempt<W> solve_tall(const Problem<W>&, const Workspace<W>&, Gram<W>);
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail::lstsq

@@ -13,7 +13,7 @@ namespace plumbline::detail::lstsq {
 namespace {
 
 template <class W>
-std::optional<Solution<W>> refine(const Problem<W>& problem, const Workspace<W>& workspace, const Factor<W>& factor) {
+Attempt<W> refine(const Problem<W>& problem, const Workspace<W>& workspace, const Factor<W>& factor) {
   if (factor.condition() > largest_refinable_condition) return std::nullopt;
   const Algebra<W> algebra = workspace.factors;
   const Index k = problem.b.columns;
@@ -99,7 +99,7 @@ template <class W> std::optional<Range<W>> find_range(const Problem<W>& problem,
 }
 
 /// With U the basis, U^H A x = U^H b has full rank and the same solution of least norm.
-template <class W> std::optional<Solution<W>> solve_reduced(const Problem<W>& problem, const Range<W>& range) {
+template <class W> Attempt<W> solve_reduced(const Problem<W>& problem, const Range<W>& range) {
   if (range.condition > largest_refinable_condition) return std::nullopt;
   const Algebra<W> device = problem.a.device();
   const In<W> u = range.basis;
@@ -121,8 +121,7 @@ template <class W> std::optional<Solution<W>> solve_reduced(const Problem<W>& pr
 
 }  // namespace
 
-template <class W>
-std::optional<Solution<W>> solve_wide(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
+template <class W> Attempt<W> solve_wide(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
   Factor<W> factor(workspace, problem.a.adjoint(), {}, std::move(gram));
   if (!surely_has_full_rank(problem, factor)) {
     if (const auto range = find_range(problem, workspace)) return solve_reduced(problem, *range);
@@ -130,8 +129,7 @@ std::optional<Solution<W>> solve_wide(const Problem<W>& problem, const Workspace
   return factor.attempt(Goal::backward_stable, [&] { return refine(problem, workspace, factor); });
 }
 
-#define PLUMBLINE_INSTANTIATE(W) \
-  template std::optional<Solution<W>> solve_wide(const Problem<W>&, const Workspace<W>&, Gram<W>);
+#define PLUMBLINE_INSTANTIATE(W) template Attempt<W> solve_wide(const Problem<W>&, const Workspace<W>&, Gram<W>);
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail::lstsq

@@ -35,7 +35,7 @@ struct Regression {
   }
 
   /// With one predictor the terms are its powers; with more, each has its own.
-  [[nodiscard]] double term(const std::vector<double>& observation, int index) const {
+  static double term(const std::vector<double>& observation, int index) {
     return observation.size() == 2 || index == 0 ? std::pow(observation[1], index) : observation[index];
   }
 
@@ -50,7 +50,7 @@ double correct_digits(Device device, const Regression& regression) {
   Table b(a.rows, 1);
   for (Index i = 0; i < a.rows; ++i) {
     b(i, 0) = regression.observations[i][0];
-    for (Index j = 0; j < a.columns; ++j) a(i, j) = regression.term(regression.observations[i], regression.terms[j]);
+    for (Index j = 0; j < a.columns; ++j) a(i, j) = Regression::term(regression.observations[i], regression.terms[j]);
   }
   Trial trial(0);
   const Table x = fit<double>(trial, device, a, b).x;

@@ -3,6 +3,7 @@
 
 #include <plumbline/mpi.hpp>
 
+#include <algorithm>
 #include <cmath>
 
 namespace plumbline::test {
@@ -61,6 +62,25 @@ DEVICE_TEST(Mpi, RivalsLapackOnTheWholeMatrix) {
           << "condition " << condition << ", noise " << noise;
     }
   }
+}
+
+// With few columns the error of each method lies in one direction, and is now and then near zero by chance.
+DEVICE_TEST(Mpi, UsuallyBeatsLapackWithFewColumns) {
+  Trial trial(3);
+  std::vector<double> ratios(100);
+  for (double& ratio : ratios) {
+    const Table a = with_condition(trial, real_double, 1000, 8, 1e8);
+    const Table b = right_hand_sides(trial, real_double, a, 1, trial.among({0.0, 1.0}));
+    const Table exact = exact_solution(a, b);
+    ratio = relative_error(to_table(solve_shared<double>(device, a, b).x), exact) /
+            relative_error(lapack_solution(a, b, real_double), exact);
+  }
+  std::ranges::sort(ratios);
+  if (my_rank() == 0)
+    fmt::print("error over that of dgels: median {:.2f}, {} of 100 above 10\n", ratios[50],
+               ratios.end() - std::ranges::upper_bound(ratios, 10.0));
+  EXPECT_LE(ratios[50], 1.5);
+  EXPECT_LE(ratios[90], 10);
 }
 
 DEVICE_TEST(Mpi, LeastNormFromStreamedParts) {
