@@ -59,6 +59,9 @@ class Checks {
   const char* operation_;
 };
 
+/// After a wait: throws the first fault that queued work found in its data.
+void throw_pending_fault(backend::Backend& backend);
+
 /// Every element of one is the same element of the other.
 bool same_elements(const Argument& first, const Argument& second);
 

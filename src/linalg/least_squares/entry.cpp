@@ -45,7 +45,7 @@ LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> 
     solution = solve<W>({a.columns() > 0 ? a : Coefficients<W>(device.backend(), In<W>(zeros)),
                          b.columns > 0 ? b : zeros, tolerance, Limits<T>::epsilon()});
     check_representable<W>(solution.owner, solution.x, Limits<T>::max());
-    x.device.synchronize();  // Throws the faults of earlier work.
+    throw_pending_fault(device.backend());  // Solving has waited for earlier work.
     if (!target.empty()) device.backend().template kernels<T>().narrow(solution.x, target);
     solution.info.residual_norms.resize(b.columns);
   }

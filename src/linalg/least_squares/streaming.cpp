@@ -6,6 +6,7 @@
 #include <plumbline/streaming.hpp>
 
 #include <algorithm>
+#include <cmath>
 
 namespace plumbline {
 namespace detail::lstsq {
@@ -56,9 +57,10 @@ template <class W> class Intake {
     const Out<W> right = rows.column_range(a.columns, b.columns);
     if (!a.empty()) backend.kernels<T>().widen(a, nullptr, nullptr, left);
     if (!b.empty()) backend.kernels<T>().widen(b, nullptr, nullptr, right);
-    if (std::ranges::max(Coefficients<W>(backend, In<W>(rows)).column_maxima()) == infinity) {
+    // The sums are the cheaper scan. They overflow on some finite data too, which then passes the other.
+    if (!std::ranges::all_of(piles_.device.column_squares(rows), [](double sum) { return std::isfinite(sum); })) {
       if (!a.empty()) finite_maxima<W>(checks, "A", {backend, In<W>(left)}, first_row);
-      finite_maxima<W>(checks, "b", {backend, In<W>(right)}, first_row);
+      if (!b.empty()) finite_maxima<W>(checks, "b", {backend, In<W>(right)}, first_row);
     }
     piles_.fresh.keep(a.rows);
   }

@@ -167,6 +167,14 @@ DEVICE_TEST(LeastSquares, RefusesASolutionThatOverflows) {
                  "x(0, 0) is too large");
 }
 
+DEVICE_TEST(LeastSquares, ThrowsTheFaultOfEarlierWork) {
+  const Matrix<double> singular(device, {{1, 1}, {0, 0}});
+  const Vector<double> b(device, {1, 2});
+  Vector<double> x(device, 2);
+  solve(upper(singular), b, x);
+  EXPECT_REFUSAL(least_squares(singular, b), singular, "T(1, 1) is 0");
+}
+
 DEVICE_TEST(LeastSquares, RefusesBadArguments) {
   Matrix<double> a(device, {{1, 0}, {1, 1}, {1, 2}});
   Vector<double> b(device, {1, 3, 5});
