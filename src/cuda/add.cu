@@ -21,8 +21,9 @@ template <class T> struct Terms {
 
 template <class T, int Count> __device__ void load(Cells<Count> cells, Term<T> term, Tile tile, T (&values)[Count]) {
   cells.load(tile.of(term.matrix), values);
+  if (is_one(term.factor)) return;
 #pragma unroll
-  for (T& value : values) value = scaled(term.factor, value);
+  for (T& value : values) value = term.factor * value;
 }
 
 template <class T, int Count> __device__ void add_to(Cells<Count> cells, Term<T> term, Tile tile, T (&sums)[Count]) {
@@ -37,7 +38,8 @@ constexpr int pitch(int width) { return width | 1; }
 
 /// With one term, the kernel needs half the registers.
 template <class T, bool TwoTerms>
-__global__ void __launch_bounds__(Tiling<T>::threads) add_tiles(Tiling<T> tiling, Terms<T> terms, Out<T> c) {
+__global__ void __launch_bounds__(Tiling<T>::threads, TwoTerms ? 2 : 4)
+    add_tiles(Tiling<T> tiling, Terms<T> terms, Out<T> c) {
   constexpr int count = Tiling<T>::cells;
   const Tile tile = tiling.tile();
   T sums[count] = {};

@@ -8,10 +8,14 @@
 #include "cuda/device/warp.cuh"
 #include "cuda/tuning.hpp"
 
+#include <array>
+#include <utility>
+
 namespace plumbline::backend::cuda {
 namespace {
 
 constexpr int threads = tuning::band::threads;
+constexpr int sector_bytes = 32;
 
 /// The matrix of the product, whether or not it is the stored one.
 template <class T> struct BandRows {
@@ -29,50 +33,60 @@ template <class T> struct BandRows {
   }
 };
 
-/// The sum over steps first, first + stride, ... below `steps` of row i's element at place(step) times x's.
-template <class T, class Place>
-__device__ T row_sum(const BandRows<T>& a, Index i, const T* x, int first, int stride, const Place& place) {
-  constexpr int batch = tuning::band::bytes_in_flight / sizeof(T);
-  const int length = a.length(i);
-  const T* row = &a.matrix(i, a.first_column(i));
-  x += a.first_column(i);
-  T sum{};
-  for (int step = first; step < a.period; step += batch * stride) {
-    T elements[batch];
-    T factors[batch];
+/// Adds the product of the pair load(k) for each k of a batch that has(k).
+template <int Batch, class T, class Has, class Load>
+__device__ T add_batch(T sum, bool conjugated, const Has& has, const Load& load) {
+  std::pair<T, T> pairs[Batch];
 #pragma unroll
-    for (int k = 0; k < batch; ++k) {
-      const int offset = place(step + k * stride);
-      const bool present = step + k * stride < a.period && offset < length;
-      elements[k] = present ? row[offset * a.matrix.column_stride] : T{};
-      factors[k] = present ? x[offset] : T{};
-    }
+  for (int k = 0; k < Batch; ++k) pairs[k] = has(k) ? load(k) : std::pair<T, T>();
 #pragma unroll
-    for (int k = 0; k < batch; ++k) sum = multiply_add(conjugate_if(a.matrix.conjugated, elements[k]), factors[k], sum);
-  }
+  for (const auto& [element, factor] : pairs) sum = multiply_add(conjugate_if(conjugated, element), factor, sum);
   return sum;
 }
 
-/// 2^shift lanes share a row.
-template <class T>
-__global__ void __launch_bounds__(threads) along_rows(BandRows<T> a, const T* x, Update<T> update, int shift) {
-  const Index i = grid_thread_index() >> shift;
-  const int lanes = 1 << shift;
-  const int lane = thread_index() & (lanes - 1);
-  a.matrix.column_stride = 1;  // It is, and now the compiler knows.
-  const T sum = group_sum(row_sum(a, i, x, lane, lanes, [](int step) { return step; }), lanes);
+template <class T, int Lanes>
+__global__ void __launch_bounds__(threads, tuning::band::blocks_along)
+    along_rows(BandRows<T> a, const T* x, Update<T> update) {
+  constexpr int batch = tuning::band::batch_along<T>;
+  const Index i = static_cast<Index>(blockIdx.x) * (threads / Lanes) + threadIdx.x / Lanes;
+  const int lane = static_cast<int>(threadIdx.x % Lanes);
+  const T* row = kept(a.matrix.data + i * a.matrix.row_stride + a.first_column(i) + lane);
+  x = kept(x + a.first_column(i) + lane);
+  T sum{};
+#pragma unroll 1
+  for (int left = a.length(i) - lane; left > 0; left -= batch * Lanes, row += batch * Lanes, x += batch * Lanes) {
+    sum = add_batch<batch>(
+        sum, a.matrix.conjugated, [&](int k) { return k * Lanes < left; },
+        [&](int k) { return std::pair(row[k * Lanes], x[k * Lanes]); });
+  }
+  sum = group_sum(sum, Lanes);
   if (lane == 0 && i < a.matrix.rows) update(i, sum);
 }
 
 /// A block has 2^shift rows. If that is fewer than its threads, they share each row's steps.
 template <class T>
-__global__ void __launch_bounds__(threads) down_columns(BandRows<T> a, const T* x, Update<T> update, int shift) {
+__global__ void __launch_bounds__(threads, tuning::band::blocks_down)
+    down_columns(BandRows<T> a, const T* x, Update<T> update, int shift) {
+  constexpr int batch = tuning::band::batch_down<T>;
   __shared__ T sums[threads];
   const int rows = 1 << shift;
   const Index i = (static_cast<Index>(blockIdx.x) << shift) + (thread_index() & (rows - 1));
+  const int stride = threads >> shift;
   const int phase = static_cast<int>(a.first_column(i) % a.period);
-  T sum = row_sum(a, i, x, thread_index() >> shift, threads >> shift,
-                  [&](int step) { return step < phase ? step - phase + a.period : step - phase; });
+  const unsigned length = a.length(i);
+  const T* row = kept(&a.matrix(i, a.first_column(i)));
+  x = kept(x + a.first_column(i));
+  T sum{};
+#pragma unroll 1
+  for (int step = thread_index() >> shift; step < a.period; step += batch * stride) {
+    const auto offset = [&](int k) {
+      const unsigned ahead = step + k * stride - phase;
+      return std::min(ahead, ahead + a.period);  // Whichever has not wrapped round below 0.
+    };
+    sum = add_batch<batch>(
+        sum, a.matrix.conjugated, [&](int k) { return step + k * stride < a.period && offset(k) < length; },
+        [&](int k) { return std::pair(row[offset(k) * a.matrix.column_stride], x[offset(k)]); });
+  }
   if (rows < threads) {
     sums[thread_index()] = sum;
     __syncthreads();
@@ -97,11 +111,14 @@ template <class T> void GpuKernels<T>::band_product(Band<T> a, T alpha, const T*
   const int sharing = floor_log2(
       std::min(divide_up(wanted, rows.matrix.rows), divide_up(rows.period, tuning::band::least_elements_per_thread)));
   if (a.transposed) {
-    // About the root of the length: as many lanes as each has steps.
+    constexpr std::array kernels{along_rows<N, 1>, along_rows<N, 2>,  along_rows<N, 4>,
+                                 along_rows<N, 8>, along_rows<N, 16>, along_rows<N, warp_size>};
+    // As few lanes as take a row in one batch, but enough to read whole sectors.
+    const int least = floor_log2(std::min<Index>(divide_up(rows.period, 4), sector_bytes / sizeof(T)));
     const int shift =
-        std::min(std::max(floor_log2(2 * rows.period) / 2, sharing), floor_log2(std::min(rows.period, warp_size)));
-    launch(context_, along_rows<N>, {divide_up(rows.matrix.rows << shift, threads), threads}, rows, native(x), update,
-           shift);
+        std::min(std::max({ceil_log2(divide_up(rows.period, tuning::band::batch_along<N>)), least, sharing}),
+                 floor_log2(warp_size));
+    launch(context_, kernels[shift], {divide_up(rows.matrix.rows << shift, threads), threads}, rows, native(x), update);
   } else {
     const int shift = std::max(floor_log2(threads) - sharing, floor_log2(tuning::band::least_rows_per_block));
     launch(context_, down_columns<N>, {divide_up(rows.matrix.rows, 1 << shift), threads}, rows, native(x), update,

@@ -6,9 +6,10 @@ namespace plumbline::backend::cuda {
 namespace {
 
 template <class From, class To>
-__global__ void __launch_bounds__(Tiling<To>::threads)
-    convert_tiles(Tiling<To> tiling, In<From> a, const double* row_scale, const double* column_scale, Out<To> out) {
-  constexpr int count = Tiling<To>::cells;
+__global__ void __launch_bounds__(Tiling<NativeWide<To>>::threads)
+    convert_tiles(Tiling<NativeWide<To>> tiling, In<From> a, const double* row_scale, const double* column_scale,
+                  Out<To> out) {
+  constexpr int count = Tiling<NativeWide<To>>::cells;
   const Tile tile = tiling.tile();
   const Cells<count> cells(tiling.down, tile.height, tile.width);
   From values[count];
@@ -28,7 +29,7 @@ __global__ void __launch_bounds__(Tiling<To>::threads)
 template <class From, class To>
 void convert_all(Context& context, In<From> a, const double* row_scale, const double* column_scale, Out<To> out) {
   if (!runs_down(out)) return convert_all(context, a.transposed(), column_scale, row_scale, out.transposed());
-  const Tiling<To> tiling(out.rows, out.columns, !runs_down(a));
+  const Tiling<NativeWide<To>> tiling(out.rows, out.columns, !runs_down(a));
   launch(context, convert_tiles<From, To>, tiling.grid(), tiling, a, row_scale, column_scale, out);
 }
 

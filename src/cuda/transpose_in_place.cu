@@ -9,7 +9,7 @@ namespace {
 
 constexpr int threads = tuning::tiles::threads;
 
-template <class T> __global__ void __launch_bounds__(threads) swap_tiles(Out<T> a, unsigned tiles) {
+template <class T> __global__ void __launch_bounds__(threads, 2) swap_tiles(Out<T> a, unsigned tiles) {
   constexpr int side = tuning::tiles::side<T>;
   constexpr int lines = threads / side;
   constexpr int count = side / lines;

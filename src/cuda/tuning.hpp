@@ -1,7 +1,7 @@
 // The numbers that were chosen by measurement on an H100, one table an operation. None affects correctness.
 #pragma once
 
-#include <plumbline/types.hpp>
+#include "backend/scalar.hpp"
 
 #include <cstddef>
 
@@ -17,9 +17,9 @@ constexpr Index cublas_workspace_bytes = 8 << 20;
 }  // namespace memory
 
 namespace tiles {
-/// Together 32 KiB a block: three or four blocks on a multiprocessor cover the latency of memory.
-constexpr int threads = 512;
-constexpr int bytes_per_thread = 64;
+constexpr int threads = 256;
+/// Loads that a thread has in flight. A tile then has 16 or 32 KiB, and a few blocks cover the latency of memory.
+template <class T> constexpr int cells = sizeof(T) == 16 ? 8 : 16;
 /// Runs of up to 512 bytes, from which on the memory's pages are used well.
 template <class T> constexpr int side = sizeof(T) == 16 ? 32 : 64;
 /// Scratch for an in-place rectangle: it stays in the second-level cache between its two uses.
@@ -28,8 +28,12 @@ constexpr Index slab_bytes = 16 << 20;
 
 namespace band {
 constexpr int threads = 256;
-/// Of the matrix, for each thread.
-constexpr int bytes_in_flight = 32;
+/// Loads of the matrix that a thread has in flight. Along rows, one batch should take a thread's whole share.
+template <class T> constexpr int batch_along = sizeof(T) == 16 ? 4 : 8;
+template <class T> constexpr int batch_down = 32 / sizeof(T);
+/// On a multiprocessor: few enough to leave each thread the registers for a batch.
+constexpr int blocks_along = 5;
+constexpr int blocks_down = 6;
 /// With fewer rows than this, threads share them.
 constexpr Index threads_per_multiprocessor = 2048;
 /// Below this, adding up the threads' sums costs more than sharing gains.
@@ -54,8 +58,8 @@ namespace solve {
 template <class T> constexpr int side = sizeof(T) == 16 ? 32 : 64;
 /// Right-hand sides are solved one by one while all their blocks fit on the GPU this easily.
 constexpr Index vector_blocks_per_multiprocessor = 3;
-/// Panels are as narrow as keeps their blocks within this, so that none waits for a place.
-constexpr Index panel_blocks_per_multiprocessor = 2;
+/// On a multiprocessor, as registers allow. Panels are as narrow as lets all their blocks run at once.
+template <class T> constexpr int panel_blocks = sizeof(T) == 16 ? 1 : 2;
 /// A block that is this many steps from its turn sleeps this long between looks, to keep the cache free for others.
 constexpr int patient_distance = 2;
 constexpr unsigned sleep_nanoseconds = 400;
@@ -66,15 +70,14 @@ constexpr Index most_direct_elements = Index{3} << 20;
 }  // namespace solve
 
 namespace gram {
-/// Divisible by every count of panel pairs that a block can have: 1, 2, 3, 4 and 6.
-constexpr int warps = 12;
-/// Three stages are in flight while one is multiplied.
-constexpr int stages = 4;
-constexpr int stage_bytes = 52 << 10;
-/// A smaller share does not repay the second kernel that adds the shares up.
-constexpr Index least_elements_per_block = 16384;
+/// A block's shared memory for each of its warps. A multiprocessor keeps a third of its own as cache.
+constexpr int bytes_per_warp = 9216;
+/// As many as registers allow.
+constexpr int warps_per_multiprocessor = 16;
+/// With fewer, a block stores more than it loads.
+constexpr Index least_rows_per_block = 64;
 /// Blocks of unequal cost even out over this many rounds.
-constexpr Index waves = 4;
+constexpr Index waves = 2;
 /// From here on cuBLAS's larger tiles win, and then its syrk over its gemm.
 constexpr Index least_cublas_columns = 1536;
 constexpr Index least_herk_columns = 1024;
@@ -95,8 +98,10 @@ constexpr Index least_steps = 16;
 template <class T> constexpr int columns = sizeof(T) == 16 ? 2 : 4;
 
 // The one-pass form.
-constexpr int fused_threads = 512;
-constexpr int fused_stages = 3;
+constexpr int fused_threads = 256;
+/// On a multiprocessor: as many as registers allow, with slabs that leave a third of its memory as cache.
+template <class T> constexpr int fused_blocks = is_complex<T> ? 3 : 4;
+template <class T> constexpr std::size_t slab_bytes = (is_complex<T> ? 48 : 40) << 10;
 /// A wider slab has too few rows to be read in long runs.
 constexpr Index most_fused_columns = 256;
 /// It reads the matrix once for each right-hand side, which pays for a few of them, or if launches are the main cost.

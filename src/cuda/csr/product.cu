@@ -22,30 +22,33 @@ template <class T, class I> struct TiledMatrix {
 };
 
 /// Keeps rows whose length is a power of two out of each other's banks.
-constexpr int spread(int entry) { return entry + entry / warp_size; }
+constexpr unsigned spread(unsigned entry) { return entry + entry / warp_size; }
 
 template <class T, class I>
 __device__ void multiply_entries(const TiledMatrix<T, I>& a, const Cut& cut, int count, const T* x, T* products) {
-  const auto has = [&](int k) { return thread_index() + k * threads < count; };
-  const Index first = cut.entry + thread_index();
+  const auto has = [&](int k) { return k * threads < count - thread_index(); };
+  const auto load = [&]<class From, class To>(const From* array, To(&loaded)[per_thread]) {
+    array = kept(array + cut.entry + thread_index());
+#pragma unroll
+    for (int k = 0; k < per_thread; ++k) loaded[k] = has(k) ? load_once(array + k * threads) : From{};
+  };
+  const bool narrow = a.narrow_columns && cut.lowest_column >= 0;
   I columns[per_thread];
-  if (a.narrow_columns && cut.lowest_column >= 0) {
-    x += cut.lowest_column;
-#pragma unroll
-    for (int k = 0; k < per_thread; ++k) columns[k] = has(k) ? load_once(a.narrow_columns + first + k * threads) : 0;
-  } else {
-    x -= a.base;
-#pragma unroll
-    for (int k = 0; k < per_thread; ++k) columns[k] = has(k) ? load_once(a.columns + first + k * threads) : 0;
-  }
   T values[per_thread];
+  load(a.values, values);
+  if (narrow) {
+    load(a.narrow_columns, columns);
+  } else {
+    load(a.columns, columns);
+  }
+  x = kept(x + (narrow ? cut.lowest_column : -a.base));
+  T factors[per_thread];
 #pragma unroll
-  for (int k = 0; k < per_thread; ++k) values[k] = has(k) ? load_once(a.values + first + k * threads) : T{};
+  for (int k = 0; k < per_thread; ++k) factors[k] = has(k) ? x[columns[k]] : T{};
+  products += spread(threadIdx.x);
 #pragma unroll
   for (int k = 0; k < per_thread; ++k)
-    values[k] = conjugate_if(a.conjugated, values[k]) * (has(k) ? x[columns[k]] : T{});
-#pragma unroll
-  for (int k = 0; k < per_thread; ++k) products[spread(thread_index() + k * threads)] = values[k];
+    products[spread(k * threads)] = conjugate_if(a.conjugated, values[k]) * factors[k];
 }
 
 /// A row's entries within a tile.
@@ -57,9 +60,9 @@ struct Span {
 /// In each of the `lanes` lanes that share the span.
 template <class T> __device__ T span_sum(const T* products, Span span, int lanes) {
   T sum{};
-#pragma unroll 4
-  for (int entry = span.begin + (lane_index() & (lanes - 1)); entry < span.end; entry += lanes)
-    sum = sum + products[spread(entry)];
+#pragma unroll 1
+  for (int entry = span.begin + (lane_index() & (lanes - 1)); entry < span.end; entry += 2 * lanes)
+    sum = sum + (products[spread(entry)] + (entry + lanes < span.end ? products[spread(entry + lanes)] : T{}));
   return group_sum(sum, lanes);
 }
 
@@ -88,11 +91,12 @@ __global__ void __launch_bounds__(threads)
   const int rows = finished_rows + next.splits_row;
   const int shift = std::clamp(__clz(rows - 1) - __clz(threads - 1), 0, floor_log2(warp_size));
   const I origin = static_cast<I>(cut.entry + a.base);
-  const I* offsets = a.offsets + cut.row;
+  const I* offsets = kept(a.offsets + cut.row);
+  const auto offset = [&](int row, int side) { return row < rows ? load_once(offsets + row + side) : origin; };
 
   int row = thread_index() >> shift;
-  I begin = row < rows ? offsets[row] : origin;  // Asked for now, so that they arrive with the entries.
-  I end = row < rows ? offsets[row + 1] : origin;
+  I begin = offset(row, 0);  // Asked for now, so that they arrive with the entries.
+  I end = offset(row, 1);
   multiply_entries(a, cut, count, x, products);
   __syncthreads();
 
@@ -100,8 +104,8 @@ __global__ void __launch_bounds__(threads)
     const Span span{static_cast<int>(std::max<I>(begin - origin, 0)),
                     static_cast<int>(std::min<I>(end - origin, count))};
     const int next_row = row + (threads >> shift);
-    begin = next_row < rows ? offsets[next_row] : origin;
-    end = next_row < rows ? offsets[next_row + 1] : origin;
+    begin = offset(next_row, 0);
+    end = offset(next_row, 1);
     const T sum = balanced_sum(products, span, 1 << shift);
     if (thread_index() >> shift << shift == thread_index()) {
       if (row < finished_rows) {

@@ -73,10 +73,10 @@ template <class T> __device__ T conjugate_if(bool conjugated, T a) {
 
 template <class T> __device__ bool is_zero(T a) { return real_part(a) == 0 && imaginary_part(a) == 0; }
 
+template <class T> __device__ bool is_one(T a) { return real_part(a) == 1 && imaginary_part(a) == 0; }
+
 /// factor a, with a's own bits if the factor is 1.
-template <class T> __device__ T scaled(T factor, T a) {
-  return real_part(factor) == 1 && imaginary_part(factor) == 0 ? a : factor * a;
-}
+template <class T> __device__ T scaled(T factor, T a) { return is_one(factor) ? a : factor * a; }
 
 /// The larger of |real part| and |imaginary part|; infinity for a NaN.
 template <class T> __device__ Part<T> magnitude(T a) {
@@ -92,6 +92,18 @@ template <class T> __device__ Part<T> square(T a) {
   }
 }
 
+template <class R> using Pair = std::conditional_t<sizeof(R) == 4, float2, double2>;
+
+/// For data that a kernel touches once: it is the first to leave the caches.
+template <class T> __device__ T load_once(const T* address) { return __ldcs(address); }
+template <class R> __device__ Complex<R> load_once(const Complex<R>* address) {
+  return std::bit_cast<Complex<R>>(__ldcs(reinterpret_cast<const Pair<R>*>(address)));
+}
+template <class T> __device__ void store_once(T* address, T value) { __stcs(address, value); }
+template <class R> __device__ void store_once(Complex<R>* address, Complex<R> value) {
+  __stcs(reinterpret_cast<Pair<R>*>(address), std::bit_cast<Pair<R>>(value));
+}
+
 /// The last step of a product: y = alpha sum + beta y, without reading y if beta is 0.
 template <class T> struct Update {
   T alpha;
@@ -99,15 +111,8 @@ template <class T> struct Update {
   T* y;
 
   __device__ void operator()(Index i, T sum) const {
-    y[i] = is_zero(beta) ? scaled(alpha, sum) : scaled(alpha, sum) + scaled(beta, y[i]);
+    store_once(y + i, is_zero(beta) ? scaled(alpha, sum) : scaled(alpha, sum) + scaled(beta, y[i]));
   }
 };
-
-/// For data that is read once: it is the first to leave the caches.
-template <class T> __device__ T load_once(const T* address) { return __ldcs(address); }
-template <class R> __device__ Complex<R> load_once(const Complex<R>* address) {
-  const auto pair = __ldcs(reinterpret_cast<const std::conditional_t<sizeof(R) == 4, float2, double2>*>(address));
-  return {pair.x, pair.y};
-}
 
 }  // namespace plumbline::backend::cuda

@@ -11,6 +11,14 @@ template <class T> __device__ T* dynamic_shared() {
   return reinterpret_cast<T*>(block_memory);
 }
 
+/// An address in global memory that the compiler must keep. Left alone, it rebuilds one from its terms at every use,
+/// and the 64-bit arithmetic then costs a memory-bound kernel more than its loads do.
+template <class T> __device__ T* kept(T* address) {
+  asm("" : "+l"(address));
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
+
 /// Starts to copy one element to shared memory, or to zero it without reading if it is not `present`.
 template <class T> __device__ void start_copy(T* shared, const T* global, bool present) {
 #if __CUDA_ARCH__ >= 800
@@ -23,18 +31,12 @@ template <class T> __device__ void start_copy(T* shared, const T* global, bool p
 #endif
 }
 
-/// Closes a group of this thread's copies. It may be empty.
-__device__ inline void commit_copies() {
+/// Waits for the copies of the whole block, and is a barrier.
+__device__ inline void finish_copies() {
 #if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.commit_group;" ::: "memory");
+  asm volatile("cp.async.wait_all;" ::: "memory");
 #endif
-}
-
-/// Waits until at most the latest `Pending` groups of this thread's copies are unfinished.
-template <int Pending = 0> __device__ void await_copies() {
-#if __CUDA_ARCH__ >= 800
-  asm volatile("cp.async.wait_group %0;" ::"n"(Pending) : "memory");
-#endif
+  __syncthreads();
 }
 
 __device__ inline int load_acquire(const int* address) {

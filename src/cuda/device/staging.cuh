@@ -1,4 +1,8 @@
-// Brings a tile of a matrix into shared memory, in the direction in which the matrix runs, without waiting for it.
+// Brings a tile of a matrix into shared memory, in the direction in which the matrix runs.
+//
+// Kernels hold one tile at a time, and overlap loading with arithmetic by running several blocks on a multiprocessor.
+// A deeper pipeline within one block is slower: copies in flight occupy the first-level cache, which is what shared
+// memory leaves over, and a warp that finds it full stalls.
 #pragma once
 
 #include "cuda/device/warp.cuh"
@@ -17,40 +21,37 @@ template <class T> struct SharedTile {
 };
 
 /// The whole block starts to copy rows top to top + height of `a`, with zeros for those past its end. A slot may be
-/// larger than an element. Neither height nor a.columns is 0 or above the block's threads.
+/// larger than an element. Neither height nor a.columns is 0.
 template <class T, class Slot> __device__ void start_rows_copy(SharedTile<Slot> tile, In<T> a, Index top, int height) {
   const bool down = runs_down(a);
   const int width = static_cast<int>(a.columns);
   const int present = static_cast<int>(std::min<Index>(height, a.rows - top));
   const int length = down ? height : width;
-  const int at_once = static_cast<int>(blockDim.x) / length;
-  const int lane = thread_index() % length;
-  int line = thread_index() / length;
-  if (line >= at_once) return;
-  Slot* target = down ? &tile(lane, line) : &tile(line, lane);
-  const T* source = down ? &a(top + lane, line) : &a(top + line, lane);
+  const int lines = down ? width : height;
+  const unsigned lanes = std::min<unsigned>(length, blockDim.x);
+  const int at_once = static_cast<int>(blockDim.x / lanes);
+  const int first_line = static_cast<int>(threadIdx.x / lanes);
+  if (first_line >= at_once) return;
   const int target_step = at_once * (down ? tile.column_stride : tile.row_stride);
   const Index source_step = at_once * (down ? a.column_stride : a.row_stride);
-  const int lines = down ? width : height;
-  const int present_lines = down ? static_cast<int>(lane < present) * width : present;
-#pragma unroll 4
-  for (; line < lines; line += at_once, target += target_step, source += source_step)
-    start_copy(reinterpret_cast<T*>(target), source, line < present_lines);
-}
-
-/// Calls use(k) for k = 0 to count - 1, each once the copies that start(k) began have arrived, with the copies for
-/// Stages - 1 later ones in flight. Stage k may have the memory of stage k - Stages.
-template <int Stages, class Start, class Use> __device__ void pipeline(int count, const Start& start, const Use& use) {
-  for (int k = 1 - Stages; k < count; ++k) {
-    if (k >= 0) {
-      await_copies<Stages - 2>();
-      __syncthreads();
+#pragma unroll 1
+  for (int place = static_cast<int>(threadIdx.x % lanes); place < length; place += static_cast<int>(lanes)) {
+    const int i = down ? place : first_line;
+    const int j = down ? first_line : place;
+    Slot* target = &tile(i, j);
+    const T* source = kept(&a(top + i, j));
+    const int present_lines = down ? static_cast<int>(place < present) * width : present;
+    int line = first_line;
+#pragma unroll 1
+    for (; line + 3 * at_once < present_lines; line += 4 * at_once) {
+#pragma unroll
+      for (int k = 0; k < 4; ++k, target += target_step, source += source_step)
+        start_copy(reinterpret_cast<T*>(target), source, true);
     }
-    if (k + Stages - 1 < count) start(k + Stages - 1);
-    commit_copies();
-    if (k >= 0) use(k);
+#pragma unroll 1
+    for (; line < lines; line += at_once, target += target_step, source += source_step)
+      start_copy(reinterpret_cast<T*>(target), source, line < present_lines);
   }
-  __syncthreads();
 }
 
 }  // namespace plumbline::backend::cuda

@@ -34,14 +34,17 @@ template <int Count> class Cells {
 
   /// All loads are issued before the first is needed. Cells that the thread lacks give zeros.
   template <class E, class T> __device__ void load(Strided<E> tile, T (&values)[Count]) const {
-    const T* cell = &tile(row_, column_);
+    const T* cell = kept(&tile(row_, column_));
     const Index step = row_step_ * tile.row_stride + column_step_ * tile.column_stride;
 #pragma unroll
-    for (int k = 0; k < Count; ++k, cell += step) values[k] = conjugate_if(tile.conjugated, has(k) ? *cell : T{});
+    for (int k = 0; k < Count; ++k, cell += step) values[k] = has(k) ? *cell : T{};
+    if (!tile.conjugated) return;
+#pragma unroll
+    for (T& value : values) value = conjugate_if(true, value);
   }
 
   template <class T> __device__ void store(const T (&values)[Count], Out<T> tile) const {
-    T* cell = &tile(row_, column_);
+    T* cell = kept(&tile(row_, column_));
     const Index step = row_step_ * tile.row_stride + column_step_ * tile.column_stride;
 #pragma unroll
     for (int k = 0; k < Count; ++k, cell += step)
@@ -70,7 +73,7 @@ struct Tile {
 
 template <class T> struct Tiling {
   static constexpr int threads = tuning::tiles::threads;
-  static constexpr int cells = tuning::tiles::bytes_per_thread / sizeof(T);
+  static constexpr int cells = tuning::tiles::cells<T>;
 
   /// With `both_ways`, tiles are as square as can be, so that both sweeps see long runs; otherwise only `down` does.
   Tiling(Index matrix_rows, Index matrix_columns, bool both_ways)

@@ -14,6 +14,7 @@ constexpr int side = edge * count;
 /// Thread (i, j) of a square holds the elements (i + edge r, j + edge c).
 template <class T> __global__ void __launch_bounds__(edge* edge) factor_block(Out<T> a, double shift, int* failed) {
   __shared__ T rows[2][side];
+  __shared__ double pivots[side];
   const int i = thread_index() % edge;
   const int j = thread_index() / edge;
   const int n = static_cast<int>(a.rows);
@@ -29,29 +30,30 @@ template <class T> __global__ void __launch_bounds__(edge* edge) factor_block(Ou
     if (row <= column && column < n) own[r][c] = a(row, column);
   });
 
+  // Rows stay unscaled until the end. Zeros in the shared row leave finished rows as they are, without a branch.
 #pragma unroll
   for (int first = 0; first < count; ++first) {
+#pragma unroll 1
     for (int k = edge * first; k < std::min(edge * (first + 1), n); ++k) {
       T* pivot_row = rows[k % 2];
-      for_each(first, [&](int r, int c, int row, int column) {
-        if (r == first && row == k) pivot_row[column] = own[r][c];
-      });
-      __syncthreads();
-      double pivot = real_part(pivot_row[k]) + shift;
-      if (!(pivot > 0) || isinf(pivot)) {
-        pivot = 1;  // The solves that follow must not meet a zero.
-        if (thread_index() == 0) *failed = 1;
+      if (i + edge * first == k) {
+#pragma unroll
+        for (int c = first; c < count; ++c) pivot_row[j + edge * c] = j + edge * c > k ? own[first][c] : T{};
+        if (i == j) pivots[k] = real_part(own[first][first]) + shift;
       }
-      const double scale = rsqrt(pivot);
+      __syncthreads();
+      const double scale = -1 / pivots[k];
       for_each(first, [&](int r, int c, int row, int column) {
-        const T right = pivot_row[column] * scale;
-        if (row > k) own[r][c] = multiply_add(conjugate_if(true, pivot_row[row] * -scale), right, own[r][c]);
-        if (row == k) own[r][c] = column == k ? make<T>(pivot * scale) : right;
+        own[r][c] = multiply_add(conjugate_if(true, pivot_row[row] * scale), pivot_row[column], own[r][c]);
       });
     }
   }
   for_each(0, [&](int r, int c, int row, int column) {
-    if (row <= column && column < n) a(row, column) = own[r][c];
+    if (row > column || column >= n) return;
+    const bool positive = pivots[row] > 0 && !isinf(pivots[row]);
+    const double pivot = positive ? pivots[row] : 1;  // The solves that follow must not meet a zero.
+    a(row, column) = (row == column ? make<T>(pivot) : own[r][c]) * rsqrt(pivot);
+    if (row == column && !positive) *failed = 1;
   });
 }
 

@@ -6,23 +6,20 @@
 #include "cuda/least_squares/fused_residual.hpp"
 #include "cuda/tuning.hpp"
 
-#include <utility>
-
 namespace plumbline::backend::cuda {
 namespace {
 
 constexpr int threads = tuning::residual::fused_threads;
-constexpr int stages = tuning::residual::fused_stages;
+template <class T> constexpr int blocks = tuning::residual::fused_blocks<T>;
+static_assert(threads >= tuning::residual::most_fused_columns);
 
 /// Each right-hand side has a sum for each column of A, and then its square.
 template <class T> struct NormalResult {
   Out<NativeWide<T>> g;
   double* squares;
 
-  [[nodiscard]] static __device__ bool wants(Index) { return true; }
-  __device__ void operator()(Index k, Precise<T> sum) const {
-    const Index i = k % (g.rows + 1);
-    const Index j = k / (g.rows + 1);
+  [[nodiscard]] static __device__ bool wants(Index, Index) { return true; }
+  __device__ void operator()(Index i, Index j, Precise<T> sum) const {
     if (i < g.rows) {
       g(i, j) = rounded(sum);
     } else {
@@ -31,24 +28,42 @@ template <class T> struct NormalResult {
   }
 };
 
-/// The layout of shared memory: the threads' sums, -x, then the slabs, whose odd pitch suits rows and columns alike.
-template <class T> struct Slabs {
+/// The layout of shared memory: the threads' sums, -x, then the slab, whose odd pitch suits rows and columns alike.
+template <class T> struct Slab {
   int height;  // A power of two.
   int width;
   bool down;
 
-  [[nodiscard]] constexpr int size() const { return down ? (height + 1) * width : height * (width | 1); }
-  [[nodiscard]] constexpr std::size_t bytes() const {
-    return threads * sizeof(Precise<T>) + width * sizeof(NativeWide<T>) + stages * size() * sizeof(T);
+  [[nodiscard]] std::size_t bytes() const {
+    return threads * sizeof(Precise<T>) + width * sizeof(NativeWide<T>) +
+           (down ? (height + 1) * width : height * (width | 1)) * sizeof(T);
   }
 
   [[nodiscard]] __device__ Precise<T>* sums() const { return dynamic_shared<Precise<T>>(); }
   [[nodiscard]] __device__ NativeWide<T>* negated_x() const {
     return reinterpret_cast<NativeWide<T>*>(sums() + threads);
   }
-  [[nodiscard]] __device__ SharedTile<T> stage(int k) const {
-    T* data = reinterpret_cast<T*>(negated_x() + width) + k % stages * size();
+  [[nodiscard]] __device__ SharedTile<T> tile() const {
+    T* data = reinterpret_cast<T*>(negated_x() + width);
     return down ? SharedTile<T>{data, 1, height + 1} : SharedTile<T>{data, width | 1, 1};
+  }
+};
+
+/// A thread's share of one line of the slab and of the vector that it meets.
+template <class T, class Factor> struct Line {
+  const T* elements;
+  int element_step;
+  const Factor* factors;
+  int factor_step;
+  int count;
+
+  [[nodiscard]] __device__ Precise<T> added_to(Precise<T> sum, bool conjugated) const {
+    const T* element = elements;
+    const Factor* factor = factors;
+#pragma unroll 4
+    for (int k = 0; k < count; ++k, element += element_step, factor += factor_step)
+      sum = add_product(sum, convert<NativeWide<T>>(conjugate_if(conjugated, *element)), *factor);
+    return sum;
   }
 };
 
@@ -58,62 +73,54 @@ template <class Sum> __device__ Sum join(Sum sum, Sum* shared, int count, int en
   shared[thread_index()] = sum;
   __syncthreads();
   if (thread_index() < count) {
-#pragma unroll 4
+#pragma unroll 1
     for (int other = thread_index() + count; other < end; other += count) sum = sum + shared[other];
   }
   return sum;
 }
 
 template <class T, class W>
-__global__ void __launch_bounds__(threads, 1)
-    project_slabs(In<T> a, In<W> x, In<W> b, Slabs<T> slabs, int parts, PartSink<Precise<T>, NormalResult<T>> sink) {
-  const int height = slabs.height;
-  const int width = slabs.width;
-  const Index j = blockIdx.x % b.columns;
-  const Index part = blockIdx.x / b.columns;
-  const auto top = [&](int k) { return (part + Index{k} * parts) * height; };
-  const auto right_side = [&](int k) {
-    return thread_index() < height && top(k) + thread_index() < a.rows ? b(top(k) + thread_index(), j) : W{};
+__global__ void __launch_bounds__(threads, blocks<T>)
+    project_slabs(In<T> a, In<W> x, In<W> b, Slab<T> slab, int parts, PartSink<Precise<T>, NormalResult<T>> sink) {
+  const int height = slab.height;
+  const int width = slab.width;
+  const SharedTile<T> tile = slab.tile();
+  const unsigned j = blockIdx.x / parts;
+  const unsigned part = blockIdx.x % parts;
+  // Thread t has line t % lines, and shares it with as many others as there are.
+  const auto share = [&]<class Factor>(int lines, int line_stride, int length, int stride, const Factor* factors) {
+    const int sharers = threads / lines;
+    const int first = thread_index() / lines;
+    return Line<T, Factor>{tile.data + thread_index() % lines * line_stride + first * stride, sharers * stride,
+                           factors + first, sharers, first < sharers ? (length - first + sharers - 1) / sharers : 0};
   };
-  const int row = thread_index() % height;
-  const int first_column = thread_index() / height;
-  const int column = thread_index() % width;
-  const int first_row = thread_index() / width;
-  const int column_sharers = std::min(threads / width, height);
-  const int row_sharers = threads / height;
+  const auto row = share(height, tile.row_stride, width, tile.column_stride, slab.negated_x());
+  const auto column = share(width, tile.column_stride, height, tile.row_stride, slab.sums());
 
-  if (thread_index() < width) slabs.negated_x()[thread_index()] = -x(thread_index(), j);
-  W next_b = right_side(0);
+  const W own_x = thread_index() < width ? x(thread_index(), j) : W{};  // May be far away, so it is needed late.
   Precise<T> projection{};
   double squares = 0;
-  pipeline<stages>(
-      static_cast<int>(divide_up(divide_up(a.rows, height) - part, parts)),
-      [&](int k) { start_rows_copy(slabs.stage(k), a, top(k), height); },
-      [&](int k) {
-        const SharedTile<T> slab = slabs.stage(k);
-        Precise<T> r = extended<T>(next_b);
-        next_b = right_side(k + 1);
-#pragma unroll 4
-        for (int c = first_column; c < width; c += row_sharers)
-          r = add_product(r, convert<W>(conjugate_if(a.conjugated, slab(row, c))), slabs.negated_x()[c]);
-        r = join(r, slabs.sums(), height, threads);
-        if (thread_index() < height) {
-          slabs.sums()[thread_index()] = normalised(r);
-          squares += square(rounded(r));
-        }
-        __syncthreads();
-        if (first_row >= column_sharers) return;
-#pragma unroll 4
-        for (int i = first_row; i < height; i += column_sharers)
-          projection =
-              add_product(projection, convert<W>(conjugate_if(!a.conjugated, slab(i, column))), slabs.sums()[i]);
-      });
+  for (Index top = Index{part} * height; top < a.rows; top += Index{parts} * height) {
+    start_rows_copy(tile, a, top, height);
+    const bool has_row = thread_index() < height && top + thread_index() < a.rows;
+    Precise<T> r = extended<T>(has_row ? b(top + thread_index(), j) : W{});
+    if (thread_index() < width) slab.negated_x()[thread_index()] = -own_x;
+    finish_copies();
+    r = join(row.added_to(r, a.conjugated), slab.sums(), height, threads);
+    if (thread_index() < height) {
+      slab.sums()[thread_index()] = normalised(r);
+      squares += square(rounded(r));
+    }
+    __syncthreads();
+    projection = column.added_to(projection, !a.conjugated);
+    __syncthreads();
+  }
 
-  projection = join(projection, slabs.sums(), width, width * column_sharers);
-  if (thread_index() < width) sink(part, j * (width + 1) + thread_index(), projection);
+  projection = join(projection, slab.sums(), width, width * std::min(threads / width, height));
+  if (thread_index() < width) sink(part, thread_index(), j, projection);
   __syncthreads();
   squares = group_sum(join(squares, dynamic_shared<double>(), warp_size, threads), warp_size);
-  if (thread_index() == 0) sink(part, j * (width + 1) + width, extended<T>(make<W>(squares)));
+  if (thread_index() == 0) sink(part, width, j, extended<T>(make<W>(squares)));
 }
 
 }  // namespace
@@ -121,16 +128,14 @@ __global__ void __launch_bounds__(threads, 1)
 template <class T>
 void fused_normal_residual(Context& context, In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g, double* squares) {
   using N = Native<T>;
-  Slabs<N> slabs{std::min(threads, 1 << ceil_log2(std::min<Index>(a.rows, threads))), static_cast<int>(a.columns),
-                 runs_down(a)};
-  while (std::cmp_greater(slabs.bytes(), context.gpu().shared_limit)) slabs.height /= 2;
-  // A block with less than a pipeline's worth of slabs would not repay the second kernel.
+  Slab<N> slab{1 << ceil_log2(std::min<Index>(a.rows, threads)), static_cast<int>(a.columns), runs_down(a)};
+  while (slab.bytes() > tuning::residual::slab_bytes<T>) slab.height /= 2;
   const Index parts =
-      std::clamp<Index>(context.gpu().multiprocessors / b.columns, 1, divide_up(a.rows, slabs.height * stages));
+      std::clamp<Index>(context.gpu().multiprocessors * blocks<N> / b.columns, 1, divide_up(a.rows, slab.height));
   sum_in_parts<Precise<N>>(
-      context, (a.columns + 1) * b.columns, parts, NormalResult<N>{native(g), squares}, [&](auto sink) {
-        launch(context, project_slabs<N, NativeWide<N>>, {parts * b.columns, threads, slabs.bytes()}, native(a),
-               native(x), native(b), slabs, static_cast<int>(parts), sink);
+      context, a.columns + 1, b.columns, parts, NormalResult<N>{native(g), squares}, [&](auto sink) {
+        launch(context, project_slabs<N, NativeWide<N>>, {parts * b.columns, threads, slab.bytes()}, native(a),
+               native(x), native(b), slab, static_cast<int>(parts), sink);
       });
 }
 

@@ -2,7 +2,7 @@
 //
 // Z's columns form panels, and a warp keeps the product of one pair of panels in registers. A block streams a range
 // of rows of a few panels through shared memory: all of Z if that is three panels at most, and otherwise two groups of
-// two. Warps that have the same pair take turns at its rows, so that all twelve work whatever the width.
+// two. Warps that have the same pair take turns at its rows, so that all work however narrow Z is.
 #include "cuda/blas.hpp"
 #include "cuda/device/parts.cuh"
 #include "cuda/device/staging.cuh"
@@ -11,22 +11,20 @@
 namespace plumbline::backend::cuda {
 namespace {
 
-constexpr int warps = tuning::gram::warps;
-constexpr int threads = warps * warp_size;
+constexpr int most_warps = 6;
 template <class T> constexpr int panel = is_complex<T> ? 16 : 32;
 
-/// Sum k is element k of the packed Gram matrix; the squares follow.
+/// The sums are the Gram matrix, and one more row with the squares.
 template <class W> struct GramResult {
   Out<W> gram;
   double* squares;
 
-  [[nodiscard]] constexpr Index size() const { return gram.rows * gram.columns; }
-  [[nodiscard]] __device__ bool wants(Index k) const { return k % gram.rows <= k / gram.rows || k >= size(); }
-  __device__ void operator()(Index k, W sum) const {
-    if (k < size()) {
-      gram(k % gram.rows, k / gram.rows) = sum;
+  [[nodiscard]] static __device__ bool wants(Index i, Index j) { return i <= j; }
+  __device__ void operator()(Index i, Index j, W sum) const {
+    if (i < gram.rows) {
+      gram(i, j) = sum;
     } else {
-      squares[k - size()] = real_part(sum);
+      squares[j - i] = real_part(sum);
     }
   }
 };
@@ -40,7 +38,6 @@ template <class T> struct GramProblem {
   unsigned groups;
   unsigned groups_of_a;
   Index rows_per_part;
-  int stage_size;
 
   [[nodiscard]] constexpr Index columns() const { return a.columns + b.columns; }
   /// Each group with each group of A, and with itself. Those below the diagonal have nothing to do.
@@ -66,27 +63,16 @@ template <class T> class PanelProduct {
 
   __device__ PanelProduct(Columns left, Columns right, In<T> a) : left_(left), right_(right), a_(a) {}
 
-  /// Adds rows top to top + 8 of a stage.
-  __device__ void add(SharedTile<W> stage, int top) {
-    const int row = top + lane_index() % 4;
-    W right[width / 8][2];
-#pragma unroll
-    for (int j = 0; j < width / 8; ++j) {
-      if (8 * j >= right_.count) break;
-      right[j][0] = element(stage, row, right_, 8 * j, false);
-      right[j][1] = element(stage, row + 4, right_, 8 * j, false);
-    }
-#pragma unroll
-    for (int i = 0; i < width / 16; ++i) {
-      if (16 * i >= left_.count) break;
-      W left[4];
-#pragma unroll
-      for (int k = 0; k < 4; ++k) left[k] = element(stage, row + k / 2 * 4, left_, 16 * i + k % 2 * 8, true);
-#pragma unroll
-      for (int j = 0; j < width / 8; ++j) {
-        if (8 * j < right_.count && (j >= 2 * i || left_.place != right_.place))
-          warp_multiply_add(left, right[j], sums_[i][j]);
-      }
+  /// Adds eight rows of a stage from `top`, and from every step after it. The shape is chosen once, for the whole loop.
+  __device__ void add(SharedTile<W> stage, int top, int step, int height) {
+    constexpr int tall = width / 16;
+    if (right_.count <= 8) {
+      add_tiles<tall, 1>(stage, top, step, height);
+    } else if (left_.count <= 16) {
+      add_tiles<1, 2>(stage, top, step, height);
+    } else if constexpr (tall > 1) {
+      left_.place == right_.place ? add_tiles<2, 4, true>(stage, top, step, height)
+                                  : add_tiles<2, 4>(stage, top, step, height);
     }
   }
 
@@ -103,13 +89,45 @@ template <class T> class PanelProduct {
   }
 
  private:
-  /// Lanes past the panel's end repeat its last column, for sums that nobody wants.
-  [[nodiscard]] __device__ W element(SharedTile<W> stage, int row, Columns columns, int first, bool adjoint) const {
-    const int column = std::min(first + lane_index() / 4, columns.count - 1);
-    const W& slot = stage(row, columns.place + column);
-    const bool of_a = column < static_cast<int>(std::min<Index>(a_.columns - columns.first, width));
-    const W value = std::is_same_v<T, W> || !of_a ? slot : convert<W>(reinterpret_cast<const T&>(slot));
-    return conjugate_if(adjoint != (of_a && a_.conjugated), value);
+  /// This lane's column among eight of a panel. Past the panel's end it is the last one, for sums that nobody wants.
+  struct Column {
+    const W* slots;
+    bool of_a;
+  };
+
+  [[nodiscard]] __device__ Column column(SharedTile<W> stage, Columns columns, int first) const {
+    const int index = std::min(first + lane_index() / 4, columns.count - 1);
+    return {&stage(lane_index() % 4, columns.place + index), columns.first + index < a_.columns};
+  }
+
+  [[nodiscard]] __device__ W element(Column column, int offset, bool adjoint) const {
+    const W& slot = column.slots[offset];
+    const W value = std::is_same_v<T, W> || !column.of_a ? slot : convert<W>(reinterpret_cast<const T&>(slot));
+    return conjugate_if(adjoint != (column.of_a && a_.conjugated), value);
+  }
+
+  template <int Rows, int Count, bool Upper = false>
+  __device__ void add_tiles(SharedTile<W> stage, int top, int step, int height) {
+    Column left[2 * Rows];
+    Column right[Count];
+#pragma unroll
+    for (int i = 0; i < 2 * Rows; ++i) left[i] = column(stage, left_, 8 * i);
+#pragma unroll
+    for (int j = 0; j < Count; ++j) right[j] = Upper ? left[j] : column(stage, right_, 8 * j);
+#pragma unroll 1
+    for (; top < height; top += step) {
+      const int offsets[] = {top * stage.row_stride, (top + 4) * stage.row_stride};
+      W factors[Rows][4];
+#pragma unroll
+      for (int k = 0; k < 4 * Rows; ++k)
+        factors[k / 4][k % 4] = element(left[k / 4 * 2 + k % 2], offsets[k / 2 % 2], true);
+#pragma unroll
+      for (int j = 0; j < Count; ++j) {
+        const W pair[] = {element(right[j], offsets[0], false), element(right[j], offsets[1], false)};
+#pragma unroll
+        for (int i = 0; i < (Upper ? j / 2 + 1 : Rows); ++i) warp_multiply_add(factors[i], pair, sums_[i][j]);
+      }
+    }
   }
 
   Columns left_;
@@ -125,17 +143,18 @@ template <class T> struct Task {
   __device__ Task(const GramProblem<T>& problem, unsigned left_group, unsigned right_group)
       : left(group(problem, left_group, 0)),
         right(group(problem, right_group, left_group == right_group ? 0 : left.count)) {
-    const int right_panels = static_cast<int>(divide_up(right.count, panel<T>));
+    const int right_panels = (right.count + panel<T> - 1) / panel<T>;
+    const int warps = static_cast<int>(blockDim.x / warp_size);
     pairs = diagonal() ? right_panels * (right_panels + 1) / 2 : 2 * right_panels;
     sharers = warps / pairs;
     // Both pitches put four elements of four lines into different banks.
+    const int size = warps * tuning::gram::bytes_per_warp / static_cast<int>(sizeof(W));
     const int width = right.place + right.count;
     const int row_pitch = (width + 3) / 8 * 8 + 4;
     const bool down = runs_down(problem.a);
-    const int room = std::min(down ? problem.stage_size / width - 4 : problem.stage_size / row_pitch, +threads);
-    const int unit = room >= 8 * sharers ? 8 * sharers : 8;
-    height = room / unit * unit;
-    layout = down ? SharedTile<W>{nullptr, 1, height + 4} : SharedTile<W>{nullptr, row_pitch, 1};
+    const int room = down ? size / width - 4 : size / row_pitch;
+    height = static_cast<int>(std::min<Index>(room / warp_size * warp_size, problem.rows_per_part));
+    stage = down ? SharedTile<W>{dynamic_shared<W>(), 1, height + 4} : SharedTile<W>{dynamic_shared<W>(), row_pitch, 1};
   }
 
   [[nodiscard]] __device__ bool diagonal() const { return right.place == 0; }
@@ -157,8 +176,8 @@ template <class T> struct Task {
   Columns right;
   int pairs;
   int sharers;
-  int height;  // Of a stage.
-  SharedTile<W> layout;
+  int height;  // Of the stage.
+  SharedTile<W> stage;
 };
 
 template <class T, class W>
@@ -171,7 +190,8 @@ __device__ void start_columns(SharedTile<W> stage, In<T> a, In<W> b, Columns col
 }
 
 template <class T, class W>
-__global__ void __launch_bounds__(threads, 1) multiply_panels(GramProblem<T> problem, PartSink<W, GramResult<W>> sink) {
+__global__ void __launch_bounds__(tuning::gram::warps_per_multiprocessor* warp_size, 1)
+    multiply_panels(GramProblem<T> problem, PartSink<W, GramResult<W>> sink) {
   const unsigned part = blockIdx.x / problem.tasks();
   const unsigned right_group = blockIdx.x % problem.groups;
   unsigned left_group = blockIdx.x % problem.tasks() / problem.groups;
@@ -185,37 +205,35 @@ __global__ void __launch_bounds__(threads, 1) multiply_panels(GramProblem<T> pro
   const Index rows = std::min(problem.rows_per_part, problem.a.rows - first_row);
   const In<T> a = problem.a.row_range(first_row, rows);
   const In<W> b = problem.b.row_range(first_row, rows);
-  const auto stage = [&](int k) {
-    return SharedTile<W>{dynamic_shared<W>() + k % tuning::gram::stages * problem.stage_size, task.layout.row_stride,
-                         task.layout.column_stride};
-  };
   PanelProduct<T> product(task.left_panel(pair), task.right_panel(pair), a);
-  pipeline<tuning::gram::stages>(
-      static_cast<int>(divide_up(rows, task.height)),
-      [&](int k) {
-        start_columns(stage(k), a, b, task.left, Index{k} * task.height, task.height);
-        if (!task.diagonal()) start_columns(stage(k), a, b, task.right, Index{k} * task.height, task.height);
-      },
-      [&](int k) {
-        for (int top = 8 * sharer; top < task.height; top += 8 * task.sharers) product.add(stage(k), top);
-      });
-
-  constexpr int width = panel<T>;
-  const auto totals = [](int index) {
-    return SharedTile<W>{dynamic_shared<W>() + index * width * (width + 4), 1, width + 4};
-  };
-  for (int turn = 0; turn < task.sharers; ++turn) {
-    if (turn == sharer)
-      product.for_each([&](int i, int j, W sum) { totals(pair)(i, j) = turn > 0 ? totals(pair)(i, j) + sum : sum; });
+  for (Index top = 0; top < rows; top += task.height) {
+#pragma unroll 1
+    for (int side = task.diagonal(); side < 2; ++side)
+      start_columns(task.stage, a, b, side == 0 ? task.left : task.right, top, task.height);
+    finish_copies();
+    if (pair < task.pairs) product.add(task.stage, 8 * sharer, 8 * task.sharers, task.height);
     __syncthreads();
   }
-  for (int cell = thread_index(); cell < task.pairs * width * width; cell += threads) {
-    const int index = cell / (width * width);
-    const Index i = task.left_panel(index).first + cell % width;
-    const Index j = task.right_panel(index).first + cell / width % width;
-    if (i > j || j >= problem.columns() || (i >= a.columns && i != j)) continue;
-    sink(part, i < a.columns ? i + j * a.columns : sink.finish.size() + i - a.columns,
-         totals(index)(cell % width, cell / width % width));
+
+  // The warps of a pair add up their sums: a lane a row, and a warp every few columns.
+  constexpr int width = panel<T>;
+  static_assert(width * (width + 4) * sizeof(W) <= tuning::gram::bytes_per_warp);
+  const auto sums = [](int warp) {
+    return SharedTile<W>{dynamic_shared<W>() + warp * width * (width + 4), 1, width + 4};
+  };
+  product.for_each([&](int i, int j, W sum) { sums(warp_index())(i, j) = sum; });
+  __syncthreads();
+  const Columns left = task.left_panel(pair);
+  const Columns right = task.right_panel(pair);
+  if (pair >= task.pairs || lane_index() >= left.count) return;
+  const Index i = left.first + lane_index();
+#pragma unroll 1
+  for (int column = sharer; column < right.count; column += task.sharers) {
+    const Index j = right.first + column;
+    W total{};
+#pragma unroll 1
+    for (int k = 0; k < task.sharers; ++k) total = total + sums(pair * task.sharers + k)(lane_index(), column);
+    if (i < a.columns ? i <= j : i == j) sink(part, std::min(i, a.columns), j, total);
   }
 }
 
@@ -237,21 +255,23 @@ template <class T> void GpuKernels<T>::gram(In<T> a, In<W> b, Out<W> gram, doubl
   problem.group_width = (problem.columns() <= 3 * panel<N> ? 3 : 2) * panel<N>;
   problem.groups = static_cast<unsigned>(divide_up(problem.columns(), problem.group_width));
   problem.groups_of_a = static_cast<unsigned>(divide_up(a.columns, problem.group_width));
-  problem.stage_size = std::min(tuning::gram::stage_bytes, gpu.shared_limit / tuning::gram::stages) / sizeof(W);
+  // A multiple of the pairs in a block that has the most.
+  const int warps = problem.groups == 1 && problem.columns() > panel<N> ? most_warps : 4;
 
   const Index own = problem.groups_of_a;
   const Index busy_tasks = own * (own + 1) / 2 + (problem.groups - own) * (own + 1);
-  const Index wanted = busy_tasks == 1 ? gpu.multiprocessors : tuning::gram::waves * gpu.multiprocessors / busy_tasks;
-  const Index worthwhile =
-      a.rows * std::min<Index>(problem.columns(), problem.group_width) / tuning::gram::least_elements_per_block;
-  problem.rows_per_part = divide_up(a.rows, std::max<Index>(1, std::min(wanted, worthwhile)) * warp_size) * warp_size;
+  const Index places = Index{gpu.multiprocessors} * (tuning::gram::warps_per_multiprocessor / warps);
+  const Index wanted = std::max<Index>(1, busy_tasks == 1 ? places : tuning::gram::waves * places / busy_tasks);
+  problem.rows_per_part =
+      std::max(divide_up(a.rows, wanted * warp_size) * warp_size, tuning::gram::least_rows_per_block);
   const Index parts = divide_up(a.rows, problem.rows_per_part);
 
-  const GramResult<Sum> result{native(gram), squares};
-  sum_in_parts<Sum>(context_, result.size() + b.columns, parts, result, [&](auto sink) {
-    launch(context_, multiply_panels<N, Sum>,
-           {parts * problem.tasks(), threads, sizeof(W) * problem.stage_size * tuning::gram::stages}, problem, sink);
-  });
+  sum_in_parts<Sum>(
+      context_, a.columns + 1, problem.columns(), parts, GramResult<Sum>{native(gram), squares}, [&](auto sink) {
+        launch(context_, multiply_panels<N, Sum>,
+               {parts * problem.tasks(), warps * warp_size, warps * std::size_t{tuning::gram::bytes_per_warp}}, problem,
+               sink);
+      });
 }
 
 #define PLUMBLINE_INSTANTIATE(T) template void GpuKernels<T>::gram(In<T>, In<W>, Out<W>, double*);

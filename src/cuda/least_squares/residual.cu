@@ -14,22 +14,52 @@ namespace {
 constexpr int threads = tuning::residual::threads;
 constexpr int rows_per_thread = 2;
 
-/// Adds b to a column-major product, if there is a b, and stores it in one of two forms.
+/// Adds b to a product, if there is a b, and stores it in one of two forms.
 template <class T> struct ProductResult {
-  Index rows;
   In<NativeWide<T>> b;
   Out<NativeWide<T>> plain;
-  Precise<T>* precise;
+  Out<Precise<T>> precise;
 
-  [[nodiscard]] static __device__ bool wants(Index) { return true; }
-  __device__ void operator()(Index k, Precise<T> sum) const {
-    if (b.data) sum = sum + extended<T>(b(k % rows, k / rows));
-    if (precise) {
-      precise[k] = normalised(sum);
+  [[nodiscard]] static __device__ bool wants(Index, Index) { return true; }
+  __device__ void operator()(Index i, Index j, Precise<T> sum) const {
+    if (b.data) sum = sum + extended<T>(b(i, j));
+    if (precise.data) {
+      precise(i, j) = normalised(sum);
     } else {
-      plain(k % rows, k / rows) = rounded(sum);
+      plain(i, j) = rounded(sum);
     }
   }
+};
+
+/// A thread's place in its rows and its vectors. It loads a few columns at a time, one turn before they are needed.
+template <class T, int Columns> struct Reader {
+  static constexpr int depth = Columns == 1 ? 2 : 1;
+
+  struct Batch {
+    T elements[depth][rows_per_thread];
+    Precise<T> factors[depth][Columns];
+  };
+
+  /// Zeros once none is left.
+  __device__ Batch next() {
+    Batch batch{};
+#pragma unroll
+    for (int k = 0; k < depth; ++k, left -= factor_step) {
+#pragma unroll
+      for (int r = 0; r < rows_per_thread; elements[r++] += element_step)
+        if (left > 0) batch.elements[k][r] = *elements[r];
+#pragma unroll
+      for (int c = 0; c < Columns; factors[c++] += factor_step)
+        if (left > 0) batch.factors[k][c] = *factors[c];
+    }
+    return batch;
+  }
+
+  Index element_step;
+  int factor_step;
+  int left;
+  const T* elements[rows_per_thread];
+  const Precise<T>* factors[Columns];
 };
 
 /// A block has 2^row_shift threads on different rows, and the rest on different columns of those.
@@ -42,7 +72,7 @@ struct Division {
 
 /// `v` is packed, with `count` columns.
 template <class T, int Columns>
-__global__ void __launch_bounds__(threads)
+__global__ void __launch_bounds__(threads, Columns == 1 && !is_complex<T> ? 3 : 2)
     multiply_precisely(In<T> a, const Precise<T>* v, Index count, Division division,
                        PartSink<Precise<T>, ProductResult<T>> sink) {
   __shared__ Precise<T> shared[threads];
@@ -58,21 +88,28 @@ __global__ void __launch_bounds__(threads)
 
   // Threads past the last row or vector repeat it, for sums that nobody wants.
   const Index first = part * division.columns_per_part + sharer;
-  const T* elements[rows_per_thread];
-  const Precise<T>* factors[Columns];
+  Reader<T, Columns> reader{sharers * a.column_stride, sharers,
+                            static_cast<int>(std::min(division.columns_per_part - sharer, a.columns - first))};
 #pragma unroll
-  for (int r = 0; r < rows_per_thread; ++r) elements[r] = &a(std::min(row + r * row_lanes, a.rows - 1), first);
+  for (int r = 0; r < rows_per_thread; ++r)
+    reader.elements[r] = kept(&a(std::min(row + r * row_lanes, a.rows - 1), first));
 #pragma unroll
-  for (int c = 0; c < Columns; ++c) factors[c] = v + std::min(first_vector + c, count - 1) * a.columns + first;
+  for (int c = 0; c < Columns; ++c)
+    reader.factors[c] = kept(v + std::min(first_vector + c, count - 1) * a.columns + first);
   Precise<T> sums[rows_per_thread][Columns] = {};
-  const int length = static_cast<int>(std::min(division.columns_per_part - sharer, a.columns - first));
-#pragma unroll(Columns == 1 ? 4 : 2)
-  for (int k = 0; k < length; k += sharers) {
+  auto next = reader.next();
+#pragma unroll 2
+  for (bool more = true; more;) {
+    const auto batch = next;
+    more = reader.left > 0;
+    next = reader.next();
 #pragma unroll
-    for (int r = 0; r < rows_per_thread; ++r) {
-      const auto element = convert<NativeWide<T>>(conjugate_if(a.conjugated, elements[r][k * a.column_stride]));
+    for (int k = 0; k < reader.depth * rows_per_thread; ++k) {
+      const int r = k % rows_per_thread;
+      const auto element = convert<NativeWide<T>>(conjugate_if(a.conjugated, batch.elements[k / rows_per_thread][r]));
 #pragma unroll
-      for (int c = 0; c < Columns; ++c) sums[r][c] = add_product(sums[r][c], element, factors[c][k]);
+      for (int c = 0; c < Columns; ++c)
+        sums[r][c] = add_product(sums[r][c], element, batch.factors[k / rows_per_thread][c]);
     }
   }
 
@@ -87,7 +124,7 @@ __global__ void __launch_bounds__(threads)
         __syncthreads();
       }
     }
-    if (sharer == 0 && i < a.rows && j < count) sink(part, i + j * a.rows, sum);
+    if (sharer == 0 && i < a.rows && j < count) sink(part, i, j, sum);
   };
 #pragma unroll
   for (int k = 0; k < rows_per_thread * Columns; ++k)
@@ -109,7 +146,7 @@ template <class T> void multiply(Context& context, In<T> a, const Precise<T>* v,
       sharers * std::clamp(divide_up(a.columns, wanted * sharers), tuning::residual::least_steps,
                            Index{std::numeric_limits<int>::max() / 2} / sharers);
   const Index parts = divide_up(a.columns, division.columns_per_part);
-  sum_in_parts<Precise<T>>(context, a.rows * count, parts, result, [&](auto sink) {
+  sum_in_parts<Precise<T>>(context, a.rows, count, parts, result, [&](auto sink) {
     launch(context, count == 1 ? multiply_precisely<T, 1> : multiply_precisely<T, most_columns>,
            {blocks * parts, threads}, a, v, count, division, sink);
   });
@@ -129,7 +166,7 @@ template <class T> void subtract_product(Context& context, In<T> a, In<NativeWid
 }  // namespace
 
 template <class T> void GpuKernels<T>::residual(In<T> a, In<W> x, In<W> b, Out<W> r) {
-  subtract_product<Native<T>>(context_, native(a), native(x), {a.rows, native(b), native(r), nullptr});
+  subtract_product<Native<T>>(context_, native(a), native(x), {native(b), native(r), {}});
 }
 
 template <class T> void GpuKernels<T>::normal_residual(In<T> a, In<W> x, In<W> b, Out<W> g, double* squares) {
@@ -138,14 +175,13 @@ template <class T> void GpuKernels<T>::normal_residual(In<T> a, In<W> x, In<W> b
       (b.columns <= tuning::residual::most_fused_right_hand_sides ||
        a.rows * a.columns * b.columns <= tuning::residual::small_problem_products))
     return fused_normal_residual(context_, a, x, b, g, squares);
-  const Buffer<Precise<N>> r(context_, b.rows * b.columns);
-  subtract_product<N>(context_, native(a), native(x), {a.rows, native(b), {}, r.data()});
-  cuda::multiply<N>(context_, native(a.adjoint()), r.data(), b.columns, {a.columns, {}, native(g), nullptr});
+  const Temporary<Precise<N>> r(context_, b.rows, b.columns);
+  subtract_product<N>(context_, native(a), native(x), {native(b), {}, r});
+  cuda::multiply<N>(context_, native(a.adjoint()), r.data, b.columns, {{}, native(g), {}});
   // The high parts of the residual, as real columns.
   constexpr Index spacing = sizeof(PrecisePart<N>) / sizeof(double);
   const Index reals = b.rows * (is_complex<T> ? 2 : 1);
-  sum_squares(context_, {reinterpret_cast<const double*>(r.data()), reals, b.columns, spacing, spacing * reals},
-              squares);
+  sum_squares(context_, {reinterpret_cast<const double*>(r.data), reals, b.columns, spacing, spacing * reals}, squares);
 }
 
 #define PLUMBLINE_INSTANTIATE(T)                                      \

@@ -9,8 +9,8 @@ namespace {
 struct Squares {
   double* values;
 
-  [[nodiscard]] static __device__ bool wants(Index) { return true; }
-  __device__ void operator()(Index k, double sum) const { values[k] = sum; }
+  [[nodiscard]] static __device__ bool wants(Index, Index) { return true; }
+  __device__ void operator()(Index, Index j, double sum) const { values[j] = sum; }
 };
 
 __global__ void sum_pieces(In<double> a, Index parts, Index length, PartSink<double, Squares> sink) {
@@ -23,7 +23,7 @@ __global__ void sum_pieces(In<double> a, Index parts, Index length, PartSink<dou
 #pragma unroll 8
   for (Index i = first + lane_index(); i < end; i += warp_size) sum += square(a(i, column));
   sum = group_sum(sum, warp_size);
-  if (lane_index() == 0) sink(piece % parts, column, sum);
+  if (lane_index() == 0) sink(piece % parts, 0, column, sum);
 }
 
 }  // namespace
@@ -32,7 +32,7 @@ void sum_squares(Context& context, In<double> a, double* squares) {
   const Index wanted = divide_up(context.gpu().multiprocessors * tuning::squares::warps_per_multiprocessor, a.columns);
   const Index length = std::max(divide_up(a.rows, wanted * warp_size) * warp_size, tuning::squares::least_length);
   const Index parts = divide_up(a.rows, length);
-  sum_in_parts<double>(context, a.columns, parts, Squares{squares}, [&](auto sink) {
+  sum_in_parts<double>(context, 1, a.columns, parts, Squares{squares}, [&](auto sink) {
     launch(context, sum_pieces, thread_each(a.columns * parts * warp_size), a, parts, length, sink);
   });
 }

@@ -36,8 +36,7 @@ template <class T> class PanelSolver {
         schedule_(schedule),
         strip_(Index{panel} * schedule.strips + warp_index() % schedule.strips),
         sharer_(warp_index() / schedule.strips),
-        active_(strip_ * strip_width < system.b.columns),
-        x_(system.x, strip_ * strip_width) {}
+        active_(strip_ * strip_width < system.b.columns) {}
 
   __device__ void solve(int block) {
     const Index top = Index{block} * side;
@@ -47,8 +46,7 @@ template <class T> class PanelSolver {
     if (active_ && sharer_ == 0) strip.load(system_, top, strip_ * strip_width);
     if (thread_index() < side) pivots[thread_index()] = system_.pivot(top + thread_index());
     for (int step = 0;; ++step) {
-      await_copies();
-      __syncthreads();
+      finish_copies();
       if (step == block) break;
       if (schedule_.buffers == 2) tile(step + 1).start(system_, block, step + 1);
       if (active_) subtract_known(strip, block, step);
@@ -59,8 +57,8 @@ template <class T> class PanelSolver {
     if (schedule_.sharers > 1 && block > 0) join_sharers(strip, tile(block + 1).data);
     if (!active_ || sharer_ > 0) return;
     if (strip_ == 0) system_.report_zeros(block, pivots);
-    strip.substitute(tile(block), pivots);
-    strip.store(x_, top, system_.l.conjugated);
+    strip.substitute(tile(block), pivots, {system_.x, top, system_.height(block), strip_ * strip_width},
+                     system_.l.conjugated);
     __syncwarp();
     if (schedule_.counters && lane_index() == 0) store_release(schedule_.counters + 1 + strip_, block + 1);
   }
@@ -71,9 +69,9 @@ template <class T> class PanelSolver {
             (step & (schedule_.buffers - 1)) * schedule_.buffer_size};
   }
 
-  [[nodiscard]] __device__ EightRows<T> known_rows(Index top) const {
+  [[nodiscard]] __device__ EightRows<T> next_rows(StripCursor<T>& x) const {
     EightRows<T> known{};
-    x_.for_each(top, 8, [&](int half, int column, const T& element) {
+    x.next([&](int half, int column, const T& element) {
       known.values[half][column] = conjugate_if(system_.l.conjugated, element);
     });
     return known;
@@ -81,17 +79,18 @@ template <class T> class PanelSolver {
 
   /// Takes this warp's share of tile (block, step) times that step's solution from the strip.
   __device__ void subtract_known(Strip<T>& strip, int block, int step) {
+    const int share = side / schedule_.sharers;
+    StripCursor<T> x(system_.x, Index{step} * side + share * sharer_, share, strip_ * strip_width);
     while (schedule_.counters && finished_ <= step) {
       finished_ = load_acquire(schedule_.counters + 1 + strip_);
       if (finished_ <= step) pause(block - step);
     }
     __syncwarp();
-    const int stride = 8 * schedule_.sharers;
-    EightRows<T> next = known_rows(Index{step} * side + 8 * sharer_);
+    EightRows<T> next = next_rows(x);
 #pragma unroll 1
-    for (int first = 8 * sharer_; first < side; first += stride) {
+    for (int first = share * sharer_; first < share * (sharer_ + 1); first += 8) {
       const EightRows<T> known = next;
-      if (first + stride < side) next = known_rows(Index{step} * side + first + stride);
+      next = next_rows(x);
       strip.subtract(tile(step), first, known);
     }
   }
@@ -103,6 +102,7 @@ template <class T> class PanelSolver {
       strip.for_each([&](int place, const T& value) { own[place] = value; });
     }
     __syncthreads();
+#pragma unroll 1
     for (int other = 1; sharer_ == 0 && other < schedule_.sharers; ++other) {
       const T* theirs = spare + ((other - 1) * schedule_.strips + warp_index()) * Strip<T>::size;
       strip.for_each([&](int place, T& value) { value = value + theirs[place]; });
@@ -114,12 +114,13 @@ template <class T> class PanelSolver {
   Index strip_;
   int sharer_;
   bool active_;
-  StripCursor<T> x_;
+
   int finished_ = 0;
 };
 
 template <class T>
-__global__ void __launch_bounds__(most_warps* warp_size, 2) solve_strips(System<T> system, Schedule schedule) {
+__global__ void __launch_bounds__(most_warps* warp_size, tuning::solve::panel_blocks<T>)
+    solve_strips(System<T> system, Schedule schedule) {
   unsigned ticket = blockIdx.x;
   if (schedule.counters) {
     unsigned& drawn = dynamic_shared<Header<T>>()->ticket;
@@ -130,6 +131,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 2) solve_strips(System<
   PanelSolver<T> solver(system, schedule, ticket % schedule.panels);
   const int first = static_cast<int>(ticket / schedule.panels);
   const int end = schedule.counters ? first + 1 : system.row_blocks();
+#pragma unroll 1
   for (int block = first; block < end; ++block) {
     if (block > first) __syncthreads();
     solver.solve(block);
@@ -140,7 +142,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, 2) solve_strips(System<
 
 template <class T> void solve_panels(Context& context, const System<T>& system) {
   const Index strips = divide_up(system.b.columns, strip_width);
-  const Index places = context.gpu().multiprocessors * tuning::solve::panel_blocks_per_multiprocessor;
+  const Index places = Index{context.gpu().multiprocessors} * tuning::solve::panel_blocks<T>;
   Schedule schedule{.strips = 1};
   while (schedule.strips < std::min<Index>(strips, most_warps) &&
          divide_up(strips, schedule.strips) * system.row_blocks() > places)

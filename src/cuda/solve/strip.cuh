@@ -23,17 +23,15 @@ template <class T> struct TriangleTile {
     const int height = system.height(block);
     const int place = lane_index() / 4;
     const int first_column = lane_index() % 4;
+#pragma unroll 1
     for (int tile = warp_index(); tile * 8 < height; tile += static_cast<int>(blockDim.x) / warp_size) {
       const int row = tile * 8 + place / 2 + place % 2 * 4;
-      const int columns = step < block ? side : tile * 8 + 8;
-      const int present = row < height ? std::min((block - step) * side + row, columns) : 0;
-      const T* source = &l(Index{block} * side + row, Index{step} * side + first_column);
-      T* target = data + (tile * 8 + place) * pitch;
-#pragma unroll 4
-      for (int j = first_column; j < columns; j += 4, source += 4 * l.column_stride)
-        start_copy(target + j, source, j < present);
+      const int present = row < height ? (step < block ? side : row) - first_column : 0;
+      const T* source = kept(&l(Index{block} * side + row, Index{step} * side + first_column));
+      T* target = data + (tile * 8 + place) * pitch + first_column;
+#pragma unroll
+      for (int j = 0; j < side; j += 4, source += 4 * l.column_stride) start_copy(target + j, source, j < present);
     }
-    commit_copies();
   }
 
   /// Row t + 4 half of a tile of eight, for this lane's t.
@@ -49,32 +47,33 @@ template <class T> struct EightRows {
   T values[2][2];
 };
 
-/// A lane's place in a matrix of right-hand sides.
+/// A lane's place in a matrix of right-hand sides. It moves down eight rows at a time.
 template <class E> class StripCursor {
  public:
-  __device__ StripCursor(Strided<E> a, Index first_column)
-      : first_(&a(lane_index() % 4, first_column + lane_index() / 4)),
-        row_stride_(a.row_stride),
-        column_step_(8 * a.column_stride),
-        columns_(static_cast<int>(std::min<Index>(a.columns - first_column, strip_width)) - lane_index() / 4) {}
+  /// Only `height` rows from `top` are touched.
+  __device__ StripCursor(Strided<E> a, Index top, int height, Index first_column) : step_(4 * a.row_stride) {
+#pragma unroll
+    for (int column = 0; column < 2; ++column) {
+      const Index j = first_column + lane_index() / 4 + 8 * column;
+      cells_[column] = kept(&a(top + lane_index() % 4, j));
+      rows_[column] = j < a.columns ? height - lane_index() % 4 : 0;
+    }
+  }
 
-  /// Calls visit(half, column, element) for this lane's share of rows top to top + min(8, height).
-  template <class Visit> __device__ void for_each(Index top, int height, const Visit& visit) const {
+  /// Calls visit(half, column, element) for this lane's share of the next eight rows.
+  template <class Visit> __device__ void next(const Visit& visit) {
 #pragma unroll
-    for (int half = 0; half < 2; ++half) {
-      E* row = first_ + (top + 4 * half) * row_stride_;
-#pragma unroll
-      for (int column = 0; column < 2; ++column)
-        if (lane_index() % 4 + 4 * half < height && 8 * column < columns_)
-          visit(half, column, row[column * column_step_]);
+    for (int k = 0; k < 4; ++k) {
+      if (rows_[k % 2] > 0) visit(k / 2, k % 2, *cells_[k % 2]);
+      cells_[k % 2] += step_;
+      rows_[k % 2] -= 4;
     }
   }
 
  private:
-  E* first_;
-  Index row_stride_;
-  Index column_step_;
-  int columns_;
+  E* cells_[2];
+  int rows_[2];
+  Index step_;
 };
 
 template <class T> class Strip {
@@ -86,21 +85,13 @@ template <class T> class Strip {
   __device__ explicit Strip(int height) : height_(height) {}
 
   __device__ void load(const System<T>& system, Index top, Index first_column) {
-    const StripCursor<const T> b(system.b, first_column);
+    StripCursor<const T> b(system.b, top, height_, first_column);
 #pragma unroll
     for (int tile = 0; tile < tiles; ++tile) {
-      b.for_each(top + 8 * tile, height_ - 8 * tile,
-                 [&](int half, int column, const T& element) { at(tile, half, column) = element; });
+      if (8 * tile >= height_) break;
+      b.next([&](int half, int column, const T& element) { at(tile, half, column) = element; });
     }
-    for_each([&](int, T& value) { value = system.right_side(value); });
-  }
-
-  __device__ void store(const StripCursor<T>& x, Index top, bool conjugated) {
-#pragma unroll
-    for (int tile = 0; tile < tiles; ++tile) {
-      x.for_each(top + 8 * tile, height_ - 8 * tile,
-                 [&](int half, int column, T& element) { element = conjugate_if(conjugated, at(tile, half, column)); });
-    }
+    if (!system.takes_b_as_stored()) for_each([&](int, T& value) { value = system.right_side(value); });
   }
 
   /// Calls visit(place, value), with places below `size` that differ between lanes.
@@ -109,31 +100,22 @@ template <class T> class Strip {
     for (int k = 0; k < tiles * 4; ++k) visit(k * warp_size + lane_index(), values_[k / 4][k % 4]);
   }
 
-  /// From first_tile on, takes away columns first_column to first_column + 8 of `l` times `known`.
-  __device__ void subtract(TriangleTile<T> l, int first_column, const EightRows<T>& known, int first_tile = 0) {
-    if constexpr (sizeof(Part<T>) == sizeof(double)) {
-      const T negated[] = {-known.values[0][0], -known.values[0][1], -known.values[1][0], -known.values[1][1]};
-      const T* own = l.data + lane_index() / 4 * l.pitch + first_column + lane_index() % 4;
-#pragma unroll
-      for (int tile = first_tile; tile < tiles; ++tile) {
-        if (8 * tile < height_)
-          warp_multiply_add(negated, {own[8 * tile * l.pitch], own[8 * tile * l.pitch + 4]}, values_[tile]);
-      }
-    } else {
-      subtract_four(l, first_column, known.values[0], first_tile);
-      subtract_four(l, first_column + 4, known.values[1], first_tile);
-    }
+  /// Takes away columns first_column to first_column + 8 of `l` times `known`.
+  __device__ void subtract(TriangleTile<T> l, int first_column, const EightRows<T>& known) {
+    subtract_from<0>(l, first_column, known);
   }
 
-  /// Solves with the diagonal block.
-  __device__ void substitute(TriangleTile<T> l, const Pivot<T>* pivots) {
-#pragma unroll
-    for (int tile = 0; tile < tiles; ++tile) {
-      if (8 * tile >= height_) break;
-      substitute_four(l, pivots, tile, 0);
-      substitute_four(l, pivots, tile, 1);
-      if (tile + 1 < tiles)
-        subtract(l, 8 * tile, {{{at(tile, 0, 0), at(tile, 0, 1)}, {at(tile, 1, 0), at(tile, 1, 1)}}}, tile + 1);
+  /// Solves with the diagonal block, and stores the solution. The rows that remain move up after each eight, so that
+  /// this can be a loop: unrolled, it would wait mostly for its own instructions.
+  __device__ void substitute(TriangleTile<T> l, const Pivot<T>* pivots, StripCursor<T> x, bool conjugated) {
+#pragma unroll 1
+    for (; height_ > 0; height_ -= 8, pivots += 8, l.data += 8 * l.pitch + 8) {
+      substitute_four(l, pivots, 0);
+      substitute_four(l, pivots, 1);
+      const EightRows<T> solved{{{at(0, 0, 0), at(0, 0, 1)}, {at(0, 1, 0), at(0, 1, 1)}}};
+      x.next(
+          [&](int half, int column, T& element) { element = conjugate_if(conjugated, solved.values[half][column]); });
+      subtract_from<1>(l, 0, solved);
     }
   }
 
@@ -144,41 +126,64 @@ template <class T> class Strip {
 
   __device__ T& at(int tile, int half, int column) { return values_[tile][2 * column + half]; }
 
-  /// Single precision has no tensor instruction that rounds as it should.
-  __device__ void subtract_four(TriangleTile<T> l, int first_column, const T (&known)[2], int first_tile) {
-    T negated[4][2];
+  /// Subtracts from the tiles from First on, and moves them up by First.
+  template <int First> __device__ void subtract_from(TriangleTile<T> l, int first_column, const EightRows<T>& known) {
+    const T negated[] = {-known.values[0][0], -known.values[0][1], -known.values[1][0], -known.values[1][1]};
+    if constexpr (sizeof(Part<T>) == sizeof(double)) {
+      const T* own = l.data + lane_index() / 4 * l.pitch + first_column + lane_index() % 4;
+      for_each_tile<First>([&](int tile, T(&values)[4]) {
+        warp_multiply_add(negated, {own[8 * tile * l.pitch], own[8 * tile * l.pitch + 4]}, values);
+      });
+    } else {
+      // Single precision has no tensor instruction that rounds as it should.
+      T factors[8][2];
 #pragma unroll
-    for (int k = 0; k < 8; ++k) negated[k / 2][k % 2] = broadcast(-known[k % 2], k / 2, 4);
+      for (int k = 0; k < 16; ++k) factors[k / 2][k % 2] = broadcast(negated[k / 8 * 2 + k % 2], k / 2 % 4, 4);
+      for_each_tile<First>([&](int tile, T(&values)[4]) {
 #pragma unroll
-    for (int row = 2 * first_tile; row < 2 * tiles; ++row) {
-      if (row / 2 * 8 >= height_) break;
-      const Four factors = *reinterpret_cast<const Four*>(l.own_row(row / 2, row % 2) + first_column);
+        for (int quarter = 0; quarter < 4; ++quarter) {
+          const Four row =
+              *reinterpret_cast<const Four*>(l.own_row(tile, quarter % 2) + first_column + quarter / 2 * 4);
 #pragma unroll
-      for (int k = 0; k < 8; ++k) {
-        T& value = at(row / 2, row % 2, k % 2);
-        value = multiply_add(factors.values[k / 2], negated[k / 2][k % 2], value);
-      }
+          for (int k = 0; k < 8; ++k) {
+            T& value = values[k % 2 * 2 + quarter % 2];
+            value = multiply_add(row.values[k / 2], factors[quarter / 2 * 4 + k / 2][k % 2], value);
+          }
+        }
+      });
     }
   }
 
-  /// Solves rows 4 half to 4 half + 4 of a tile, and takes them from the rest of that tile.
-  __device__ void substitute_four(TriangleTile<T> l, const Pivot<T>* pivots, int tile, int half) {
-    const int t = lane_index() % 4;
-    const int first = 8 * tile + 4 * half;
-    const Pivot<T> pivot = pivots[first + t];
-    const Four same = *reinterpret_cast<const Four*>(l.own_row(tile, half) + first);
-    const Four lower = *reinterpret_cast<const Four*>(l.own_row(tile, 1) + first);
+  template <int First, class Visit> __device__ void for_each_tile(const Visit& visit) {
 #pragma unroll
-    for (int column = 0; column < 2; ++column) {
-      T value = at(tile, half, column) * pivot.scale;
+    for (int tile = First; tile < tiles; ++tile) {
+      if (8 * tile >= height_) break;
 #pragma unroll
-      for (int k = 0; k < 4; ++k) {
-        const T solved = broadcast(value * pivot.reciprocal, k, 4);
-        if (t > k) value = multiply_add(-same.values[k] * pivot.scale, solved, value);
-        if (half == 0) at(tile, 1, column) = multiply_add(-lower.values[k], solved, at(tile, 1, column));
-      }
-      at(tile, half, column) = value * pivot.reciprocal;
+      for (int k = 0; k < 4; ++k) values_[tile - First][k] = values_[tile][k];
+      visit(tile, values_[tile - First]);
     }
+  }
+
+  /// Solves rows 4 half to 4 half + 4, and takes them from the rest of the first tile.
+  __device__ void substitute_four(TriangleTile<T> l, const Pivot<T>* pivots, int half) {
+    const int t = lane_index() % 4;
+    const Pivot<T> pivot = pivots[4 * half + t];
+    const Four same = *reinterpret_cast<const Four*>(l.own_row(0, half) + 4 * half);
+    const Four lower = *reinterpret_cast<const Four*>(l.own_row(0, 1));
+    T values[] = {at(0, half, 0) * pivot.scale, at(0, half, 1) * pivot.scale};
+#pragma unroll
+    for (int k = 0; k < 4 - half; ++k) {
+      const T factor = -same.values[k] * pivot.scale;
+#pragma unroll
+      for (int column = 0; column < 2; ++column) {
+        const T solved = broadcast(values[column] * pivot.reciprocal, k, 4);
+        // In rows that are done the factor is 0, which must not meet an infinity.
+        if (k < 3) values[column] = multiply_add(factor, t > k ? solved : T{}, values[column]);
+        if (half == 0) at(0, 1, column) = multiply_add(-lower.values[k], solved, at(0, 1, column));
+      }
+    }
+    at(0, half, 0) = values[0] * pivot.reciprocal;
+    at(0, half, 1) = values[1] * pivot.reciprocal;
   }
 
   T values_[tiles][4] = {};

@@ -47,6 +47,7 @@ template <class T> struct System {
     return static_cast<int>(std::min<Index>(side, l.rows - Index{block} * side));
   }
 
+  [[nodiscard]] __device__ bool takes_b_as_stored() const { return is_one(alpha) && l.conjugated == b.conjugated; }
   /// From a stored element of b.
   [[nodiscard]] __device__ T right_side(T stored) const {
     return conjugate_if(l.conjugated, scaled(alpha, conjugate_if(b.conjugated, stored)));

@@ -92,7 +92,7 @@ __device__ void multiply_known(const System<T>& system, int block, const T* publ
   const int row = runs_down(l) ? thread_index() % edge : thread_index() / edge;
   const int column = runs_down(l) ? thread_index() / edge : thread_index() % edge;
   const int height = system.height(block);
-  const T* corner = &l(Index{block} * side + row, column);
+  const T* corner = kept(&l(Index{block} * side + row, column));
 #pragma unroll
   for (int j = 0; j < count; ++j) {
 #pragma unroll
@@ -104,7 +104,6 @@ __device__ void multiply_known(const System<T>& system, int block, const T* publ
                  across < down && down < height);
     }
   }
-  commit_copies();
 
   T sums[count] = {};
   for (int step = 0; step < block; ++step, corner += side * l.column_stride) {
@@ -127,8 +126,7 @@ __device__ void multiply_known(const System<T>& system, int block, const T* publ
   }
 #pragma unroll
   for (int i = 0; i < count; ++i) shared.partial[column][row + i * edge] = sums[i];
-  await_copies();
-  __syncthreads();
+  finish_copies();
 }
 
 /// `tickets` starts at -1. With a single block of rows, it and `published` are null.
