@@ -30,6 +30,16 @@ void call(const char* name, ForReal for_real, ForComplex for_complex, Arguments.
     checks.fail(ErrorCode::device_failure, "LAPACK's {} failed with info = {}; raise rank_tolerance", name, status);
 }
 
+template <class W> Index non_zero_columns(In<W> a) {
+  Index count = 0;
+  for (Index j = 0; j < a.columns; ++j) {
+    Index i = 0;
+    while (i < a.rows && a(i, j) == W{}) ++i;
+    count += i < a.rows;
+  }
+  return count;
+}
+
 }  // namespace
 
 Selection descending(const std::vector<double>& keys) {
@@ -74,6 +84,8 @@ Spectrum<W>::Spectrum(In<W> a, double tolerance)
   call<W>("gesdd", LAPACKE_dgesdd, LAPACKE_zgesdd, 'S', narrow(a.rows), narrow(a.columns), copy.data, narrow(a.rows),
           values.data(), u.data, narrow(u.rows), v_adjoint.data, narrow(v_adjoint.rows));
   rank = std::ranges::count_if(values, [&](double value) { return value > tolerance * values.front(); });
+  // gesdd leaves noise in place of an exact zero, which a tolerance of 0 would count.
+  rank = std::min({rank, non_zero_columns(a), non_zero_columns(a.transposed())});
 }
 
 template <class W>

@@ -47,6 +47,19 @@ DEVICE_TEST(LeastSquares, ToleranceSetsTheRank) {
   }
 }
 
+DEVICE_TEST(LeastSquares, ZerosDoNotCountEvenWithoutATolerance) {
+  sweep(20, [&](Trial& trial) {
+    const Index order = trial.between(2, 40);
+    Table a = Table::random(trial, real_double, order + trial.size(20), order);
+    std::fill_n(&a(0, trial.between(0, order - 1)), a.rows, 0);
+    if (trial.one_in(2)) a = a.transposed();
+    const Table b = Table::random(trial, real_double, a.rows, 1);
+    const Fit result = fit<double>(trial, device, a, b, {.rank_tolerance = 0});
+    EXPECT_EQ(result.rank, order - 1);
+    EXPECT_LE(relative_error(result.x, lapack_solution(a, b, real_double, 1e-13)), 1e-12);
+  });
+}
+
 // Columns of equal length, so that scaling them changes nothing: waves with amplitudes that fall by 10% each.
 DEVICE_TEST(LeastSquares, CutsALargeSpectrumWithoutAGap) {
   constexpr Index n = 160;
