@@ -3,19 +3,12 @@
 
 #include <cmath>
 #include <iostream>
-#include <random>
+#include <numeric>
 #include <vector>
 
 namespace pl = plumbline;
 
 namespace {
-
-std::vector<double> random_values(pl::Index count) {
-  static std::mt19937 engine(1);  // NOLINT(bugprone-random-generator-seed): every run shows the same numbers
-  std::vector<double> values(count);
-  for (double& value : values) value = std::uniform_real_distribution(0.1, 1.0)(engine);
-  return values;
-}
 
 template <class T> bool agrees(const std::vector<T>& got, const std::vector<T>& wanted) {
   const bool right =
@@ -27,33 +20,33 @@ template <class T> bool agrees(const std::vector<T>& got, const std::vector<T>& 
 // The solution is allocated with its shape, so there is no leading dimension to get wrong.
 bool least_squares(pl::Device device) {
   const pl::Index m = 1000;
-  const pl::Index n = 10;
-  const auto a = random_values(m * n);
-  const auto x = random_values(n * 2);
-  std::vector<double> b(m * 2);
-  for (pl::Index i = 0; i < m; ++i)
-    for (pl::Index j = 0; j < n; ++j)
-      for (pl::Index side = 0; side < 2; ++side) b[i * 2 + side] += a[i * n + j] * x[j * 2 + side];
-
-  const auto fit = pl::least_squares(pl::Matrix<double>(device, m, n, a, pl::Order::row_major),
+  std::vector<double> a;
+  std::vector<double> b;
+  for (pl::Index i = 0; i < m; ++i) {
+    const double t = static_cast<double>(i) / m;
+    a.insert(a.end(), {1, t, t * t});
+    b.insert(b.end(), {1 + 2 * t, 3 * t * t});
+  }
+  const auto fit = pl::least_squares(pl::Matrix<double>(device, m, 3, a, pl::Order::row_major),
                                      pl::Matrix<double>(device, m, 2, b, pl::Order::row_major));
-  std::cout << "Least squares, 1000 x 10 with 2 right-hand sides: rank " << fit.rank << ", condition " << fit.condition
-            << ", residual " << fit.residual_norm << '\n';
-  return agrees(fit.x.to_host(pl::Order::row_major), x);
+  std::cout << "Least squares, with rank " << fit.rank << ", condition " << fit.condition << " and residual "
+            << fit.residual_norm << ":\n"
+            << fit.x << '\n';
+  return agrees<double>(fit.x.to_host(pl::Order::row_major), {1, 0, 2, 0, 0, 3});
 }
 
 // A matrix is born with its values, so there is no upload to forget.
 bool transpose(pl::Device device) {
-  const pl::Matrix<double> a(device, {{1, 2, 3}, {4, 5, 6}});
+  const pl::Matrix<double> a(device, {{1, 3, 5}, {2, 4, 6}});
   const auto result = pl::transpose(a);
   std::cout << "Transpose:\n" << result << '\n';
-  return agrees<double>(result.to_host(pl::Order::row_major), {1, 4, 2, 5, 3, 6});
+  return agrees<double>(result.to_host(pl::Order::row_major), {1, 2, 3, 4, 5, 6});
 }
 
 // Literals are as on paper, and triangular() finds the side that holds the data.
 bool triangular_solve(pl::Device device) {
-  const pl::Matrix<double> t(device, {{1, 2, 3}, {0, 1, 4}, {0, 0, 1}});
-  const auto x = pl::solve(pl::triangular(t), pl::Vector<double>(device, {14, 14, 3}));
+  const pl::Matrix<double> t(device, {{1, 0, 0}, {2, 1, 0}, {3, 4, 1}});
+  const auto x = pl::solve(pl::triangular(t), pl::Vector<double>(device, {1, 4, 14}));
   std::cout << "Triangular solve:\n" << x << '\n';
   return agrees<double>(x.to_host(), {1, 2, 3});
 }
@@ -71,25 +64,23 @@ bool band_product(pl::Device device) {
 
 // Overlap is always checked, and the form that returns its result is right in place.
 bool sparse_product(pl::Device device) {
-  const pl::Index n = 70128;
-  const auto start = random_values(n);
-  std::vector<pl::Triplet<double>> entries;
-  std::vector<double> wanted(n);
-  for (pl::Index i = 0; i < n; ++i) {
-    for (pl::Index k = 1; k <= 8; ++k) entries.push_back({i, (i * 31 + k * 8741) % n, 1.0 / static_cast<double>(k)});
-  }
-  for (const auto& [row, column, value] : entries) wanted[row] += value * start[column];
+  const pl::Index n = 1 << 20;
+  std::vector<pl::Triplet<double>> entries(n);
+  for (pl::Index i = 0; i < n; ++i) entries[i] = {i, (i + n / 2) % n, 1};
+  std::vector<double> ramp(n);
+  std::iota(ramp.begin(), ramp.end(), 0);
 
   const auto a = pl::CsrMatrix<double>::from_triplets(device, n, n, entries);
-  pl::Vector<double> x(device, start);
-  std::cout << "Sparse product in place, n = 70128:\n";
+  pl::Vector<double> x(device, ramp);
+  std::cout << "Sparse product in place, rotating 1048576 elements by half:\n";
   try {
     pl::multiply(a, x, x);
   } catch (const pl::Error& refusal) {
     std::cout << "  multiply(a, x, x) throws \"" << refusal.what() << "\"\n  x = multiply(a, x) is\n";
   }
   x = pl::multiply(a, x);
-  return agrees(x.to_host(), wanted);
+  std::ranges::rotate(ramp, ramp.begin() + n / 2);
+  return agrees(x.to_host(), ramp);
 }
 
 }  // namespace

@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 PIECE = re.compile(
-    r"^<!-- given:(?P<given>.*?)-->|^(?P<exempt><!-- not compiled -->\n+)?```(?P<language>\w*)\n(?P<code>.*?)^```",
+    r"^<!-- given:(?P<given>.*?)-->|^ *(?P<exempt><!-- not compiled -->\s+)?```(?P<language>\w*)\n(?P<code>.*?)^ *```",
     re.DOTALL | re.MULTILINE,
 )
 PROGRAM = re.compile(r"^(int main\(|program )", re.MULTILINE)

@@ -16,3 +16,6 @@ function(add_fuzz_target name)
 endfunction()
 
 add_fuzz_target(matrix_market plumbline_io)
+if(PLUMBLINE_HAS_CUDA)
+  add_fuzz_target(suppressions plumbline_report)
+endif()
