@@ -20,7 +20,7 @@ function(add_example name source library)
   add_test(NAME ${name} COMMAND ${name})
 endfunction()
 
-add_example(from_cpp five_problems.cpp plumbline::plumbline)
+add_example(from_cpp api_tour.cpp plumbline::plumbline)
 add_example(from_c five_problems.c plumbline::plumbline)
 if(HAS_FORTRAN)
   add_example(from_fortran five_problems.f90 plumbline::fortran)
