@@ -16,5 +16,7 @@ endif()
 add_test(NAME library.cpu COMMAND library_test --gtest_brief=1 --gtest_filter=-Gpu*)
 add_test(NAME library.gpu COMMAND library_test --gtest_brief=1 --gtest_filter=Gpu*)
 set_tests_properties(library.gpu PROPERTIES SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests")
+# One test asks for more memory than there is.
+set_tests_properties(library.cpu library.gpu PROPERTIES ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
 
 add_subdirectory(least_squares)

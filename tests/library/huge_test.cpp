@@ -45,8 +45,10 @@ testing::AssertionResult holds(Device device, const float* data, Index count, co
 }
 
 void expect_transposes(Device device, bool in_place) {
-  for (const Index rows : {Index{46'400}, Index{40'002}, Index{3}, limit / 3 + 99}) {
-    const Index columns = rows == 46'400 ? rows : limit / rows + 100;
+  using Shape = std::pair<Index, Index>;
+  for (const Shape& shape : {Shape{46'400, 46'400}, {40'002, 53'784}, {3, limit / 3 + 99}, {limit / 3 + 99, 3}}) {
+    const Index rows = shape.first;
+    const Index columns = shape.second;
     Vector<float> memory = patterned(device, rows * columns);
     const auto a = view(device, memory.data(), rows, columns, Order::column_major);
     const MatrixView<float> result = in_place ? transpose_in_place(a) : transpose(a).view();
