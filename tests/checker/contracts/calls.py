@@ -1,0 +1,113 @@
+"""Makes every case's calls, as a program to be checked, and prints what happened as JSON.
+
+Usage: calls.py MODE cpu|gpu
+  valid     each routine on exactly sized arrays: which results are wrong
+  short     the same with one array an element short, for each array in turn: how many calls were made
+  rejected  the same with one integer or option out of range: which calls were rejected
+"""
+
+import collections
+import json
+import re
+import sys
+
+import blas_cases  # noqa: F401 (registers its cases)
+import numpy as np
+import solver_cases  # noqa: F401
+import sparse_cases  # noqa: F401
+from case import CASES, Maker
+from vendor import REAL, Memory, add_workspaces, bind, call, invoke, prototypes
+
+VARIANTS = 3
+FOUR = ["float", "double", "cuComplex", "cuDoubleComplex"]
+TOLERANCES = {"__half": 4e-3, "__nv_bfloat16": 3e-2, "double": 1e-12, "cuDoubleComplex": 1e-12}
+
+
+def elements_for(name):
+    """The element types to try: the one in the prototype, or several for void*."""
+    typed = [p.type for p in prototypes()[name][1] if p.stars > 0 and p.name not in ("alpha", "beta", "result")]
+    for element in ("cuDoubleComplex", "cuComplex", "__half", "__nv_bfloat16", "double", "float"):
+        if element in typed:
+            return [element]
+    if name.startswith("cublasGemm"):
+        return [*FOUR, "__half", "__nv_bfloat16"]
+    if name.startswith("cublasSgemmEx"):
+        return ["float", "__half", "__nv_bfloat16"]
+    if re.match("cublasC(gemm|syrk|herk)", name):
+        return ["cuComplex"]
+    return ["float", "double"] if re.search("Nrm2|Asum|Rot|Lt", name) else FOUR
+
+
+def problems(device, variants):
+    for name in prototypes():
+        for pattern, make in CASES:
+            if pattern.fullmatch(name) and not (device == "gpu" and name.endswith("csrmv")):
+                for element in elements_for(name):
+                    for variant in variants:
+                        yield name, make, (name, element, variant, device == "gpu")
+
+
+def attempt(name, make, settings, short=None, change=None):
+    """Gives the status, the results, the arguments and the memory, which is still to be released."""
+    items, results = make(Maker(*settings))
+    memory = Memory(short)
+    values = bind(name, settings[1], items, memory)
+    kept = add_workspaces(name, values, memory)  # noqa: F841 (the host workspace)
+    answer = invoke(name, values | (change or {}))
+    returns = prototypes()[name][0]
+    if not returns.endswith("Status_t"):
+        if returns != "void":
+            items[-1].element, items[-1].stored = "cuDoubleComplex", np.array([answer])
+        answer = invoke("cublasGetError", {"void": 0})
+    call("cudaDeviceSynchronize")
+    return answer, results, values, memory
+
+
+def valid(device):
+    wrong, names = [], set()
+    for name, make, settings in problems(device, range(VARIANTS)):
+        status, results, _, memory = attempt(name, make, settings)
+        tolerance = TOLERANCES.get(settings[1], 2e-5)
+        pairs = results() if status == 0 else [(0, 1)]
+        if not all(np.allclose(got, want, 0, tolerance * max(1, np.max(np.abs(want)))) for got, want in pairs):
+            wrong.append(f"{settings[:3]}: status {status}")
+        names.add(name.replace("_v2", ""))
+        memory.release()
+    return {"wrong": wrong, "routines": sorted(names)}
+
+
+def short(device):
+    made = collections.Counter()
+    for name, make, settings in problems(device, [1]):
+        *_, memory = attempt(name, make, settings)
+        for index in range(len(memory.pointers)):
+            attempt(name, make, settings, short=index)[-1].release()
+            made[name.replace("_v2", "")] += 1
+        memory.release()
+    return made
+
+
+def rejected(device):
+    statuses = {}
+    for name, make, settings in problems(device, [0]):
+        if not re.search("^cu(blas|solverDn|sparse)(Z|D|X|Id|Sp|Csr|[SG]et)", name) or name.endswith("_64"):
+            continue
+        _, _, values, memory = attempt(name, make, settings)
+        for p in prototypes()[name][1]:
+            is_option = re.search("Operation|Mode|DiagType|IndexBase", p.type)
+            if p.stars > 0 or not (is_option or p.type in ("int", "int64_t", "cusolver_int_t")) or "work" in p.name:
+                continue
+            for value in (1, 2, 9) if "Operation" in p.type else (9,) if is_option else (-1, 0):
+                is_risky = "Operation" in p.type and value < 9 and not re.search("r2?k|mqr|gels", name)
+                if not is_risky:
+                    status, _, _, used = attempt(name, make, settings, change={p.name: value})
+                    statuses[f"{name} {settings[1] in REAL} {p.name}={value}"] = status
+                    used.release()
+        memory.release()
+    return statuses
+
+
+if __name__ == "__main__":
+    call("cublasInit")
+    answer = {"valid": valid, "short": short, "rejected": rejected}[sys.argv[1]](sys.argv[2])
+    print("\n" + json.dumps(answer))
