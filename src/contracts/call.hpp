@@ -38,7 +38,7 @@ struct Operand {
   bool lower = false;           ///< Which triangle is stored, if the structure has one.
   bool unit = false;            ///< The diagonal is taken to be 1, and is not among the cells.
   bool inverted = false;        ///< The call divides by this matrix's diagonal.
-  bool destroyed = false;       ///< What is written to it means nothing.
+  bool destroyed = false;       ///< Its output means nothing; or, if only read, parts of it may not.
   bool indirect = false;        ///< Each member of the batch is reached through a pointer array.
   std::string_view stride{};    ///< The argument that holds its leading dimension or increment.
   std::string_view fill{};      ///< The argument that names its triangle.

@@ -75,7 +75,8 @@ class Describer {
   /// These two may be null, and are then left alone.
   Operand& pivots(std::string_view name, Access access, Index count, Index limit);
   Operand& info(std::string_view name, Failure failure = Failure::none, Space space = Space::device);
-  /// `typical` is what the CPU device asks for. It is at most what the vendor asks for, and grows with every size.
+  /// `typical` is what the CPU device asks for: close to what CUDA 13.0 asks for on an H100, and growing with every
+  /// size.
   Operand& workspace(std::string_view name, std::string_view length, Index typical, Space space = Space::device);
 
   // What is computed.

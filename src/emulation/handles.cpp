@@ -1,4 +1,5 @@
 // The three libraries' handles, which only keep settings. Their descriptors need no GPU, and stay the vendor's.
+#include <cublasLt.h>
 #include <cusolverDn.h>
 #include <cusparse.h>
 
@@ -92,6 +93,13 @@ void add_handles(Replacements& table) {
   REPLACE(cublasSetAtomicsMode, set<&Handle::other_mode>);
   REPLACE(cublasGetAtomicsMode, get<&Handle::other_mode>);
   add_legacy(table);
+  REPLACE(cublasLtCreate, create);
+  REPLACE(cublasLtDestroy, destroy);
+  REPLACE(cublasLtMatmulAlgoGetHeuristic, [](auto, auto, auto, auto, auto, auto, auto, int, auto* results, int* count) {
+    *results = {};
+    *count = 1;
+    return CUBLAS_STATUS_SUCCESS;
+  });
 
   REPLACE(cusolverDnCreate, create);
   REPLACE(cusolverDnDestroy, destroy);

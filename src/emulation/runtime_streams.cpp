@@ -136,6 +136,9 @@ void add_graphs(Replacements& table) {
     for (const Work& work : *reinterpret_cast<Graph*>(graph)) cpu_device().submit(handle_of(stream), work);
     return cudaSuccess;
   });
+  REPLACE(cudaGraphGetNodes, [](cudaGraph_t graph, cudaGraphNode_t* nodes, std::size_t* count) {
+    return nodes == nullptr ? give(count, reinterpret_cast<Graph*>(graph)->size()) : fail(cudaErrorNotSupported);
+  });
   REPLACE(cudaGraphDestroy, destroy_graph);
   REPLACE(cudaGraphExecDestroy, destroy_graph);
   add_ignored(table, {"cudaGraphUpload", "cudaThreadExchangeStreamCaptureMode"});

@@ -88,7 +88,10 @@ int Checker::check(Arguments arguments, const state::Stream& stream, state::Site
   lock.lock();
   for (const auto& check : checks_) check->after(inspection);
   inspection.spread_taint();
-  if (call.blocking) tracker.order.synchronize_stream(stream);
+  const bool downloads =
+      call.operation == contracts::Operation::transfer && call.operands.back().space == contracts::Space::any;
+  if (call.blocking || (downloads && inspection.place(call.operands.back(), 0).pageable))
+    tracker.order.synchronize_stream(stream);
   if (on_gpu && inspection.faulty) histories_[signature].suspect = true;
   return inspection.status;
 }

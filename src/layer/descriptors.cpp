@@ -20,6 +20,8 @@ struct Observed {
   Index offsets_stride = 0;
   Index values_stride = 0;
   Index precision = -1;
+  Index rows = 0;  ///< Of the matrix that was analysed, whose type is the precision.
+  Index entries = 0;
 };
 
 std::mutex observed_mutex;
@@ -36,9 +38,9 @@ Observed observed(Index descriptor) {
   return found == all_observed().end() ? Observed{} : found->second;
 }
 
-void observe(const Frame& frame, Observed settings) {
+void observe(Address descriptor, Observed settings) {
   const std::scoped_lock lock(observed_mutex);
-  all_observed()[word(frame, 0)] = settings;
+  all_observed()[descriptor] = settings;
 }
 
 template <class Pointer> Pointer pointer(const Arguments& arguments, std::string_view name) {
@@ -127,6 +129,15 @@ Address expand_cusparse(Arguments& a) {
   if (a.find("matA") != nullptr) expand_sparse(a);
   for (const char* name : {"vecX", "vecY", "matB", "matC"})
     if (a.find(name) != nullptr) expand_dense(a, name);
+  if (a.routine->step == contracts::Step::analysis && a.value("descr") != 0)
+    observe(a.value("descr"),
+            {.precision = a.value("matA.valueType"), .rows = a.value("matA.rows"), .entries = a.value("matA.nnz")});
+  if (a.routine->step == contracts::Step::update) {
+    const Observed analysed = observed(a.value("descr"));
+    a.add("descr.valueType", Kind::data_type, std::max<Index>(0, analysed.precision));
+    a.add("descr.rows", Kind::integer, analysed.rows);
+    a.add("descr.nnz", Kind::integer, analysed.entries);
+  }
   if (auto* description = pointer<cusparseMatDescr_t>(a, "descrA")) {
     a.add("descrA.idxBase", Kind::index_base, VENDOR(cusparseGetMatIndexBase)(description));
     a.add("descrA.matrixType", Kind::other_enum, VENDOR(cusparseGetMatType)(description));
@@ -211,7 +222,7 @@ void observe_precision(const Frame& frame) {
                                    {CUSOLVER_C_32F, CUDA_C_32F},
                                    {CUSOLVER_C_64F, CUDA_C_64F}};
   if (const auto type = types.find(static_cast<int>(word(frame, 1))); type != types.end())
-    observe(frame, {.precision = type->second});
+    observe(word(frame, 0), {.precision = type->second});
 }
 
 /// A size query starts its descriptor afresh, so the layer's own query gets one of its own.
@@ -248,8 +259,10 @@ Observer find_observer(std::string_view name) {
   if (name == "cusolverDnIRSParamsSetSolverPrecisions" || name == "cusolverDnIRSParamsSetSolverMainPrecision")
     return observe_precision;
   static constexpr auto stride = [](const Frame& frame, int n) { return static_cast<Index>(word(frame, n)); };
-  if (name == "cusparseCsrSetStridedBatch") return [](const Frame& f) { observe(f, {stride(f, 2), stride(f, 3)}); };
-  if (name == "cusparseCooSetStridedBatch") return [](const Frame& f) { observe(f, {stride(f, 2), stride(f, 2)}); };
+  if (name == "cusparseCsrSetStridedBatch")
+    return [](const Frame& f) { observe(word(f, 0), {stride(f, 2), stride(f, 3)}); };
+  if (name == "cusparseCooSetStridedBatch")
+    return [](const Frame& f) { observe(word(f, 0), {stride(f, 2), stride(f, 2)}); };
   return nullptr;
 }
 

@@ -23,6 +23,7 @@ struct Route {
   bool is_helper = false;  ///< It computes nothing, and is not counted.
   bool creates = false;
   bool destroys = false;
+  bool waits = false;  ///< For the device: to free a handle's memory, or to fetch a result.
 };
 
 bool has_any(std::string_view name, std::initializer_list<std::string_view> parts) {
@@ -41,9 +42,11 @@ Route* make_route(std::string_view symbol) {
   const bool is_library = !is_runtime(symbol) && symbol != "cusparseCreateIdentityPermutation";
   route->creates = is_library && has_any(symbol, {"Create", "_create"});
   route->destroys = is_library && has_any(symbol, {"Destroy", "_destroy"});
+  route->waits = (route->name.ends_with("Destroy") && !has_any(symbol, {"IRS"})) ||
+                 has_any(symbol, {"Shutdown", "GetResidual", "GetSweeps"});
   route->is_helper = route->creates || route->destroys ||
                      has_any(symbol, {"Set", "Get", "_get", "_bufferSize", "Logger", "Init", "Shutdown", "Alloc",
-                                      "Free", "Fallback", "RequestResidual", "Xerbla", "DeviceSelect"});
+                                      "Free", "Fallback", "RequestResidual", "Xerbla", "DeviceSelect", "Heuristic"});
   return route;
 }
 
@@ -78,39 +81,37 @@ void run_helper(const Route& route, Frame& frame) {
   if (route.replacement != nullptr) {
     plumbline_forward(&frame, route.replacement);
   } else if (!setup.on_gpu && (emulation::is_emulated_handle(first) ||
-                               has_any(route.name, {"LtCreate", "SpCreate", "XtCreate", "RfCreate", "MgCreate"}))) {
+                               has_any(route.name, {"SpCreate", "XtCreate", "RfCreate", "MgCreate"}))) {
     cannot_emulate(route);
   } else {
     call_real(frame);
   }
-  if (static_cast<int>(frame.integer_result) != 0) return;
-  if (route.observer != nullptr) route.observer(frame);
-  if (!route.creates && !route.destroys) return;
-  const std::scoped_lock lock(checker->tracker.mutex);
-  if (route.destroys) {
+  const auto status = static_cast<int>(frame.integer_result);
+  if (status == 0 && route.observer != nullptr) route.observer(frame);
+  if (!route.creates && !route.destroys && !route.waits) return;
+
+  state::Tracker& tracker = checker->tracker;
+  const std::scoped_lock lock(tracker.mutex);
+  const state::Ending ending{route.name, {frame.stack[-1]}, status};
+  if (route.waits) tracker.order.synchronize_all();
+  if (route.destroys && status == 0 && first != 0) {
     forget_descriptor(first);
-    checker->tracker.destroyed(first, {frame.stack[-1]});
-    // Destroying a handle frees its memory, which waits for the device.
-    if (route.name.ends_with("Destroy") && !has_any(route.name, {"IRS"})) checker->tracker.order.synchronize_all();
-  } else {
-    // The new object comes back through the first argument, or the second after a handle.
-    const Address result = route.name.ends_with("Plan") ? word(frame, 1) : first;
-    checker->tracker.created(*reinterpret_cast<const Address*>(result));
+    tracker.ended(first, ending);
   }
+  // The new object comes back through the first argument, or through the second after a handle.
+  const auto* result = reinterpret_cast<const Address*>(route.name.ends_with("Plan") ? word(frame, 1) : first);
+  if (route.creates && result != nullptr && status == 0) tracker.created(*result);
+  // A failed creation leaves the variable as it was, which may be a descriptor that is still good.
+  if (route.creates && result != nullptr && status != 0 && !state::is_readable(*result)) tracker.ended(*result, ending);
 }
 
-/// A null or destroyed handle or descriptor cannot be asked for its settings.
 bool can_expand(const Arguments& arguments, state::Site site) {
   const std::scoped_lock lock(checker->tracker.mutex);
-  const auto is_bad = [](const contracts::Argument& argument) {
-    return argument.kind == contracts::Kind::handle && argument.name != "stream" &&
-           ((argument.value == 0 && argument.name == "handle") || checker->tracker.destruction(argument.address()));
-  };
-  if (std::ranges::none_of(arguments.list, is_bad)) return true;
-  if (arguments.routine->step == contracts::Step::size_query) return false;
+  const contracts::Argument* unusable = rules::unusable_handle(arguments, checker->tracker);
+  if (unusable == nullptr || arguments.routine->step != contracts::Step::compute) return unusable == nullptr;
   const contracts::Call call{arguments};
   rules::Inspection inspection(call, checker->tracker, {}, {arguments.routine, site, state::now()});
-  rules::check_handles(inspection);
+  rules::report_handle(inspection, *unusable);
   state::count_checked();
   return false;
 }

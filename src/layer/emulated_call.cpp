@@ -30,7 +30,8 @@ int verdict(const rules::Inspection& inspection) {
 
 int run(const rules::Inspection& inspection) {
   const int status = verdict(inspection);
-  if (status == 0 && !inspection.stream.capturing) emulation::execute(inspection.call);
+  if (status == 0 && !inspection.stream.capturing && inspection.call.violations.empty())
+    emulation::execute(inspection.call);
   return status;
 }
 

@@ -24,6 +24,7 @@ plumbline_append_exports(names ${CUDA_cusparse_LIBRARY} "cusparse[A-Za-z0-9_]+")
 plumbline_write_stubs(gpu "${names}")
 
 # CUDA 12's names for functions that CUDA 13 renamed or dropped.
-list(APPEND names cublasLtCreate cudaGetDeviceProperties_v2 cudaMemPrefetchAsync_v2 cudaMemAdvise_v2 cudaThreadSynchronize)
+list(APPEND names cublasLtCreate cublasLtDestroy cublasLtMatmulAlgoGetHeuristic
+  cudaGetDeviceProperties_v2 cudaMemPrefetchAsync_v2 cudaMemAdvise_v2 cudaThreadSynchronize)
 plumbline_append_exports(names ${CUDA_cudart_LIBRARY} "cuda[A-Za-z0-9_]+|__cudaPushCallConfiguration|__cudaLaunchKernel[a-z_]*")
 plumbline_write_stubs(cpu "${names}")

@@ -106,7 +106,8 @@ bool Location::is_users() const {
   const bool is_header =
       file.ends_with(".h") && starts_with_any(base_name(file), {"cublas_api", "cublas_v2", "cuda_runtime"});
   return line > 0 && !is_header && !starts_with_any(file, {"/usr/include/", "/usr/lib/"}) &&
-         file.find("/thrust/") == std::string::npos && !starts_with_any(base_name(module), {"libpython", "python"});
+         file.find("/thrust/") == std::string::npos &&
+         !starts_with_any(base_name(module), {"libpython", "python", "_ctypes."});
 }
 
 std::string Location::brief() const {

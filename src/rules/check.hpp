@@ -27,8 +27,9 @@ std::unique_ptr<Check> stateless(void (*before)(Inspection&), void (*after)(Insp
 /// In the order in which they run: causes before their effects.
 std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program);
 
-/// For a call whose handles cannot be asked for their settings, and which is therefore never described.
-void check_handles(Inspection& inspection);
+/// A null or destroyed handle or descriptor. It cannot be asked for its settings, so the call is never described.
+const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program);
+void report_handle(Inspection& inspection, const contracts::Argument& handle);
 
 void check_arguments(Inspection& inspection);
 void check_status(Inspection& inspection);

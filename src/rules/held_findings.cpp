@@ -18,8 +18,8 @@ class HeldFindings : public Check {
   void before(Inspection& inspection) override {
     const Call& call = inspection.call;
     const Index plan = call.arguments.value(call.plan);
-    if (call.routine().step == Step::analysis) {
-      held_.erase(plan);
+    if (call.routine().step == Step::analysis) held_.erase(plan);
+    if (call.routine().step != Step::compute && !held_.contains(plan)) {
       inspection.hold = [this, plan, &inspection](Rule rule, const Explain& explain) {
         Diagnosis diagnosis;
         explain(diagnosis);
@@ -32,6 +32,8 @@ class HeldFindings : public Check {
     inspection.report(held->second.rule, [&](Diagnosis& d) { d = held->second.diagnosis; });
     held_.erase(held);
   }
+
+  void on_created(Address handle) override { held_.erase(static_cast<Index>(handle)); }
 
  private:
   std::map<Index, Held> held_;

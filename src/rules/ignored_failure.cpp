@@ -19,6 +19,7 @@ struct FailedFactor {
   Footprint factor;
   std::string_view info_name;
   ByteRange info;  ///< Empty once it has been overwritten or freed.
+  bool excused;    ///< The program may have read that info: it is not blamed, nor warned about the factor.
   std::optional<state::Provisional> use{};
 };
 
@@ -51,7 +52,7 @@ class IgnoredFailure : public Check {
         for (FailedFactor& failed : failures_) {
           if (is_copy || !model::overlap(failed.factor, cells)) continue;
           inspection.spoiled = true;
-          if (!failed.use && !std::exchange(blamed, true))
+          if (!failed.excused && !failed.use && !std::exchange(blamed, true))
             failed.use = inspection.suspect(Rule::ignored_failure, [&](Diagnosis& d) { explain(failed, operand, d); });
         }
       }
@@ -73,7 +74,7 @@ class IgnoredFailure : public Check {
     } else if (problem) {
       remember(inspection, *info, *problem);
     }
-    inspection.spoiled = inspection.spoiled || problem.has_value();
+    inspection.failed = problem.has_value();
     settle();
   }
 
@@ -84,7 +85,8 @@ class IgnoredFailure : public Check {
   }
 
   void on_opaque_work() override {
-    forget([](const FailedFactor& failed) { return !failed.info.empty(); });
+    for (FailedFactor& failed : failures_)
+      if (!failed.info.empty()) excuse(failed);
   }
 
  private:
@@ -106,17 +108,20 @@ class IgnoredFailure : public Check {
     });
     const auto value = inspection.snapshot(info.member(problem), info.element);
     const bool can_tell = inspection.program.device.is_tracked() && allocation && !allocation->host_can_read();
-    if (!can_tell || !value || factor == call.operands.end() || inspection.faulty || inspection.has_tainted_input())
-      return;
+    if (!value || factor == call.operands.end() || inspection.faulty || inspection.has_tainted_input()) return;
     if (failures_.size() == most_failures) failures_.pop_front();
     failures_.push_back({inspection.culprit_with_stack(), call.failure, static_cast<Index>(value->at(0).real()),
                          call.batches > 1 ? std::optional(problem) : std::nullopt, factor->member(problem), info.name,
-                         info.member(problem).range()});
+                         info.member(problem).range(), !can_tell});
   }
 
+  /// A program that has seen the failure before it uses the factor is on its own, and other rules may warn it.
   void on_read(ByteRange bytes) {
-    const bool told = also_told_.intersects(bytes);
-    forget([&](const FailedFactor& failed) { return failed.info.intersects(bytes) || (told && failed.use); });
+    std::erase_if(failures_, [&](const FailedFactor& failed) {
+      return !failed.use && !failed.excused && failed.info.intersects(bytes);
+    });
+    for (FailedFactor& failed : failures_)
+      if (failed.info.intersects(bytes) || (failed.use && also_told_.intersects(bytes))) excuse(failed);
   }
 
   void on_write(ByteRange bytes) {
@@ -127,11 +132,10 @@ class IgnoredFailure : public Check {
                   [&](const FailedFactor& failed) { return !failed.use && bytes.intersects(failed.factor.range()); });
   }
 
-  template <class Predicate> void forget(Predicate is_known) {
-    std::erase_if(failures_, [&](const FailedFactor& failed) {
-      if (failed.use && is_known(failed)) failed.use->withdraw();
-      return is_known(failed);
-    });
+  static void excuse(FailedFactor& failed) {
+    if (failed.use) failed.use->withdraw();
+    failed.use.reset();
+    failed.excused = true;
   }
 
   /// A use stands once its info can no longer be read.

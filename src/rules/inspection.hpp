@@ -100,6 +100,7 @@ class Inspection {
   bool refused = false;
   bool faulty = false;   ///< It has an error or a warning, or would have but for an earlier finding.
   bool spoiled = false;  ///< Its results are meaningless, though nothing is reported yet.
+  bool failed = false;   ///< Its own info says that it failed.
   int status = 0;        ///< What the routine returned, once it has.
   /// Receives the findings of an analysis step, which is never blamed itself.
   std::function<void(Rule, const Explain&)> hold{};

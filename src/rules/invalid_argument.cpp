@@ -14,6 +14,12 @@ bool is_invalid_value(Library library, int status) {
   return status == 3 || (library == Library::cusolver && ((status >= 12 && status <= 16) || status == 31));
 }
 
+/// A program may try a routine and fall back on another, so this is no mistake by itself.
+bool is_not_supported(Library library, int status) {
+  constexpr std::array codes{15, 9, 10};
+  return status == codes[static_cast<std::size_t>(library)];
+}
+
 void explain_violation(const Inspection& inspection, Diagnosis& d) {
   const contracts::Violation& first = inspection.call.violations.front();
   d.headline = "is given an invalid " + std::string(first.argument);
@@ -59,11 +65,16 @@ void check_arguments(Inspection& inspection) {
 
 void check_status(Inspection& inspection) {
   const Call& call = inspection.call;
-  if (!is_invalid_value(call.routine().library, inspection.status)) return;
+  const bool unsupported = is_not_supported(call.routine().library, inspection.status);
+  if (!unsupported && !is_invalid_value(call.routine().library, inspection.status)) return;
   inspection.report(Rule::invalid_argument, [&](Diagnosis& d) {
     if (!call.violations.empty()) return explain_violation(inspection, d);
     const std::string_view argument = rejected_argument(inspection);
     d.headline = argument.empty() ? "was rejected by the library" : fmt::format("is given an invalid {}", argument);
+    if (unsupported) {
+      d.severity = model::Severity::note;
+      d.headline = "does not support this combination of arguments";
+    }
     d.say("It returned status {} and computed nothing. Its arguments were:", inspection.status);
     std::string arguments;
     for (const contracts::Argument& a : call.arguments.list)

@@ -52,7 +52,7 @@ class NonFinite : public Check {
   }
 
   void after(Inspection& inspection) override {
-    if (inspection.spoiled || inspection.faulty || inspection.status != 0) return;
+    if (inspection.spoiled || inspection.failed || inspection.faulty || inspection.status != 0) return;
     std::optional<Suspect> suspect = find_suspect(inspection, false, true);
     const Operand* result = inspection.call.find(Role::result);
     if (result != nullptr && result->space == contracts::Space::host && !inspection.late) {

@@ -44,7 +44,10 @@ std::string advise(const Inspection& inspection, const Operand& operand, Index p
   const auto held = static_cast<Index>(allocation.size());
   const Index width = cells.element_bytes;
   if (pointer == allocation.begin && width > 1 && held * width == needed)
-    return fmt::format("allocate {} * sizeof({}) bytes: the size lacks its sizeof", held, type);
+    return fmt::format(
+        "allocate {} * sizeof({}) bytes: the size lacks its sizeof; or, if {} elements were meant, give the call its "
+        "sizes in elements, not bytes",
+        held, type, held / width);
   const std::string enlarge = fmt::format("allocate at least {} for {}", span_of(operand, needed), operand.name);
   if (const auto repair = find_repair(inspection, d, &operand)) return *repair + "; or " + enlarge;
   if (pointer == allocation.begin && width > 2 && held * 2 == needed)

@@ -4,22 +4,31 @@
 
 namespace plumbline::rules {
 
-void check_handles(Inspection& inspection) {
-  for (const contracts::Argument& argument : inspection.call.arguments.list) {
-    if (argument.kind != contracts::Kind::handle) continue;
-    if (const auto site = inspection.program.destruction(argument.address()))
-      return inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
-        d.headline = fmt::format("is given {}, which was destroyed", argument.name);
-        d.say("It was destroyed at {}.", d.mention(*site));
-        d.fix = fmt::format("destroy {} only after its last use", argument.name);
-      });
-    if (argument.value == 0 && argument.name == "handle")
-      return inspection.refuse(Rule::invalid_argument, [](Diagnosis& d) {
-        d.headline = "is given a null handle";
-        d.say("The library returns an error status and computes nothing.");
-        d.fix = "create the handle first, and check the status of that call";
-      });
+const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program) {
+  for (const contracts::Argument& argument : arguments.list) {
+    if (argument.kind != contracts::Kind::handle || argument.name == "stream" || argument.name == "algo") continue;
+    const bool may_be_null = argument.name == "params" || argument.name == "Cdesc";
+    if (argument.value == 0 ? !may_be_null : program.ending(argument.address()) != nullptr) return &argument;
   }
+  return nullptr;
+}
+
+void report_handle(Inspection& inspection, const contracts::Argument& handle) {
+  const state::Ending* ending = inspection.program.ending(handle.address());
+  if (ending != nullptr && ending->status == 0)
+    return inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
+      d.headline = fmt::format("is given {}, which was destroyed", handle.name);
+      d.say("{} was called on it at {}.", ending->routine, d.mention(ending->site));
+      d.fix = fmt::format("destroy {} only after its last use", handle.name);
+    });
+  inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) {
+    d.headline = fmt::format("is given {}, which was never created", handle.name);
+    d.fix = fmt::format("create {} first, and check the status of that call", handle.name);
+    if (ending == nullptr) return d.say("It is null.");
+    d.say("{} at {} failed with status {}.", ending->routine, d.mention(ending->site), ending->status);
+    d.fix = fmt::format("correct the arguments of {}, which names the one at fault on stderr, and check its status",
+                        ending->routine);
+  });
 }
 
 void check_freed(Inspection& inspection) {

@@ -13,7 +13,7 @@ bool is_scanned(const contracts::Call& call, const contracts::Operand& operand, 
   if (operand.parts() == 0 || operand.space != contracts::Space::device) return false;
   if (call.operation == contracts::Operation::transfer || operand.role == Role::pointers) return false;
   if (is_output(operand, phase)) return operand.writes() && !operand.destroyed && model::is_floating(operand.element);
-  if (!operand.reads() || (operand.role == Role::scalar && operand.destroyed)) return false;
+  if (!operand.reads() || (operand.destroyed && !operand.writes())) return false;
   const auto overwrites = [&](const contracts::Operand& other) {
     return other.writes() && (other.indirect || other.cells.range().intersects(operand.cells.range()));
   };

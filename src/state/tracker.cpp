@@ -6,7 +6,7 @@ namespace plumbline::state {
 namespace {
 
 constexpr std::size_t most_tainted_ranges = 1024;
-constexpr std::size_t most_destroyed_handles = 1 << 16;
+constexpr std::size_t most_endings = 1 << 16;
 
 Footprint all_of(ByteRange bytes) {
   return model::bytes(reinterpret_cast<const void*>(bytes.begin), static_cast<Index>(bytes.size()));
@@ -70,18 +70,18 @@ void Tracker::launched(std::optional<Stream> stream) {
 }
 
 void Tracker::created(Address handle) {
-  destroyed_.erase(handle);
+  endings_.erase(handle);
   for (Listener* listener : listeners_) listener->on_created(handle);
 }
 
-void Tracker::destroyed(Address handle, Site site) {
-  if (destroyed_.size() == most_destroyed_handles) destroyed_.clear();
-  destroyed_[handle] = site;
+void Tracker::ended(Address handle, const Ending& ending) {
+  if (endings_.size() == most_endings) endings_.clear();
+  endings_[handle] = ending;
 }
 
-std::optional<Site> Tracker::destruction(Address handle) const {
-  const auto known = destroyed_.find(handle);
-  return known == destroyed_.end() ? std::nullopt : std::optional(known->second);
+const Ending* Tracker::ending(Address handle) const {
+  const auto known = endings_.find(handle);
+  return known == endings_.end() ? nullptr : &known->second;
 }
 
 Place Tracker::locate(Address address, bool expect_host) {

@@ -49,6 +49,13 @@ struct Place {
   bool pageable = false;
 };
 
+/// The call that destroyed a handle or descriptor, or that failed to create it.
+struct Ending {
+  std::string_view routine;
+  Site site;
+  int status;  ///< Not 0 for a failure.
+};
+
 /// Hold `mutex` to use it.
 class Tracker {
  public:
@@ -65,10 +72,10 @@ class Tracker {
   /// in its stream, or in any stream if none is given, can no longer be in a certain race.
   void launched(std::optional<Stream> stream);
 
-  void destroyed(Address handle, Site site);
+  void ended(Address handle, const Ending& ending);
   void created(Address handle);
-  /// Where a handle or descriptor was destroyed, if it was.
-  [[nodiscard]] std::optional<Site> destruction(Address handle) const;
+  /// Null for a handle or descriptor that is not known to be unusable.
+  [[nodiscard]] const Ending* ending(Address handle) const;
 
   /// `expect_host` saves asking the driver about an address that the tracker does not know.
   Place locate(Address address, bool expect_host = false);
@@ -86,7 +93,7 @@ class Tracker {
 
   bool poison_;
   std::vector<Listener*> listeners_;
-  std::map<Address, Site> destroyed_;
+  std::map<Address, Ending> endings_;
 };
 
 }  // namespace plumbline::state

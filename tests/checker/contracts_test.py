@@ -30,9 +30,8 @@ class Contracts(unittest.TestCase):
         missed = {name for name in listed if not re.search("_analysis|_preprocess|_updateMatrix|csrmv", name)}
         self.assertEqual(missed - set(outcome["routines"]), set())
 
-    @unittest.skipUnless(DEVICE == "cpu", "a GPU would run the calls") if DEVICE == "cpu" else lambda test: None
     def test_each_array_one_element_short_is_reported(self):
-        run, made = make_calls("short")
+        run, made = make_calls("short", "cpu")  # A GPU would go on to run them.
         reported = collections.Counter()
         for finding in run.faults:
             self.assertIn(finding["rule"], ("out-of-bounds", "short-workspace"), finding["message"])

@@ -4,12 +4,15 @@
 namespace plumbline::contracts {
 namespace {
 
+Index panels(Index n) { return (n + 31) / 32; }
+Index elements_in(const Describer& c, Index bytes) { return bytes / model::size_of(c.element("A")); }
+
 void getrf(Describer& c) {
   const Size m = c.size("m");
   const Size n = c.size("n");
   updates(c.matrix("A", {m, n}, "lda"));
   c.pivots("ipiv", Access::write, least(m, n), m);
-  solver_workspace(c, m * least(m, n));
+  solver_workspace(c, elements_in(c, 128 + 512 * panels(n)));
   c.info("info", Failure::zero_pivot);
   c.performs(Operation::lu);
 }
@@ -27,7 +30,7 @@ void getrs(Describer& c) {
 void potrf(Describer& c) {
   const Size n = c.size("n");
   updates(c.triangle("A", n, Structure::hermitian, "lda"));
-  if (!c.has("batchSize")) solver_workspace(c, n);
+  if (!c.has("batchSize")) solver_workspace(c, elements_in(c, 156 + 4 * panels(n) * panels(n)));
   c.info("info", Failure::not_positive_definite);
   c.performs(Operation::cholesky);
 }
@@ -45,7 +48,7 @@ void potrs(Describer& c) {
 template <Operation operation> void invert_triangle(Describer& c) {
   const Size n = c.size("n");
   updates(c.triangle("A", n, Structure::triangular, "lda"));
-  solver_workspace(c, n);
+  solver_workspace(c, 65536);
   c.info("info", Failure::zero_pivot);
   c.performs(operation);
 }
@@ -55,7 +58,7 @@ void geqrf(Describer& c) {
   const Size n = c.size("n");
   updates(c.matrix("A", {m, n}, "lda"));
   writes(c.vector("tau", least(m, n)));
-  solver_workspace(c, 32 * n + m);
+  solver_workspace(c, 524288 + 1024 * std::max<Index>(256, n));
   c.info("info");
   c.performs(Operation::qr);
 }
@@ -80,7 +83,7 @@ void ormqr(Describer& c) {
   c.at_most(k, left ? m : n, "pass the number of reflectors as k: the smaller side of the factored matrix");
   reflectors(c, left ? m : n, k);
   updates(c.matrix("C", {m, n}, "ldc"));
-  solver_workspace(c, 32 * (n + k) + m);
+  solver_workspace(c, 65536 + 248 * (m + n) + m * (n + k));
   c.info("info");
   c.performs(Operation::apply_q);
 }
@@ -94,7 +97,7 @@ void orgqr(Describer& c) {
   c.at_most(k, n, "pass the number of reflectors as k: the smaller side of the factored matrix");
   reflectors(c, m, k);
   writes(c.matrix("A", {m, n}, "lda"));
-  solver_workspace(c, 32 * (n + k) + m);
+  solver_workspace(c, 32768 + m * std::min<Index>(k, 256) + 4 * n);
   c.info("info");
   c.performs(Operation::form_q);
 }

@@ -9,8 +9,7 @@ void refine(Describer& c, Size m, Size n) {
   updates(c.matrix("dA", {m, n}, "ldda")).destroyed = true;
   reads(c.matrix("dB", {m, nrhs}, "lddb"));
   writes(c.matrix("dX", {n, nrhs}, "lddx"));
-  // The narrowest copy of A that any of these routines makes has 2 bytes an element.
-  c.workspace("dWorkspace", "lwork_bytes", 2 * m * n + 4 * m * nrhs + 256);
+  c.workspace("dWorkspace", "lwork_bytes", (c.has("m") ? 880000 : 30000) + 4 * m * (n + nrhs));
   Operand& iterations = writes(c.vector("iter", 1));
   iterations.role = Role::iterations;
   iterations.space = Space::host;

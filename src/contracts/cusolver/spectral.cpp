@@ -23,7 +23,7 @@ void gesvd(Describer& c) {
   writes(c.vector("S", least(m, n)));
   if (left == 'A' || left == 'S') writes(c.matrix("U", {m, left == 'A' ? m : n}, "ldu"));
   if (right == 'A' || right == 'S') writes(c.matrix("VT", {n, n}, "ldvt"));
-  solver_workspace(c, 32 * n + m);
+  solver_workspace(c, 65536 + (256 + 2 * n + m) * n);
   c.info("info", Failure::not_converged);
   c.performs(Operation::svd);
 }
@@ -42,7 +42,7 @@ void gesvdj(Describer& c) {
     writes(c.matrix("U", {m, economy ? least(m, n) : m}, "ldu"));
     writes(c.matrix("V", {n, economy ? least(m, n) : n}, "ldv"));
   }
-  solver_workspace(c, (m * n + m + n) * c.call.batches);
+  solver_workspace(c, c.has("batchSize") ? 248 * c.call.batches : 3072 + m * n + least(m, n) * least(m, n));
   c.info("info", Failure::not_converged);
   c.performs(Operation::svd);
 }
@@ -55,7 +55,8 @@ void syev(Describer& c) {
       !vectors;
   writes(c.vector("W", n));
   if (vectors) writes(c.matrix("A", {n, n}, "lda"));
-  solver_workspace(c, (vectors ? n * n : 0) + 2 * n);
+  const bool jacobi = c.call.routine().family == "syevj";
+  solver_workspace(c, (jacobi ? 1024 + (n + 1) * n : 65536 + (4 * n + 100) * n) * c.call.batches);
   c.info("info", Failure::not_converged);
   c.performs(Operation::eigen);
 }

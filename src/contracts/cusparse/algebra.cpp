@@ -40,13 +40,30 @@ Operand& dense(Describer& c, std::string_view name, Op op, Shape wanted) {
   return c.described(name, stored);
 }
 
+/// Every combination that the manual lists passes: types of 2 bytes or less are computed in a wider one, and the matrix
+/// may be narrower than the dense operands.
+void require_types(Describer& c, const Operand& input, const Operand& output) {
+  const auto is_narrow = [](Element element) { return model::size_of(model::traits(element).part) <= 2; };
+  const Element matrix = c.element("matA.values");
+  const auto reject = [&](std::string_view type, std::string_view other) {
+    c.reject(type,
+             fmt::format("does not go with {} = {}", other, c.call.arguments.spell(*c.call.arguments.find(other))),
+             "use one type for the matrix, the dense operands and the computation");
+  };
+  if (output.element != c.element("alpha") && !is_narrow(output.element)) reject("computeType", output.typed_by);
+  if (input.element != output.element && !is_narrow(input.element)) reject(input.typed_by, output.typed_by);
+  if (model::size_of(matrix) > model::size_of(input.element)) reject(input.typed_by, "matA.valueType");
+}
+
 /// The two dense operands of op(A) op(B) = C, which are vectors in SpMV and SpSV.
 std::pair<Factor, Operand*> dense_operands(Describer& c, Shape a) {
   const bool vectors = c.has("vecX");
   const Factor input{vectors ? "vecX" : "matB", c.op("opB")};
   const Size columns = vectors ? Size{1} : c.size("matC.cols");
   dense(c, input.operand, input.op, {a.columns, columns});
-  return {input, &dense(c, vectors ? "vecY" : "matC", Op::none, {a.rows, columns})};
+  Operand& output = dense(c, vectors ? "vecY" : "matC", Op::none, {a.rows, columns});
+  require_types(c, *c.call.find(input.operand), output);
+  return {input, &output};
 }
 
 /// An analysis looks at the matrix alone: the scalars and dense operands need not be ready.
@@ -66,7 +83,8 @@ void product(Describer& c) {
   } else {
     analysis(c, false);
   }
-  c.workspace("externalBuffer", "", 8 + c.integer("matA.nnz") / 256 * 4);
+  const Index partitions = 8 + c.integer("matA.nnz") / (c.has("vecX") ? 1024 : 64);
+  c.workspace("externalBuffer", "", c.has("matB") && c.has("matA.rowIndices") ? 0 : partitions);
 }
 
 // op(A) C = alpha op(B), with one triangle of A
@@ -82,11 +100,15 @@ void solve(Describer& c) {
     return c.solves(output->name, {"matA", op}, true, {"alpha", input});
   }
   analysis(c, true);
-  c.workspace("externalBuffer", "", 256 + 4 * (c.integer("matA.nnz") + stored.rows));
+  c.workspace("externalBuffer", "", 1024 + 16 * (c.integer("matA.nnz") + stored.rows));
 }
 
-/// The new values' length and type are those of the analysed matrix, which only the analysis knows.
-void update_matrix(Describer& c) { c.call.plan = "descr"; }
+// All the values of the analysed matrix, or its diagonal.
+void update_matrix(Describer& c) {
+  c.call.plan = "descr";
+
+  reads(c.vector("newValues", c.integer(c.choice("updatePart", 2) == 0 ? "descr.nnz" : "descr.rows"))).destroyed = true;
+}
 
 // y = alpha op(A) x + beta y, in toolkits before CUDA 11.
 void csrmv(Describer& c) {
@@ -139,8 +161,10 @@ void add_sparse_algebra(Table& table) {
   using Update = Signature<cusparseStatus_t(cusparseHandle_t, cusparseSpSVDescr_t, void*, int)>;
   table.add("SpMV", product, SPMV "externalBuffer",
             {Signature<decltype(cusparseSpMV)>::named("cusparseSpMV_preprocess")});
-  table.add("SpSV", update_matrix, "handle descr newValues updatePart", {Update::named("cusparseSpSV_updateMatrix")});
-  table.add("SpSM", update_matrix, "handle descr newValues updatePart", {Update::named("cusparseSpSM_updateMatrix")});
+  table.add("SpSV", update_matrix, "handle descr newValues:descr.valueType updatePart",
+            {Update::named("cusparseSpSV_updateMatrix")});
+  table.add("SpSM", update_matrix, "handle descr newValues:descr.valueType updatePart",
+            {Update::named("cusparseSpSM_updateMatrix")});
 
   table.add("csrmv", csrmv, "handle transA m n nnz alpha descrA csrValA csrRowPtrA csrColIndA x beta y",
             {Csrmv<float>::named("cusparseScsrmv"), Csrmv<double>::named("cusparseDcsrmv"),

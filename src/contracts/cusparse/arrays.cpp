@@ -40,7 +40,7 @@ void csr2csc(Describer& c) {
   const bool numeric = c.choice("copyValues", 2) == CUSPARSE_ACTION_NUMERIC;
   a.minor = "csrColInd";
   a.values = numeric ? "csrVal" : "";
-  c.workspace("buffer", "", a.entries == 0 ? 0 : 4 * a.entries);
+  c.workspace("buffer", "", a.entries == 0 ? 0 : 2048 + 4 * a.entries);
   if (a.rows == 0 || a.columns == 0) return;
   sparse_arrays(c, a, Access::read);
   writes_indices(c, "cscColPtr", a.columns + 1);

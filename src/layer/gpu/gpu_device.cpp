@@ -108,7 +108,7 @@ state::Stream GpuDevice::stream(Address handle) {
   CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
   const CUresult asked = DRIVER(cuStreamIsCapturing)(handle_of(stream), &capture);
   stream.capturing = capture != CU_STREAM_CAPTURE_STATUS_NONE || asked == CUDA_ERROR_STREAM_CAPTURE_IMPLICIT;
-  if (handle > state::per_thread_stream) {
+  if (handle > state::per_thread_stream && !stream.capturing) {  // These two queries would invalidate a capture.
     unsigned flags = 0;
     DRIVER(cuStreamGetFlags)(handle_of(stream), &flags);
     stream.blocking = (flags & CU_STREAM_NON_BLOCKING) == 0;

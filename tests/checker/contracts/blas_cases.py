@@ -20,7 +20,9 @@ def reduction(c):
     sizes = abs(values.real) + abs(values.imag)
     wanted = {"rm2": np.linalg.norm(values), "sum": sizes.sum(), "max": sizes.argmax() + 1, "min": sizes.argmin() + 1}
     _, result = c.scalar(0)
-    return [5, c.vector(values, 2), 2, result], lambda: [(result.result, wanted[re.search("|".join(wanted), c.name)[0]])]
+    return [5, c.vector(values, 2), 2, result], lambda: [
+        (result.result, wanted[re.search("|".join(wanted), c.name)[0]])
+    ]
 
 
 @blas("[dD]ot[uc]?")
@@ -116,7 +118,9 @@ def symv(c):
     uplo, (alpha, a), (beta, b) = c.pick(LOWER, UPPER), c.scalar(1.5), c.scalar(0.5)
     values, k, matrix, ld = square(c, c.symmetric(5, c.name[7] == "h"), uplo)
     x, y = c.vector(c.random(5), -2), c.vector(c.random(5), 3)
-    return [uplo, 5, *k, a, matrix, *ld, x, -2, b, y, 3], lambda: [(y.result, alpha * values @ x.values + beta * y.values)]
+    return [uplo, 5, *k, a, matrix, *ld, x, -2, b, y, 3], lambda: [
+        (y.result, alpha * values @ x.values + beta * y.values)
+    ]
 
 
 @blas("t[rbp][ms]v")
@@ -130,7 +134,12 @@ def trmv(c):
 
 @blas("ger[uc]?")
 def ger(c):
-    (alpha, a), x, y, matrix = c.scalar(1.5), c.vector(c.random(6), 2), c.vector(c.random(4), -1), c.matrix(c.random(6, 4))
+    (alpha, a), x, y, matrix = (
+        c.scalar(1.5),
+        c.vector(c.random(6), 2),
+        c.vector(c.random(4), -1),
+        c.matrix(c.random(6, 4)),
+    )
     wanted = matrix.values + alpha * x.values @ apply(C if "gerc" in c.name else T, y.values)
     return [6, 4, a, x, 2, y, -1, matrix, matrix.ld], lambda: [(matrix.result, wanted)]
 
@@ -250,8 +259,8 @@ def lt_matmul(c):
     call("cublasLtMatmulDescSetAttribute", operation, 3, ctypes.byref(ctypes.c_int(op.value)), 4)
     left, right, added = c.random(4, 8), c.random(8, 12), c.random(4, 12)
     result, layout = described(added, output=True)
-    handle = create("cublasLtCreate") if c.on_gpu else 1
+
     inputs = [*described(apply(op, left)), *described(right), b, *described(added)]
-    return [handle, operation, a, *inputs, result, layout, 0], lambda: [
+    return [operation, a, *inputs, result, layout, 0], lambda: [
         (result.result.T if by_rows else result.result, alpha * left @ right + beta * added)
     ]

@@ -8,6 +8,7 @@ Usage: calls.py MODE cpu|gpu
 
 import collections
 import json
+import os
 import re
 import sys
 
@@ -16,7 +17,7 @@ import numpy as np
 import solver_cases  # noqa: F401
 import sparse_cases  # noqa: F401
 from case import CASES, Maker
-from vendor import REAL, Memory, add_workspaces, bind, call, invoke, prototypes
+from vendor import Memory, add_workspaces, bind, call, invoke, prototypes
 
 VARIANTS = 3
 FOUR = ["float", "double", "cuComplex", "cuDoubleComplex"]
@@ -44,7 +45,7 @@ def problems(device, variants):
             if pattern.fullmatch(name) and not (device == "gpu" and name.endswith("csrmv")):
                 for element in elements_for(name):
                     for variant in variants:
-                        yield name, make, (name, element, variant, device == "gpu")
+                        yield name, make, (name, element, variant)
 
 
 def attempt(name, make, settings, short=None, change=None):
@@ -87,27 +88,34 @@ def short(device):
     return made
 
 
-def rejected(device):
-    statuses = {}
-    for name, make, settings in problems(device, [0]):
-        if not re.search("^cu(blas|solverDn|sparse)(Z|D|X|Id|Sp|Csr|[SG]et)", name) or name.endswith("_64"):
+def changes(name):
+    for p in prototypes()[name][1]:
+        is_option = re.search("Operation|Mode|DiagType|IndexBase", p.type)
+        if p.stars > 0 or "work" in p.name:
             continue
-        _, _, values, memory = attempt(name, make, settings)
-        for p in prototypes()[name][1]:
-            is_option = re.search("Operation|Mode|DiagType|IndexBase", p.type)
-            if p.stars > 0 or not (is_option or p.type in ("int", "int64_t", "cusolver_int_t")) or "work" in p.name:
-                continue
-            for value in (1, 2, 9) if "Operation" in p.type else (9,) if is_option else (-1, 0):
-                is_risky = "Operation" in p.type and value < 9 and not re.search("r2?k|mqr|gels", name)
-                if not is_risky:
-                    status, _, _, used = attempt(name, make, settings, change={p.name: value})
-                    statuses[f"{name} {settings[1] in REAL} {p.name}={value}"] = status
-                    used.release()
-        memory.release()
-    return statuses
+        if "Operation" in p.type and re.search("r2?k|mqr|gels", name):
+            yield from ({p.name: value} for value in (1, 2))
+        if is_option or p.type in ("int", "int64_t", "cusolver_int_t"):
+            yield from ({p.name: value} for value in ([9] if is_option else [-1, 0]))
+
+
+def rejected(device, start="0"):
+    """Prints a line for each call. One that brings the GPU down is followed by a new process."""
+    chosen = "cu(blas|solverDn|sparse)(Z|D|X|Id|Sp|Csr|[SG]et).*(?<!_64)"
+    trials = [(p, change) for p in problems(device, [0]) if re.fullmatch(chosen, p[0]) for change in changes(p[0])]
+    for index, ((name, make, settings), change) in list(enumerate(trials))[int(start) :]:
+        try:
+            status, _, _, memory = attempt(name, make, settings, change=change)
+            memory.release()
+        except AssertionError:
+            status = "fault"
+        print("\nstatus", json.dumps([f"{name} {settings[1]} {change}", status]), flush=True)
+        if status == "fault":
+            os.execv(sys.executable, [sys.executable, *sys.argv[:3], str(index + 1)])
+    return {}
 
 
 if __name__ == "__main__":
     call("cublasInit")
-    answer = {"valid": valid, "short": short, "rejected": rejected}[sys.argv[1]](sys.argv[2])
+    answer = {"valid": valid, "short": short, "rejected": rejected}[sys.argv[1]](*sys.argv[2:])
     print("\n" + json.dumps(answer))

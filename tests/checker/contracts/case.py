@@ -36,8 +36,8 @@ def one_triangle(matrix, uplo, diagonal=NON_UNIT):
 class Maker:
     """Values are eighths, which every element type holds exactly. `variant` chooses among a case's options."""
 
-    def __init__(self, name, element, variant, on_gpu):
-        self.name, self.element, self.variant, self.on_gpu = name, element, variant, on_gpu
+    def __init__(self, name, element, variant):
+        self.name, self.element, self.variant = name, element, variant
         self.complex = element in REAL
         self.real_element = REAL.get(element, element)
         self.generator = np.random.default_rng(variant)
@@ -46,7 +46,9 @@ class Maker:
         return options[self.variant % len(options)]
 
     def random(self, rows, columns=1):
-        real, imaginary = self.generator.integers(1, 9, (2, rows, columns)) * self.generator.choice([-1, 1], (2, rows, columns)) / 8
+        real, imaginary = (
+            self.generator.integers(1, 9, (2, rows, columns)) * self.generator.choice([-1, 1], (2, rows, columns)) / 8
+        )
         return real + 1j * imaginary if self.complex else real
 
     def dominant(self, n):
@@ -66,7 +68,7 @@ class Maker:
 
     def matrix(self, values, used=None, padding=1, **options):
         i, j = np.indices(values.shape)
-        ld = len(values) + (0 if re.search("(evj|vdj|yev)Batched", self.name) else padding)
+        ld = len(values) + (0 if re.search("vdj|(evj|yev)Batched", self.name) else padding)
         return Array(values, np.where(True if used is None else used, i + j * ld, -1), ld, **options)
 
     def output(self, rows, columns=None, **options):

@@ -45,7 +45,10 @@ def factored(c):
 @solver("getrs")
 def getrs(c):
     op, (values, a, pivots), b, status = c.pick(N, T, C), factored(c), c.matrix(c.random(5, 2)), info(c, False)
-    return [op, 5, 2, a, a.ld, pivots, b, b.ld, status], lambda: [(apply(op, values) @ b.result, b.values), (status.result, 0)]
+    return [op, 5, 2, a, a.ld, pivots, b, b.ld, status], lambda: [
+        (apply(op, values) @ b.result, b.values),
+        (status.result, 0),
+    ]
 
 
 @solver("getri|matinv")

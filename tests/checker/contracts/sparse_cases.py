@@ -40,10 +40,14 @@ def dense(c, values, output=False):
     code, by_rows = TYPES[c.element][1], c.pick(False, True)
     if values.shape[1] == 1:
         x = c.vector(values, output=output)
-        return lambda memory: create("cusparseCreateDnVec", len(values), x.place(memory, c.element), code), lambda: x.result
+        return lambda memory: create(
+            "cusparseCreateDnVec", len(values), x.place(memory, c.element), code
+        ), lambda: x.result
     a = c.matrix(values.T if by_rows else values, output=output)
     return (
-        lambda memory: create("cusparseCreateDnMat", *values.shape, a.ld, a.place(memory, c.element), code, 1 + by_rows),
+        lambda memory: create(
+            "cusparseCreateDnMat", *values.shape, a.ld, a.place(memory, c.element), code, 1 + by_rows
+        ),
         lambda: a.result.T if by_rows else a.result,
     )
 
@@ -66,12 +70,19 @@ def product(c):
     y = c.random(rows, x.shape[1])
     described_y, result = dense(c, y)
     matrix = sparse(c, values, c.pick("Csc", "Csr", "Coo"))
-    return [op, *op_b, a, matrix, described_x, b, described_y], lambda: [(result(), alpha * apply(op, values) @ x + beta * y)]
+    return [op, *op_b, a, matrix, described_x, b, described_y], lambda: [
+        (result(), alpha * apply(op, values) @ x + beta * y)
+    ]
 
 
 @case("cusparseSpS[VM]_solve")
 def solve(c):
-    op, uplo, diagonal, (alpha, a) = c.pick(N, T, N), c.pick(LOWER, UPPER), c.pick(NON_UNIT, NON_UNIT, UNIT), c.scalar(1.5)
+    op, uplo, diagonal, (alpha, a) = (
+        c.pick(N, T, N),
+        c.pick(LOWER, UPPER),
+        c.pick(NON_UNIT, NON_UNIT, UNIT),
+        c.scalar(1.5),
+    )
     values = pattern(c, 6, 6)
     b, op_b, described_b = right_side(c, 6)
     described_x, result = dense(c, b, output=True)

@@ -35,6 +35,7 @@ TYPES = {
 REAL = {"cuComplex": "float", "cuDoubleComplex": "double"}
 OBJECTS = {
     "cublasHandle_t": "cublasCreate_v2",
+    "cublasLtHandle_t": "cublasLtCreate",
     "cusolverDnHandle_t": "cusolverDnCreate",
     "cusparseHandle_t": "cusparseCreate",
     "cusolverDnParams_t": "cusolverDnCreateParams",
@@ -74,7 +75,9 @@ def function(name):
     if name.endswith("csrmv"):
         return getattr(ctypes.CDLL(os.environ["PLUMBLINE_OLD_CUSPARSE"]), name)
     library = re.match("cublasLt|cublas|cusolver|cusparse|cuda", name)[0].replace("cuda", "cudart")
-    return getattr(ctypes.CDLL(f"{os.environ.get('PLUMBLINE_CUDA_LIB', '/usr/local/cuda/lib64')}/lib{library}.so"), name)
+    return getattr(
+        ctypes.CDLL(f"{os.environ.get('PLUMBLINE_CUDA_LIB', '/usr/local/cuda/lib64')}/lib{library}.so"), name
+    )
 
 
 def call(name, *arguments):
@@ -193,7 +196,12 @@ def supplied(parameter, element, previous):
         return previous.stride
     if WORKSPACE.fullmatch(parameter.name) or SIZE.fullmatch(parameter.name):
         return 0
-    return {"algo": -1 if parameter.stars == 0 else 0, "alg": int("Csr2Csc" in parameter.type), "stream": 0, "bufferonhost": 0}.get(parameter.name)
+    return {
+        "algo": -1 if parameter.stars == 0 else 0,
+        "alg": int("Csr2Csc" in parameter.type),
+        "stream": 0,
+        "bufferonhost": 0,
+    }.get(parameter.name)
 
 
 def bind(name, element, items, memory):

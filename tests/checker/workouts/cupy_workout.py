@@ -23,14 +23,23 @@ def random(*shape, dtype):
 
 
 def dense(dtype, n=60):
-    a, b, tall, stack = random(n, n, dtype=dtype), random(n, 3, dtype=dtype), random(2 * n, n, dtype=dtype), random(4, 9, 9, dtype=dtype)
+    a, b, tall, stack = (
+        random(n, n, dtype=dtype),
+        random(n, 3, dtype=dtype),
+        random(2 * n, n, dtype=dtype),
+        random(4, 9, 9, dtype=dtype),
+    )
     positive = a @ a.conj().T + n * cupy.eye(n, dtype=dtype)
     factor = cupy.linalg.cholesky(positive)
     record(a @ b, stack @ stack, cupy.linalg.solve(a, b), cupy.linalg.solve(stack, stack), cupy.linalg.inv(stack))
     record(*cupy.linalg.qr(tall), *cupy.linalg.svd(tall), *cupy.linalg.svd(stack), *cupy.linalg.eigh(positive))
-    record(cupy.linalg.lstsq(tall, tall[:, 0], rcond=None)[0], cupyx.scipy.linalg.solve_triangular(factor, b, lower=True))
+    record(
+        cupy.linalg.lstsq(tall, tall[:, 0], rcond=None)[0], cupyx.scipy.linalg.solve_triangular(factor, b, lower=True)
+    )
     record(cupyx.scipy.linalg.lu_solve(cupyx.scipy.linalg.lu_factor(a), b), cupyx.cusolver.gesv(positive, b))
-    record(cupyx.cusolver.gels(tall, tall[:, :2]), cupy.cublas.nrm2(b[:, 0].copy()), cupy.cublas.geam("T", "N", 1, a, 2, a))
+    record(
+        cupyx.cusolver.gels(tall, tall[:, :2]), cupy.cublas.nrm2(b[:, 0].copy()), cupy.cublas.geam("T", "N", 1, a, 2, a)
+    )
 
 
 def sparse(dtype, n=200):

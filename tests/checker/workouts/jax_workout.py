@@ -47,6 +47,8 @@ for _ in range(10):
 record(*parameters)
 values = generator.standard_normal((100, 100)) * (generator.random((100, 100)) < 0.05)
 vector = random(100, dtype=np.float64)
-np.testing.assert_allclose(jax.jit(lambda m, v: m @ v)(sparse.BCSR.fromdense(values), vector), values @ vector, atol=1e-12)
+np.testing.assert_allclose(
+    jax.jit(lambda m, v: m @ v)(sparse.BCSR.fromdense(values), vector), values @ vector, atol=1e-12
+)
 record(jax.lax.linalg.tridiagonal_solve(vector.at[0].set(0), vector + 9, vector.at[-1].set(0), vector[:, None]))
 print(digest.hexdigest())

@@ -27,13 +27,24 @@ def products(dtype):
 
 
 def factorizations(dtype, *batch, n):
-    a, b, tall = random(*batch, n, n, dtype=dtype), random(*batch, n, 3, dtype=dtype), random(*batch, 2 * n, n, dtype=dtype)
+    a, b, tall = (
+        random(*batch, n, n, dtype=dtype),
+        random(*batch, n, 3, dtype=dtype),
+        random(*batch, 2 * n, n, dtype=dtype),
+    )
     positive = a @ a.mH + n * torch.eye(n, device=device)
     factor = torch.linalg.cholesky(positive)
-    record(torch.linalg.solve(a, b), torch.linalg.inv(positive), torch.linalg.slogdet(a)[1], torch.cholesky_solve(b, factor))
+    record(
+        torch.linalg.solve(a, b),
+        torch.linalg.inv(positive),
+        torch.linalg.slogdet(a)[1],
+        torch.cholesky_solve(b, factor),
+    )
     record(torch.linalg.solve_triangular(factor, b, upper=False), torch.linalg.lu_solve(*torch.linalg.lu_factor(a), b))
     record(*torch.linalg.qr(tall), torch.linalg.lstsq(tall, tall[..., :2]).solution, torch.cholesky_inverse(factor))
-    record(*torch.linalg.svd(tall), torch.linalg.svdvals(tall.mT), torch.linalg.pinv(tall), *torch.linalg.eigh(positive))
+    record(
+        *torch.linalg.svd(tall), torch.linalg.svdvals(tall.mT), torch.linalg.pinv(tall), *torch.linalg.eigh(positive)
+    )
     record(torch.linalg.eigvalsh(positive), torch.linalg.cholesky_ex(-positive).info, torch.linalg.inv_ex(0 * a).info)
 
 

@@ -1,0 +1,54 @@
+"""What only a GPU can show: the vendor's own verdicts, a static runtime, and the frameworks."""
+
+import importlib.util
+import json
+import subprocess
+import sys
+import unittest
+
+from checking import HERE, PROGRAMS, check, needs_device
+
+
+def statuses(output):
+    return dict(json.loads(line[7:]) for line in output.splitlines() if line.startswith("status "))
+
+
+@needs_device
+class Gpu(unittest.TestCase):
+    def test_poison_is_followed_through_a_kernel(self):
+        (finding,) = check(PROGRAMS / "own_kernel").faults
+        self.assertEqual((finding["rule"], finding["related"][0]["line"]), ("uninitialized-input", 9))
+
+    def test_other_routines_are_counted(self):
+        self.assertEqual(check(PROGRAMS / "process", "unchecked").report["calls_unchecked"], {"cublasXtDgemm": 1})
+
+    def test_the_cpu_device_rejects_nothing_that_the_vendor_accepts(self):
+        calls = [sys.executable, "-B", HERE / "contracts/calls.py", "rejected", "gpu"]
+        ours = statuses(check(*calls, device="cpu").stdout)
+        vendors = statuses(subprocess.run(calls, capture_output=True, text=True, timeout=600).stdout)
+        self.assertEqual(ours.keys(), vendors.keys())
+        self.assertEqual([call for call in ours if ours[call] in (3, 7) and vendors[call] == 0], [])
+
+    def work_out(self, module, name):
+        if importlib.util.find_spec(module) is None:
+            self.skipTest(f"{module} is not installed")
+        command = [sys.executable, "-B", HERE / f"workouts/{name}_workout.py"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as alone:
+            run = check(*command)
+            print(run.stderr[-3000:])
+            self.assertEqual((run.code, run.faults), (0, []))
+            self.assertGreater(run.report["calls_checked"], 20)
+            self.assertEqual(run.stdout, alone.stdout.read(), "the results differ under the checker")
+
+    def test_pytorch(self):
+        self.work_out("torch", "pytorch")
+
+    def test_cupy(self):
+        self.work_out("cupy", "cupy")
+
+    def test_jax(self):
+        self.work_out("jax", "jax")
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,54 @@
+"""Runs each scenario of scenarios/ with and without its fault."""
+
+import os
+import re
+import sys
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from checking import DEVICE, HERE, PROGRAMS, check, needs_device
+
+SCENARIO = re.compile(r'^(?:LEGAL|FAULT)\((\w+)(?:,\s*"(.*?)",\s*"(.*?)",\s*"(.*?)")?\)', re.MULTILINE)
+
+
+def scenarios():
+    for path in sorted((HERE / "scenarios").glob("*.cpp")):
+        text = path.read_text()
+        for match in SCENARIO.finditer(text):
+            line = text.count("\n", 0, text.find("<- here", match.end())) + 1
+            yield match[1], match[2] and (match[2], match[3], path.name, line), match[4]
+
+
+@needs_device
+class Rules(unittest.TestCase):
+    def run_all(self, chosen, mode):
+        with ThreadPoolExecutor(min(8, os.cpu_count())) as pool:
+            return zip(chosen, pool.map(lambda s: check(PROGRAMS / "scenarios", s[0], mode), chosen), strict=True)
+
+    def test_correct_programs_are_silent(self):
+        for (name, _, _), run in self.run_all(list(scenarios()), "fixed"):
+            with self.subTest(name):
+                self.assertEqual((run.code, run.faults), (0, []), run.stdout + run.stderr)
+                self.assertGreater(run.report["calls_checked"], 0)
+
+    def test_each_fault_is_one_finding(self):
+        for (name, expected, words), run in self.run_all([s for s in scenarios() if s[1]], "faulty"):
+            with self.subTest(name):
+                found = [(f["rule"], f["routine"], Path(f["file"]).name, f["line"]) for f in run.faults]
+                self.assertEqual(found, [expected], run.stderr)
+                self.assertIn(words, run.stderr)
+                self.assertTrue(run.faults[0]["fix"])
+                if DEVICE == "cpu":
+                    self.assertEqual(run.code, int(run.faults[0]["severity"] == "error"), run.stdout)
+
+    def test_band_packings_over_many_matrices(self):
+        for packing in ("lapack", "diagonals", "left-aligned-diagonals", "wrong-end"):
+            with self.subTest(packing):
+                run = check(sys.executable, "-B", HERE / "programs/random_bands.py", packing)
+                found = [(finding["rule"], finding["count"]) for finding in run.faults]
+                self.assertEqual(found, [] if packing == "lapack" else [("band-layout", int(run.stdout))], run.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
