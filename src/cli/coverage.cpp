@@ -16,7 +16,7 @@ constexpr std::size_t indent = 14;
 
 constexpr std::array<std::string_view, 3> libraries{"cuBLAS", "cuSOLVER", "cuSPARSE"};
 constexpr std::array<std::string_view, 3> not_checked{
-    "grouped gemm, cublasXt, cublasLtMatrixTransform; cublasLtMatmul with tiled layouts or a vector alpha",
+    "cublasXt, cublasLtMatrixTransform; cublasLtMatmul with tiled layouts or a vector alpha",
     "every other dense routine (sytrf, sygvd, syevdx, gesvdp, geev, ...), cusolverSp, cusolverRf, cusolverMg",
     "every other routine (SpGEMM, SDDMM, csrilu02, sorting, ...), and the BSR and ELL formats"};
 

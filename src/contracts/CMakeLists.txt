@@ -1,6 +1,7 @@
 add_library(plumbline_contracts STATIC
   arguments.cpp call.cpp describer.cpp table.cpp
-  cublas/batched_solvers.cpp cublas/level1.cpp cublas/level2.cpp cublas/level3.cpp cublas/lt.cpp cublas/transfers.cpp
+  cublas/batched_solvers.cpp cublas/grouped.cpp
+  cublas/level1.cpp cublas/level2.cpp cublas/level3.cpp cublas/lt.cpp cublas/transfers.cpp
   cusolver/factorizations.cpp cusolver/refinement.cpp cusolver/spectral.cpp
   cusparse/algebra.cpp cusparse/arrays.cpp)
 # The checker takes types from the vendor's headers, and links none of its libraries.

@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "contracts/cublas/grouped.hpp"
 #include "emulation/replacements.hpp"
 #include "layer/checker.hpp"
 #include "layer/descriptors.hpp"
@@ -78,6 +79,12 @@ void pass_unchecked(const Route& route, Frame& frame, std::string_view detail = 
 
 void run_helper(const Route& route, Frame& frame) {
   const Address first = word(frame, 0);
+  state::Tracker& tracker = checker->tracker;
+  if (route.destroys && first != 0) {  // Before the fact, because another thread may be given the address at once.
+    const std::scoped_lock lock(tracker.mutex);
+    forget_descriptor(first);
+    tracker.ended(first, {route.name, {frame.stack[-1]}, 0});
+  }
   if (route.replacement != nullptr) {
     plumbline_forward(&frame, route.replacement);
   } else if (!setup.on_gpu && (emulation::is_emulated_handle(first) ||
@@ -88,21 +95,16 @@ void run_helper(const Route& route, Frame& frame) {
   }
   const auto status = static_cast<int>(frame.integer_result);
   if (status == 0 && route.observer != nullptr) route.observer(frame);
-  if (!route.creates && !route.destroys && !route.waits) return;
+  if (!route.creates && !route.waits) return;
 
-  state::Tracker& tracker = checker->tracker;
   const std::scoped_lock lock(tracker.mutex);
-  const state::Ending ending{route.name, {frame.stack[-1]}, status};
   if (route.waits) tracker.order.synchronize_all();
-  if (route.destroys && status == 0 && first != 0) {
-    forget_descriptor(first);
-    tracker.ended(first, ending);
-  }
   // The new object comes back through the first argument, or through the second after a handle.
   const auto* result = reinterpret_cast<const Address*>(route.name.ends_with("Plan") ? word(frame, 1) : first);
   if (route.creates && result != nullptr && status == 0) tracker.created(*result);
   // A failed creation leaves the variable as it was, which may be a descriptor that is still good.
-  if (route.creates && result != nullptr && status != 0 && !state::is_readable(*result)) tracker.ended(*result, ending);
+  if (route.creates && result != nullptr && status != 0 && !state::is_readable(*result))
+    tracker.ended(*result, {route.name, {frame.stack[-1]}, status});
 }
 
 bool can_expand(const Arguments& arguments, state::Site site) {
@@ -114,6 +116,17 @@ bool can_expand(const Arguments& arguments, state::Site site) {
   rules::report_handle(inspection, *unusable);
   state::count_checked();
   return false;
+}
+
+/// The parts of a grouped call run as one, so each is inspected around all the later ones.
+int check_on_gpu(std::span<Arguments> parts, const state::Stream& stream, state::Site site, Frame& frame) {
+  return checker->check(std::move(parts.front()), stream, site, [&](const rules::Inspection& inspection) {
+    if (parts.size() > 1) return check_on_gpu(parts.subspan(1), stream, site, frame);
+    const contracts::Routine& routine = inspection.call.routine();
+    if (routine.step == contracts::Step::compute) state::count_checked();
+    call_real(frame);
+    return routine.legacy ? 0 : static_cast<int>(frame.integer_result);
+  });
 }
 
 void check_routine(const contracts::Routine& routine, Frame& frame) {
@@ -128,17 +141,15 @@ void check_routine(const contracts::Routine& routine, Frame& frame) {
     arguments.add("result", contracts::Kind::pointer, reinterpret_cast<Index>(result)).element = *routine.returns;
   }
   const state::Stream stream = checker->tracker.device.stream(expand(arguments));
-  if (!setup.on_gpu) {
-    const int status = emulate_call(*checker, std::move(arguments), stream, site);
-    if (routine.legacy && status != 0) emulation::legacy_status = status;
-    if (!routine.legacy) frame.integer_result = status;
-    return;
-  }
-  checker->check(std::move(arguments), stream, site, [&](const rules::Inspection&) {
-    if (routine.step == contracts::Step::compute) state::count_checked();
-    call_real(frame);
-    return routine.legacy ? 0 : static_cast<int>(frame.integer_result);
-  });
+  std::vector<Arguments> calls;
+  if (arguments.find("group_count") != nullptr) calls = contracts::split_groups(arguments);
+  const std::span<Arguments> parts = calls.empty() ? std::span(&arguments, 1) : std::span(calls);
+  if (setup.on_gpu) return void(check_on_gpu(parts, stream, site, frame));
+  int status = 0;
+  for (Arguments& part : parts) status = status != 0 ? status : emulate_call(*checker, std::move(part), stream, site);
+  if (routine.step == contracts::Step::compute) state::count_checked();
+  if (routine.legacy && status != 0) emulation::legacy_status = status;
+  if (!routine.legacy) frame.integer_result = status;
 }
 
 void* dispatch(Frame& frame) {

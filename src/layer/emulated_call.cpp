@@ -46,12 +46,12 @@ Arguments frozen(const Call& call) {
 }  // namespace
 
 int emulate_call(Checker& checker, Arguments arguments, const state::Stream& stream, state::Site site) {
-  const contracts::Step step = arguments.routine->step;
-  if (step == contracts::Step::size_query) return answer_query(contracts::describe(std::move(arguments)));
+  if (arguments.routine->step == contracts::Step::size_query)
+    return answer_query(contracts::describe(std::move(arguments)));
   return checker.check(std::move(arguments), stream, site, [&](const rules::Inspection& inspection) {
     if (inspection.call.operation == contracts::Operation::vendor_only)
       throw contracts::Unsupported("an epilogue or 8-bit floats");
-    if (step == contracts::Step::compute) state::count_checked();
+
     const int status = run(inspection);
     if (status != 0 || !stream.capturing) return status;
     emulation::cpu_device().submit(stream.handle,

@@ -24,6 +24,14 @@ std::string variable(const char* name) {
   return value != nullptr ? value : "";
 }
 
+/// NVIDIA's tools use the driver's injection themselves, and refuse to share it.
+bool is_profiled() {
+  for (char** entry = environ; *entry != nullptr; ++entry)
+    for (const char* prefix : {"CUDA_INJECTION64_PATH=", "NV_COMPUTE_PROFILER", "NV_NSIGHT", "NV_SANITIZER", "NV_TPS_"})
+      if (std::string_view(*entry).starts_with(prefix)) return true;
+  return false;
+}
+
 /// Puts `first` before what the variable already lists.
 std::string in_front(const std::string& first, const char* name) {
   return variable(name).empty() ? first : first + ":" + variable(name);
@@ -78,8 +86,8 @@ Session::Session(const std::string& device) {
   }
   environment_["LD_PRELOAD"] = in_front(preload, "LD_PRELOAD");
   environment_["ASAN_OPTIONS"] = in_front("verify_asan_link_order=0", "ASAN_OPTIONS");
-  // A profiler that has set this keeps it; the layer then starts at the first library call.
-  if (device == "gpu" && variable("CUDA_INJECTION64_PATH").empty()) environment_["CUDA_INJECTION64_PATH"] = preload;
+  // Under a profiler, the layer starts at the first library call instead.
+  if (device == "gpu" && !is_profiled()) environment_["CUDA_INJECTION64_PATH"] = preload;
   set("SESSION", folder_);
   set("DEVICE", device);
 }

@@ -197,6 +197,21 @@ void explain(const Operand& operand, const Evidence& e, const Packing& packing, 
       operand.name, operand.name, e.band.upper, e.band.leading);
 }
 
+/// Whether the skipped cells all hold one value, such as -999, that the matrix itself does not.
+bool has_filler(const Evidence& e, std::vector<bool> skipped) {
+  const auto for_each_cell = [&](const auto& visit) {
+    for (Index j = 0; j < e.band.columns; ++j)
+      for (Index i = std::max<Index>(0, j - e.band.upper); i < std::min(e.band.rows, j + e.band.lower + 1); ++i)
+        visit(lapack.index(e.band, i, j));
+  };
+  for_each_cell([&](Index at) { skipped[at] = false; });
+  const Number first = e.array.at(std::find(skipped.begin(), skipped.end(), true) - skipped.begin());
+  bool is_filler = e.declared.strays > 1;
+  for (Index at = 0; at < std::ssize(skipped); ++at) is_filler = is_filler && (!skipped[at] || e.array.at(at) == first);
+  for_each_cell([&](Index at) { is_filler = is_filler && e.array.at(at) != first; });
+  return is_filler;
+}
+
 const Packing* packing_by_holes(const Operand& operand, const Evidence& e, const std::vector<bool>& filled) {
   const Packing* best = nullptr;
   Index fewest_holes = std::ssize(filled);
@@ -288,7 +303,7 @@ void check_band(Inspection& inspection, const Operand& operand) {
   Evidence evidence{*array, band, *declared};
 
   const Packing* best = nullptr;
-  if (declared->strays > 0) {
+  if (declared->strays > 0 && !has_filler(evidence, filled)) {
     const Band exchanged{band.rows, band.columns, band.upper, band.lower, band.leading};
     if (const auto other = read_as(lapack, exchanged, filled); other && is_better(*other, *declared))
       return inspection.report_contents(operand, Rule::band_layout,

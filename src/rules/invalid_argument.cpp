@@ -24,7 +24,7 @@ void explain_violation(const Inspection& inspection, Diagnosis& d) {
   const contracts::Violation& first = inspection.call.violations.front();
   d.headline = "is given an invalid " + std::string(first.argument);
   for (const contracts::Violation& violation : inspection.call.violations) d.say("{}.", violation.message);
-  d.say("The library returns an error status and computes nothing.");
+  d.say("The library's manual forbids this; it usually returns an error status and computes nothing.");
   const bool general_advice = first.fix.starts_with("pass ") || first.fix.starts_with("create ");
   const auto repair = general_advice ? find_repair(inspection, d) : std::nullopt;
   d.fix = repair.value_or(first.fix);

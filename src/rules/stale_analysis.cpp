@@ -19,9 +19,10 @@ struct Digest {
 struct Analysis {
   Culprit by;
   std::optional<Digest> digest;
-  std::vector<contracts::Argument> options;
+  contracts::Arguments arguments;
   ByteRange buffer;
-  bool updated = false;  ///< updateMatrix has supplied values, which need not be those in the matrix.
+  std::optional<std::uint64_t> given_values{};  ///< The digest of those that updateMatrix was given instead.
+  bool diagonal_updated = false;                ///< The matrix's own values may or may not have followed.
   std::optional<state::Site> spoiled_at{};
   bool buffer_freed = false;
 };
@@ -46,18 +47,24 @@ std::optional<Digest> digest_of(const Inspection& inspection, const std::optiona
 
 bool is_solve(const Call& call) { return call.sparse && call.sparse->structure == contracts::Structure::triangular; }
 
-std::vector<contracts::Argument> options_of(const Call& call) {
-  std::vector<contracts::Argument> options;
-  for (const std::string_view name : {"opA", "matA.fillMode", "matA.diagType", "matA.rows", "matA.nnz"})
-    if (is_solve(call)) options.push_back(*call.arguments.find(name));
-  return options;
+/// The new values may be in the matrix's array, or in another that the matrix may be pointed to later.
+void update(const Inspection& inspection, Analysis& analysis) {
+  const Operand* given = inspection.call.find("newValues");
+  analysis.diagonal_updated = inspection.call.arguments.value("updatePart") != 0 || !inspection.thorough;
+  if (analysis.diagonal_updated || !analysis.digest || inspection.refused) return;
+  const Call analysed = contracts::describe(analysis.arguments);
+  Inspection again(analysed, inspection.program, inspection.stream, inspection.culprit());
+  again.thorough = true;
+  if (const auto own = digest_of(again, sparse_values(again))) analysis.digest->values = own->values;
+  if (const auto other = digest_of(again, inspection.snapshot(given->cells, given->element)))
+    analysis.given_values = other->values;
 }
 
 class StaleAnalysis : public Check {
  public:
   [[nodiscard]] bool needs_contents(const Call& call) const override {
     const auto known = call.plan.empty() ? analyses_.end() : analyses_.find(call.arguments.value(call.plan));
-    return call.routine().step != Step::compute || (known != analyses_.end() && known->second.updated);
+    return call.routine().step != Step::compute || (known != analyses_.end() && known->second.diagonal_updated);
   }
 
   void before(Inspection& inspection) override {
@@ -78,11 +85,11 @@ class StaleAnalysis : public Check {
       for (Index part = 0; part < operand.parts() && operand.writes() && !analyses_.empty(); ++part)
         spoil(operand.part(part).range(), false, plan);
     if (call.routine().step == Step::update) {
-      if (const auto known = analyses_.find(plan); known != analyses_.end()) known->second.updated = true;
+      if (const auto known = analyses_.find(plan); known != analyses_.end()) update(inspection, known->second);
     } else if (call.routine().step == Step::analysis) {
       const Operand* buffer = call.find(Role::workspace);
       const auto digest = inspection.refused ? std::nullopt : digest_of(inspection, sparse_values(inspection));
-      analyses_.insert_or_assign(plan, Analysis{inspection.culprit_with_stack(), digest, options_of(call),
+      analyses_.insert_or_assign(plan, Analysis{inspection.culprit_with_stack(), digest, call.arguments,
                                                 buffer != nullptr ? buffer->cells.range() : ByteRange{}});
     }
   }
@@ -127,15 +134,16 @@ class StaleAnalysis : public Check {
     if (analysis.spoiled_at && (is_solve(call) || !analysis.buffer_freed))
       return report(inspection, analysis, analysis.buffer_freed ? "buffer was freed" : "buffer was overwritten",
                     "give each analysis a buffer of its own and leave it alone until the last use, or ");
-    for (const contracts::Argument& option : analysis.options)
-      if (call.arguments.value(option.name) != option.value)
-        return report(inspection, analysis, fmt::format("{} was {}", option.name, call.arguments.spell(option)),
+    for (const std::string_view name : {"opA", "matA.fillMode", "matA.diagType", "matA.rows", "matA.nnz"})
+      if (is_solve(call) && call.arguments.value(name) != analysis.arguments.value(name))
+        return report(inspection, analysis,
+                      fmt::format("{} was {}", name, call.arguments.spell(*analysis.arguments.find(name))),
                       "use a descriptor and an analysis for each kind of solve, or ");
     const auto digest = digest_of(inspection, is_solve(call) ? sparse_values(inspection) : std::nullopt);
     if (!digest || !analysis.digest) return;
     if (digest->pattern != analysis.digest->pattern) return report(inspection, analysis, "indices have changed", "");
-    if (std::exchange(analysis.updated, false)) analysis.digest->values = digest->values;
-    if (digest->values != analysis.digest->values)
+    if (std::exchange(analysis.diagonal_updated, false)) analysis.digest->values = digest->values;
+    if (digest->values != analysis.digest->values && digest->values != analysis.given_values)
       report(inspection, analysis, "values have changed",
              fmt::format("pass the new values to cusparse{}_updateMatrix, or ", call.routine().family));
   }

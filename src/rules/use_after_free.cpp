@@ -8,7 +8,9 @@ const contracts::Argument* unusable_handle(const contracts::Arguments& arguments
   for (const contracts::Argument& argument : arguments.list) {
     if (argument.kind != contracts::Kind::handle || argument.name == "stream" || argument.name == "algo") continue;
     const bool may_be_null = argument.name == "params" || argument.name == "Cdesc";
-    if (argument.value == 0 ? !may_be_null : program.ending(argument.address()) != nullptr) return &argument;
+    // cuBLASLt's descriptors are made unseen, perhaps where another library's were.
+    const bool has_ended = program.ending(argument.address()) != nullptr && arguments.find("computeDesc") == nullptr;
+    if (argument.value == 0 ? !may_be_null : has_ended) return &argument;
   }
   return nullptr;
 }
@@ -26,8 +28,9 @@ void report_handle(Inspection& inspection, const contracts::Argument& handle) {
     d.fix = fmt::format("create {} first, and check the status of that call", handle.name);
     if (ending == nullptr) return d.say("It is null.");
     d.say("{} at {} failed with status {}.", ending->routine, d.mention(ending->site), ending->status);
-    d.fix = fmt::format("correct the arguments of {}, which names the one at fault on stderr, and check its status",
-                        ending->routine);
+    if (handle.name != "handle")
+      d.fix = fmt::format("correct the arguments of {}, which names the one at fault on stderr, and check its status",
+                          ending->routine);
   });
 }
 

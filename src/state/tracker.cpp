@@ -41,7 +41,7 @@ std::optional<std::uint32_t> Tracker::allocated(ByteRange bytes, MemoryKind kind
 void Tracker::freed(Address address, std::optional<Stream> stream) {
   if (!stream) order.synchronize_all();  // cudaFree waits for the device.
   Allocation* allocation = memory.find(address);
-  if (allocation == nullptr || allocation->freed) return;
+  if (allocation == nullptr || allocation->freed || allocation->bytes.begin != address) return;
   const ByteRange bytes = allocation->bytes;
   // Unregistered memory is still good host memory, and a graph frees its memory anew at each launch.
   const bool lives_on = allocation->kind == MemoryKind::registered || (stream && stream->capturing);

@@ -37,10 +37,11 @@ class CommandTest(unittest.TestCase):
 
 class Processes(CommandTest):
     def test_threads_children_dlsym_and_destructors(self):
-        for what, count in {"threads": 800, "children": 3, "dlsym": 1, "destructor": 1}.items():
+        for what, count in {"threads": 800, "children": 3, "dlsym": 1}.items():
             with self.subTest(what):
                 self.assert_one_overrun(check(PROCESS, what), count)
         self.assert_one_overrun(check("sh", "-c", '"$0" faulty; "$0" faulty', PROCESS), 2)
+        self.assert_one_overrun(check(PROCESS, "destructor", device="cpu"))  # A GPU's runtime has shut down by then.
 
     def test_findings_survive_a_crash(self):
         run = check(PROCESS, "crash")

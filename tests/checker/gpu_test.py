@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import re
 import subprocess
 import sys
 import unittest
@@ -22,12 +23,19 @@ class Gpu(unittest.TestCase):
     def test_other_routines_are_counted(self):
         self.assertEqual(check(PROGRAMS / "process", "unchecked").report["calls_unchecked"], {"cublasXtDgemm": 1})
 
+    def test_without_cupti(self):
+        run = check(PROGRAMS / "process", "profiled")
+        self.assertEqual([finding["rule"] for finding in run.faults], ["out-of-bounds"])
+        self.assertIn("CUPTI is taken", run.stderr)
+
     def test_the_cpu_device_rejects_nothing_that_the_vendor_accepts(self):
         calls = [sys.executable, "-B", HERE / "contracts/calls.py", "rejected", "gpu"]
         ours = statuses(check(*calls, device="cpu").stdout)
         vendors = statuses(subprocess.run(calls, capture_output=True, text=True, timeout=600).stdout)
         self.assertEqual(ours.keys(), vendors.keys())
-        self.assertEqual([call for call in ours if ours[call] in (3, 7) and vendors[call] == 0], [])
+        stricter = [call for call in ours if ours[call] in (3, 7) and vendors[call] == 0]
+        # CUDA 13.0 does not test these, though the manuals forbid them.
+        self.assertEqual([call for call in stricter if not re.search("gemv|getrf.*lda|batchsize': -1", call)], [])
 
     def work_out(self, module, name):
         if importlib.util.find_spec(module) is None:

@@ -151,6 +151,15 @@ void add_gemm(Table& table) {
             "handle transa transb m n k alpha:computeType A:Atype Atype lda strideA B:Btype Btype ldb strideB "
             "beta:computeType C:Ctype Ctype ldc strideC batchCount computeType algo",
             {OVERLOADED(GemmStridedBatchedEx)});
+#if CUBLAS_VERSION >= 120500
+  // All but group_count are arrays, which split_groups() takes apart.
+  table.add("gemm", gemm, "handle transa transb m n k alpha A lda B ldb beta C ldc group_count batchCount",
+            {REAL(NEWER, gemmGroupedBatched)});
+  table.add("gemm", gemm,
+            "handle transa transb m n k alpha:computeType A:Atype Atype lda B:Btype Btype ldb beta:computeType C:Ctype "
+            "Ctype ldc group_count batchCount computeType",
+            {NEWER(GemmGroupedBatchedEx)});
+#endif
 }
 
 void add_symmetric(Table& table) {

@@ -22,7 +22,7 @@ void gesvd(Describer& c) {
   updates(c.matrix("A", {m, n}, "lda")).destroyed = left != 'O' && right != 'O';
   writes(c.vector("S", least(m, n)));
   if (left == 'A' || left == 'S') writes(c.matrix("U", {m, left == 'A' ? m : n}, "ldu"));
-  if (right == 'A' || right == 'S') writes(c.matrix("VT", {n, n}, "ldvt"));
+  if (m > 0 && (right == 'A' || right == 'S')) writes(c.matrix("VT", {n, n}, "ldvt"));
   solver_workspace(c, 65536 + (256 + 2 * n + m) * n);
   c.info("info", Failure::not_converged);
   c.performs(Operation::svd);

@@ -76,6 +76,13 @@ template <class T> void apply_q(Dense<T>& reflectors, Dense<T>& tau, Dense<T>& c
       reflectors.leading(), tau.data(), c.data(), c.leading(), work.data(), work.size());
 }
 
+/// The refinement solvers, such as DSgesv, factor a copy of A if they may lower the precision.
+template <class T> void write_factors(const Problem& problem, const Dense<T>& a) {
+  const std::string& name = problem.call.routine().name;
+  const bool keeps_a = problem.call.find(Role::iterations) != nullptr && name[name.size() - 6] != name[name.size() - 5];
+  if (!keeps_a) problem.write(&problem.data(0), a);
+}
+
 /// Each of these takes the call's first matrix, and gives the call's info.
 template <class T> Index run_lu(const Problem& problem, Dense<T>& a) {
   const Operation operation = problem.call.operation;
@@ -94,7 +101,7 @@ template <class T> Index run_lu(const Problem& problem, Dense<T>& a) {
   Dense<T> x = inverts ? Dense<T>(a.rows, a.rows) : problem.read<T>(problem.data(1));
   for (Index i = 0; inverts && i < a.rows; ++i) x(i, i) = 1;
   lu_solve(a, pivots, x, problem.option("trans"));
-  problem.write(&problem.data(0), a);
+  write_factors(problem, a);
   problem.write(&problem.data(operation == Operation::linear_solve ? 2 : 1), x);
   return first_zero_on_diagonal(a);
 }
@@ -129,7 +136,7 @@ template <class T> Index run_least_squares(const Problem& problem, Dense<T>& a) 
   apply_q(a, tau, b, true, true);
   const Index info =
       LAPACK(trtrs)(by_columns, 'U', 'N', 'N', a.columns, b.columns, a.data(), a.leading(), b.data(), b.leading());
-  problem.write(&problem.data(0), a);
+  write_factors(problem, a);
   problem.write(&problem.data(problem.data(1).writes() ? 1 : 2), b);
   return info;
 }

@@ -181,7 +181,7 @@ constexpr Watch watches[]{
     {"cuMemsetD8", on_fill<1>}, {"cuMemsetD16", on_fill<2>}, {"cuMemsetD32", on_fill<4>},
     {"cuMemsetD2D8", on_fill_2d<1>}, {"cuMemsetD2D16", on_fill_2d<2>}, {"cuMemsetD2D32", on_fill_2d<4>},
     {"cuEventRecord", on_record}, {"cuEventRecordWithFlags", on_record}, {"cuStreamWaitEvent", on_stream_wait},
-    {"cuEventDestroy", [](const Event& e) { e.gpu.tracker.order.forget_event(address_of(e.as<cuEventQuery_params>().hEvent)); }},
+    {"cuEventCreate", [](const Event& e) { e.gpu.tracker.order.forget_event(address_of(*e.as<cuEventCreate_params>().phEvent)); }},
     {"cuIpcGetEventHandle", [](const Event&) { shares_events = true; }},
     {"cuStreamSynchronize", on_stream_done}, {"cuStreamQuery", on_stream_done},
     {"cuEventSynchronize", on_event_done}, {"cuEventQuery", on_event_done},

@@ -4,6 +4,7 @@
 #include <sched.h>
 
 #include <array>
+#include <cstring>
 
 #include "state/channel.hpp"
 
@@ -33,6 +34,11 @@ void GpuDevice::watch(std::function<void()> after_wait) {
   on_wait = std::move(after_wait);
   const auto obstacle = subscribe(*this);
   tracked_ = !obstacle;
+  const char* injected = std::getenv("CUDA_INJECTION64_PATH");
+  if (tracked_ && (injected == nullptr || std::strstr(injected, "libplumbline_preload") == nullptr))
+    state::send_limitation(
+        "another tool holds the driver's injection, so uninitialized-input does not cover what was allocated before "
+        "the first library call");
   if (obstacle)
     state::send_limitation(*obstacle +
                            ", so these rules are off: uninitialized-input, stream-race, ignored-failure, and "

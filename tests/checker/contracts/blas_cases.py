@@ -167,6 +167,24 @@ def gemm(c):
     ]
 
 
+@blas("[gG]emmGrouped")
+def grouped_gemm(c):
+    """Two groups of one problem,  which differ in their scalars."""
+    a, b, result = c.matrix(c.random(4, 3)), c.matrix(c.random(3, 5)), c.matrix(c.random(4, 5))
+
+    def each(*values, element="int"):
+        return c.vector(np.array(values), host=True, element=element)
+
+    index, scalar = "int64_t" if "_64" in c.name else "int", "double" if c.element == "double" else "float"
+    m, n, k, lda, ldb, ldc, counts = (
+        each(value, value, element=index) for value in (4, 5, 3, a.ld, b.ld, result.ld, 1)
+    )
+    alpha, beta = each(1, 1.5, element=scalar), each(2, 0.5, element=scalar)
+    return [each(0, 0), each(0, 0), m, n, k, alpha, a, lda, b, ldb, beta, result, ldc, 2, counts], lambda: [
+        (result.result, 1.5 * a.values @ b.values + 0.5 * result.values)
+    ]
+
+
 @blas("(sy|he)mm")
 def symm(c):
     side, uplo, (alpha, a), (beta, b) = c.pick(LEFT, RIGHT), c.pick(LOWER, UPPER, UPPER), c.scalar(1.5), c.scalar(0.5)

@@ -30,6 +30,8 @@ def elements_for(name):
     for element in ("cuDoubleComplex", "cuComplex", "__half", "__nv_bfloat16", "double", "float"):
         if element in typed:
             return [element]
+    if name.startswith("cublasGemmGrouped"):
+        return ["float", "double", "__half"]
     if name.startswith("cublasGemm"):
         return [*FOUR, "__half", "__nv_bfloat16"]
     if name.startswith("cublasSgemmEx"):
@@ -96,12 +98,13 @@ def changes(name):
         if "Operation" in p.type and re.search("r2?k|mqr|gels", name):
             yield from ({p.name: value} for value in (1, 2))
         if is_option or p.type in ("int", "int64_t", "cusolver_int_t"):
-            yield from ({p.name: value} for value in ([9] if is_option else [-1, 0]))
+            faults = "getrf" in name and p.name in "mn"  # cuSOLVER runs it with a negative size.
+            yield from ({p.name: value} for value in ([9] if is_option else [0] if faults else [-1, 0]))
 
 
 def rejected(device, start="0"):
     """Prints a line for each call. One that brings the GPU down is followed by a new process."""
-    chosen = "cu(blas|solverDn|sparse)(Z|D|X|Id|Sp|Csr|[SG]et).*(?<!_64)"
+    chosen = "cu(blas|solverDn|sparse)(Z|D|X|Id|Sp|Csr|[SG]et)(?!.*Grouped).*(?<!_64)"
     trials = [(p, change) for p in problems(device, [0]) if re.fullmatch(chosen, p[0]) for change in changes(p[0])]
     for index, ((name, make, settings), change) in list(enumerate(trials))[int(start) :]:
         try:

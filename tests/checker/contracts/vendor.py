@@ -207,7 +207,7 @@ def supplied(parameter, element, previous):
 def bind(name, element, items, memory):
     """The routine's arguments by name."""
     parameters = prototypes()[name][1]
-    batch = BATCH if any(p.name in ("batchcount", "batchsize") for p in parameters) else 1
+    batch = BATCH if any(p.name in ("batchcount", "batchsize", "group_count") for p in parameters) else 1
     items, values, previous = list(items), {}, None
     for p in parameters:
         value = supplied(p, element, previous)

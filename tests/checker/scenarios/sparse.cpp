@@ -104,6 +104,16 @@ FAULT(new_values_after_the_analysis, "stale-analysis", "cusparseSpSV_solve", "cu
   expect_near(first_of(s.solution), faulty ? 1 : 0.5);
 }
 
+FAULT(update_before_the_upload, "stale-analysis", "cusparseSpSV_solve", "values have changed") {
+  Solve s;
+  s.analyse();
+  const Doubles values{4, 9, 1, 4};
+  double* given = faulty ? s.values : upload(values);
+  cusparseSpSV_updateMatrix(sparse, s.plan, given, CUSPARSE_SPSV_UPDATE_GENERAL);
+  cudaMemcpy(s.values, values.data(), 32, cudaMemcpyHostToDevice);
+  cusparseSpSV_solve(sparse, plain, &one, s.a, s.b, s.x, real, substitution, s.plan);  // <- here
+}
+
 FAULT(one_buffer_for_two_analyses, "stale-analysis", "cusparseSpSV_solve", "buffer was overwritten") {
   Solve s;
   Solve other;
