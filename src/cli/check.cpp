@@ -7,8 +7,8 @@
 #include <system_error>
 
 #include "cli/commands.hpp"
+#include "cli/launch.hpp"
 #include "report/collector.hpp"
-#include "report/linkage.hpp"
 #include "report/session.hpp"
 
 namespace plumbline::cli {
@@ -52,13 +52,6 @@ class ReportFile {
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
 };
 
-std::string choose_device(const std::string& asked) {
-  if (asked == "cpu") return asked;
-  if (report::has_gpu()) return "gpu";
-  if (asked == "gpu") throw std::runtime_error("no GPU with a driver is visible here; --device cpu needs none");
-  return "cpu";
-}
-
 bool wants_colour(const std::string& asked, std::FILE* log) {
   const auto variable = [](const char* name) {
     return std::string_view(std::getenv(name) != nullptr ? std::getenv(name) : "");
@@ -68,9 +61,7 @@ bool wants_colour(const std::string& asked, std::FILE* log) {
 }
 
 std::string why_no_calls(const report::Linkage& linkage, const std::string& device) {
-  if (!linkage.dynamic) return "the program is linked statically, so nothing can be loaded into it";
-  if (linkage.static_libraries)
-    return "cuBLAS, cuSOLVER or cuSPARSE is linked into the program statically; link the shared libraries";
+  if (const auto reason = why_sealed(linkage)) return *reason;
   return fmt::format("the program ended before its first cuBLAS, cuSOLVER or cuSPARSE call, or links them statically{}",
                      device == "cpu" ? ", or looks for a GPU through the driver or a static runtime" : "");
 }
@@ -82,12 +73,7 @@ int check(CheckOptions& options) {
     for (report::Suppression& suppression : report::read_suppressions(path))
       options.collector.suppressions.push_back(std::move(suppression));
   const std::string device = choose_device(options.device);
-  const report::Linkage linkage = report::linkage_of(options.program.front());
-  if (device == "cpu" && linkage.static_runtime)
-    throw std::runtime_error(
-        fmt::format("{} has the CUDA runtime linked in statically, which the CPU device cannot "
-                    "replace; link it with 'nvcc -cudart shared', or run it on a GPU",
-                    options.program.front()));
+  const report::Linkage linkage = runnable_linkage(options.program.front(), device);
   const ReportFile json(options.json);
   const ReportFile sarif(options.sarif);
   const ReportFile log(options.log_file);
@@ -99,6 +85,7 @@ int check(CheckOptions& options) {
   report::Report found;
   {
     report::Session session(device);
+    session.set("RUN", "");
     session.set("NO_POISON", options.no_poison ? "1" : "");
     outcome = session.run(options.program, [&](const report::Message& message) { return collector.receive(message); });
     found = collector.finish(session.counters(), outcome.signal == 0 && !outcome.cut_short);
@@ -128,11 +115,7 @@ Command check_command() {
           .summary = "Find the mistakes in a program's cuBLAS, cuSOLVER and cuSPARSE calls",
           .options =
               {
-                  {"--device",
-                   &o->device,
-                   "Where the program runs; auto takes the GPU if there is one",
-                   "",
-                   {"auto", "gpu", "cpu"}},
+                  device_option(o->device),
                   {"--json", &o->json, "Write the report as JSON", "FILE"},
                   {"--sarif", &o->sarif, "Write the report as SARIF 2.1.0", "FILE"},
                   {"--log-file", &o->log_file, "Write the text report here instead of to stderr", "FILE"},

@@ -91,6 +91,7 @@ void Context::launch(const void* kernel, Grid grid, void** arguments) {
   }
   check(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), arguments, grid.shared_bytes, stream_),
         "launch a kernel");
+  ++launches;
 }
 
 void Context::fill(void* target, int byte, std::size_t bytes) {

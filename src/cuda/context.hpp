@@ -46,6 +46,9 @@ class Context final : public Backend {
   [[nodiscard]] Index* zero_pivot() const { return zero_pivot_; }
   static constexpr Index no_zero_pivot = INT64_MAX;
 
+  /// How many kernels this thread has launched. If that has not changed, a failed operation has written nothing.
+  static inline thread_local Index launches = 0;
+
   // These three only queue work.
   void launch(const void* kernel, Grid grid, void** arguments);
   void fill(void* target, int byte, std::size_t bytes);

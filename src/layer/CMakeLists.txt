@@ -13,7 +13,7 @@ find_path(PLUMBLINE_CUPTI_INCLUDE_DIR cupti.h REQUIRED
 cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cupti_dir)
 
 add_library(plumbline_layer MODULE
-  checker.cpp descriptors.cpp dispatch.cpp emulated_call.cpp forward.S vendor.cpp
+  checker.cpp descriptors.cpp dispatch.cpp emulated_call.cpp forward.S redirector.cpp sparse_product.cpp vendor.cpp
   gpu/callbacks.cpp gpu/gpu_device.cpp gpu/scanner.cpp scan.ptx.inc)
 target_include_directories(plumbline_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CUPTI_INCLUDE_DIR})
 target_compile_definitions(plumbline_layer PRIVATE PLUMBLINE_CUPTI_DIR="${cupti_dir}")

@@ -256,6 +256,7 @@ void add_workspace_sizes(Arguments& arguments, bool ask) {
 
 Observer find_observer(std::string_view name) {
   if (name == "cublasSetKernelStream") return [](const Frame& frame) { legacy_stream = word(frame, 0); };
+  if (name == "cublasShutdown") return [](const Frame&) { legacy_stream = 0; };
   if (name == "cusolverDnIRSParamsSetSolverPrecisions" || name == "cusolverDnIRSParamsSetSolverMainPrecision")
     return observe_precision;
   static constexpr auto stride = [](const Frame& frame, int n) { return static_cast<Index>(word(frame, n)); };

@@ -9,17 +9,20 @@
 #include "layer/descriptors.hpp"
 #include "layer/emulated_call.hpp"
 #include "layer/gpu/gpu_device.hpp"
+#include "layer/redirector.hpp"
 
 namespace plumbline::layer {
 namespace {
 
 Checker* checker = nullptr;
+Redirector* redirector = nullptr;
 
 struct Route {
   std::string name;  ///< As in source.
   const contracts::Routine* routine = nullptr;
   void* replacement = nullptr;
   Observer observer = nullptr;
+  Candidate* candidate = nullptr;  ///< Set if `plumbline run` may replace it.
   bool per_thread = false;
   bool is_helper = false;  ///< It computes nothing, and is not counted.
   bool creates = false;
@@ -40,6 +43,7 @@ Route* make_route(std::string_view symbol) {
   if (const std::size_t suffix = route->name.find("_v2"); suffix != std::string::npos) route->name.erase(suffix, 3);
   if (!setup.on_gpu) route->replacement = emulation::find_replacement(symbol);
   route->observer = find_observer(symbol);
+  if (redirector != nullptr) route->candidate = Candidate::make(route->routine);
   const bool is_library = !is_runtime(symbol) && symbol != "cusparseCreateIdentityPermutation";
   route->creates = is_library && has_any(symbol, {"Create", "_create"});
   route->destroys = is_library && has_any(symbol, {"Destroy", "_destroy"});
@@ -183,6 +187,24 @@ void* dispatch(Frame& frame) {
   return nullptr;
 }
 
+/// For `plumbline run`. On the CPU device, dispatch() stands in for the vendor.
+void* dispatch_to_kernels(Frame& frame) {
+  if (Inside::now()) return frame.entry->real;
+  const Route& route = route_of(*frame.entry);
+  if (const Inside inside; route.candidate != nullptr && redirector->replace(*route.candidate, frame)) return nullptr;
+  if (setup.on_gpu) {
+    const Inside inside;  // What one library calls in another is never replaced.
+    call_real(frame);
+  } else if (void* next = dispatch(frame)) {
+    return next;
+  }
+  if (!route.is_helper || static_cast<int>(frame.integer_result) != 0) return nullptr;
+  const Inside inside;
+  if (setup.on_gpu && route.observer != nullptr) route.observer(frame);
+  redirector->prepare_after(route.name);
+  return nullptr;
+}
+
 }  // namespace
 }  // namespace plumbline::layer
 
@@ -197,10 +219,12 @@ extern "C" __attribute__((visibility("default"))) plumbline::layer::Dispatch plu
     return nullptr;
   }
   layer::setup = {find_real, state::setting("DEVICE") == "gpu"};
-  if (!layer::setup.on_gpu) {
-    checker = new layer::Checker(emulation::cpu_device().tracker);
-    return layer::dispatch;
+  if (!layer::setup.on_gpu) checker = new layer::Checker(emulation::cpu_device().tracker);
+  if (const std::string run = state::setting("RUN"); !run.empty()) {
+    layer::redirector = new layer::Redirector(run == "always", checker != nullptr ? &checker->tracker : nullptr);
+    return layer::dispatch_to_kernels;
   }
+  if (!layer::setup.on_gpu) return layer::dispatch;
   auto& device = *new layer::gpu::GpuDevice;
   checker = new layer::Checker(device.tracker);
   device.watch([] { checker->collect(); });

@@ -10,16 +10,18 @@
 #include <optional>
 
 #include "model/finding.hpp"
+#include "report/verdict.hpp"
 
 namespace plumbline::report {
 
 struct Counter {
-  enum class Kind : std::uint8_t { unused, checked, unchecked, finding };
+  enum class Kind : std::uint8_t { unused, checked, unchecked, finding, redirection };
 
   std::atomic<std::uint64_t> count;
   std::atomic<std::uint64_t> open;  ///< Occurrences of a provisional finding, neither confirmed nor withdrawn.
   Kind kind;
-  std::array<char, 79> name;  ///< The routine, if unchecked.
+  Verdict verdict;            ///< Of a redirection.
+  std::array<char, 78> name;  ///< The routine, if unchecked or a redirection.
 };
 
 struct Counters {

@@ -11,6 +11,7 @@ add_library(plumbline_rules STATIC
   out_of_bounds.cpp
   short_workspace.cpp
   singular_matrix.cpp
+  slow_call.cpp
   stale_analysis.cpp
   stream_race.cpp
   type_mismatch.cpp
@@ -18,5 +19,5 @@ add_library(plumbline_rules STATIC
   use_after_free.cpp
   wrong_memory_space.cpp
   wrong_triangle.cpp)
-target_link_libraries(plumbline_rules PUBLIC plumbline_state plumbline_reference)
+target_link_libraries(plumbline_rules PUBLIC plumbline_gain plumbline_state plumbline_reference)
 target_compile_options(plumbline_rules PRIVATE -O1)

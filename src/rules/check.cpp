@@ -54,6 +54,7 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   add(stateless(check_types));
   add(non_finite_check());
   add(stateless(check_singularity, check_convergence));
+  add(stateless(nullptr, check_speed));
   return checks;
 }
 

@@ -46,6 +46,7 @@ void check_sparse_structure(Inspection& inspection);
 void check_pivots(Inspection& inspection);
 void check_singularity(Inspection& inspection);
 void check_convergence(Inspection& inspection);
+void check_speed(Inspection& inspection);
 std::unique_ptr<Check> held_findings_check();
 std::unique_ptr<Check> stream_race_check(state::Tracker& program);
 std::unique_ptr<Check> ignored_failure_check();

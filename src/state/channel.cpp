@@ -126,6 +126,12 @@ std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine) {
   return channel().counters.slots[known->second].count;
 }
 
+std::atomic<std::uint64_t>& new_redirection_counter(std::string_view routine, report::Verdict verdict) {
+  Counter& counter = channel().counters.slots[channel().claim(Counter::Kind::redirection, routine)];
+  counter.verdict = verdict;
+  return counter.count;
+}
+
 std::uint64_t now() {
   timespec time{};
   clock_gettime(CLOCK_MONOTONIC, &time);

@@ -52,6 +52,8 @@ void send_limitation(const std::string& text);
 void count_checked();
 /// A counter for calls to `routine` that are not checked.
 std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine);
+/// A counter for the calls to `routine` on which `plumbline run` gives that verdict.
+std::atomic<std::uint64_t>& new_redirection_counter(std::string_view routine, report::Verdict verdict);
 
 std::uint64_t now();
 

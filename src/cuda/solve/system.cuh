@@ -53,14 +53,15 @@ template <class T> struct System {
     return conjugate_if(l.conjugated, scaled(alpha, conjugate_if(b.conjugated, stored)));
   }
 
-  /// Rows past the end have pivots of 1. A zero gives an infinite scale.
+  /// Rows past the end have pivots of 1. A zero, and nothing else, gives an infinite reciprocal.
   [[nodiscard]] __device__ Pivot<T> pivot(Index i) const {
     using R = Part<T>;
     if (unit_diagonal || i >= l.rows) return {make<T>(1), 1};
     constexpr R tiny = std::numeric_limits<R>::min() * 0x1p24F;
     const R size = magnitude(l(i, i));
     R scale = size > 1 / tiny ? 0x1p-60F : 1;
-    if (size < tiny) scale = size > 0 ? 0x1p60F : std::numeric_limits<R>::infinity();
+    if (size < tiny) scale = 0x1p60F;
+    if (size == 0) return {make<T>(1 / real_part(l(i, i))), 1};
     return {reciprocal(l(i, i) * scale), scale};
   }
 
@@ -68,7 +69,7 @@ template <class T> struct System {
   /// host's memory would not support.
   __device__ void report_zeros(int block, const Pivot<T>* pivots) const {
     for (int first = 0; first < side; first += warp_size) {
-      const unsigned zeros = __ballot_sync(whole_warp, isinf(pivots[first + lane_index()].scale));
+      const unsigned zeros = __ballot_sync(whole_warp, isinf(real_part(pivots[first + lane_index()].reciprocal)));
       if (zeros == 0 || lane_index() > 0) continue;
       const int lowest = direction > 0 ? __ffs(static_cast<int>(zeros)) - 1 : 31 - __clz(static_cast<int>(zeros));
       const Index position = first_position + direction * (Index{block} * side + first + lowest);
