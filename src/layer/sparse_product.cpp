@@ -32,7 +32,7 @@ std::optional<Footprint> read_vector(cusparseConstDnVecDescr_t vector, model::El
 
 /// Fills in the matrix's part of `product`, and gives its columns. Nothing unless it is one CSR matrix of that type.
 std::optional<Index> read_matrix(cusparseConstSpMatDescr_t a, redirect::SparseProduct& product) {
-  cusparseFormat_t format{};
+  cusparseFormat_t format = CUSPARSE_FORMAT_COO;
   int batches = 0;
   if (VENDOR(cusparseSpMatGetFormat)(a, &format) != 0 || format != CUSPARSE_FORMAT_CSR ||
       VENDOR(cusparseSpMatGetStridedBatch)(a, &batches) != 0 || batches > 1)
@@ -43,8 +43,8 @@ std::optional<Index> read_matrix(cusparseConstSpMatDescr_t a, redirect::SparsePr
   const void* offsets = nullptr;
   const void* indices = nullptr;
   const void* values = nullptr;
-  cusparseIndexType_t offset_type{};
-  cusparseIndexType_t index_type{};
+  cusparseIndexType_t offset_type = CUSPARSE_INDEX_32I;
+  cusparseIndexType_t index_type = CUSPARSE_INDEX_32I;
   cusparseIndexBase_t base{};
   cudaDataType type{};
   if (VENDOR(cusparseConstCsrGet)(a, &rows, &columns, &entries, &offsets, &indices, &values, &offset_type, &index_type,

@@ -21,8 +21,14 @@ std::string_view cause_in(Operation operation) {
   }
 }
 
+/// To two digits, which is as much as an estimate has.
+std::string rounded(double value) {
+  const double unit = std::pow(10, std::floor(std::log10(value)) - 1);
+  return fmt::format("{:.9g}", std::round(value / unit) * unit);
+}
+
 std::string duration(double microseconds) {
-  return microseconds < 1000 ? fmt::format("{:.0f} us", microseconds) : fmt::format("{:.0f} ms", microseconds / 1000);
+  return microseconds < 1000 ? rounded(microseconds) + " us" : rounded(microseconds / 1000) + " ms";
 }
 
 /// The forms that `plumbline run` leaves to the vendor whatever their size.
@@ -44,7 +50,7 @@ void check_speed(Inspection& inspection) {
     times.vendor += times.vendor_refinement;
   if (times.gain() < least_gain || stays_with_vendor(call, operation)) return;
   inspection.report(Rule::slow_call, [&](Diagnosis& d) {
-    d.headline = fmt::format("would be about {:.0f} times faster on Plumbline's kernels", times.gain());
+    d.headline = fmt::format("would be about {} times faster on Plumbline's kernels", rounded(times.gain()));
     d.say("{}", cause_in(operation));
     d.say("Estimated from its sizes, for an H100: {} against {}.", duration(times.vendor), duration(times.ours));
     d.fix = "start the program with 'plumbline run', which needs no change to it, or call Plumbline's library";

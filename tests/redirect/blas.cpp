@@ -15,7 +15,7 @@ enum class Api { v2, wide, legacy };
 
 /// A handle on a stream of its own, which the legacy API gets too.
 struct Blas {
-  Blas() {
+  explicit Blas(cudaStream_t queue = new_stream()) : stream(queue) {
     succeeds(cublasCreate_v2(&handle));
     succeeds(cublasSetStream_v2(handle, stream));
   }
@@ -33,7 +33,7 @@ struct Blas {
     return on_host;
   }
 
-  cudaStream_t stream = new_stream();
+  cudaStream_t stream;
   cublasHandle_t handle = nullptr;
 };
 
@@ -234,8 +234,8 @@ struct RoundTrip {
   Array y{real, Values(n, nan)};
 };
 
-void round_trip() {
-  const Blas blas;
+void round_trip(cudaStream_t stream) {
+  const Blas blas(stream);
   const RoundTrip trip;
   const double alpha = 3;
   const double beta = 0;
@@ -247,7 +247,7 @@ void round_trip() {
 
 void band_products() { for_each_form(band_product); }
 void additions() { for_each_form(addition); }
-void small_calls() { round_trip(); }
+void small_calls() { round_trip(nullptr); }
 
 void long_band_product() {
   const int n = 50000;
@@ -360,13 +360,13 @@ void blas_graph() {
 
 void threads() {
   std::vector<std::jthread> all(4);
-  for (std::jthread& thread : all) thread = std::jthread(round_trip);
+  for (std::jthread& thread : all) thread = std::jthread(round_trip, cudaStreamPerThread);
 }
 
 void device_reset() {
-  round_trip();
+  round_trip(nullptr);
   succeeds(cudaDeviceReset());
-  round_trip();
+  round_trip(nullptr);
 }
 
 }  // namespace scenario

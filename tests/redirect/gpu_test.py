@@ -34,7 +34,11 @@ class OnGpu(Contracts, unittest.TestCase):
         once = {"cusparseSpMV": 1}
         self.assertEqual(
             self.run_scenarios("sparse_rewrites", options=()),
-            {"structure not yet surveyed": once, "replaced": {"cusparseSpMV": 4}, "uneven rows or scattered columns": once},
+            {
+                "structure not yet surveyed": once,
+                "replaced": {"cusparseSpMV": 4},
+                "uneven rows or scattered columns": once,
+            },
         )
 
 

@@ -73,7 +73,11 @@ class Contracts:
         invalid = {"cublasDgbmv": 4, "cublasDgeam": 1, "cublasDtrsm": 1, "cublasDtrsv": 2}
         self.assertEqual(
             self.run_scenarios("blas_refusals"),
-            {"invalid or overlapping arguments": invalid, "no faster at that size": {"cublasDgbmv": 1}, "replaced": {"cublasDtrsv": 1}},
+            {
+                "invalid or overlapping arguments": invalid,
+                "no faster at that size": {"cublasDgbmv": 1},
+                "replaced": {"cublasDtrsv": 1},
+            },
         )
 
     def test_scalars_on_the_device_are_read_in_stream_order(self):

@@ -80,7 +80,8 @@ void Array::expect_values(const Values& wanted, Where where) const {
     if (agrees) continue;
     std::printf("element %zu is %s, not %s\n", i, model::to_string(found[i]).c_str(),
                 model::to_string(wanted[i]).c_str());
-    return expect(false, where);
+    expect(false, where);
+    return;
   }
 }
 
