@@ -7,6 +7,7 @@
 #include <system_error>
 
 #include "cli/commands.hpp"
+#include "cli/explainer.hpp"
 #include "cli/launch.hpp"
 #include "report/collector.hpp"
 #include "report/session.hpp"
@@ -24,6 +25,7 @@ struct CheckOptions {
   int error_exit_code = 1;
   bool no_poison = false;
   report::CollectorOptions collector;
+  ExplainOptions explain;
   std::vector<std::string> program;
 };
 
@@ -72,6 +74,7 @@ int check(CheckOptions& options) {
   for (const std::string& path : options.suppressions)
     for (report::Suppression& suppression : report::read_suppressions(path))
       options.collector.suppressions.push_back(std::move(suppression));
+  Explainer explainer(options.explain);
   const std::string device = choose_device(options.device);
   const report::Linkage linkage = runnable_linkage(options.program.front(), device);
   const ReportFile json(options.json);
@@ -83,11 +86,15 @@ int check(CheckOptions& options) {
   report::Collector collector(device, options.collector);
   report::Outcome outcome;
   report::Report found;
+  bool applied = true;
   {
     report::Session session(device);
     session.set("RUN", "");
     session.set("NO_POISON", options.no_poison ? "1" : "");
-    outcome = session.run(options.program, [&](const report::Message& message) { return collector.receive(message); });
+    explainer.configure(session);
+    outcome = session.run(options.program,
+                          [&](const report::Message& message) { return explainer.receive(message, collector); });
+    if (!outcome.cut_short) applied = explainer.conclude(collector);
     found = collector.finish(session.counters(), outcome.signal == 0 && !outcome.cut_short);
   }
   const bool saw_nothing = found.checked == 0 && found.unchecked.empty() && found.stopped.empty();
@@ -104,7 +111,8 @@ int check(CheckOptions& options) {
   if (outcome.exit_code != 0) return outcome.exit_code;
   const bool failed =
       std::ranges::any_of(found.findings, [&](const report::Entry& entry) { return collector.fails(entry); });
-  return failed ? options.error_exit_code : 0;
+  if (failed) return options.error_exit_code;
+  return applied ? 0 : exit_usage;
 }
 
 }  // namespace
@@ -132,6 +140,12 @@ Command check_command() {
                   {"--strict", &o->collector.strict, "Count warnings as errors"},
                   {"--quiet", &o->collector.quiet, "Print errors and warnings only"},
                   {"--no-poison", &o->no_poison, "Leave new allocations as they are; turns uninitialized-input off"},
+                  {"--show", &o->explain.show, "Print each call as mathematics, with its operands and its result"},
+                  {"--expect", &o->explain.expect,
+                   "Compare the last result of that size with these numbers, and explain a difference", "FILE"},
+                  {"--verify", &o->explain.verify, "Check that the library computed what each call asked for"},
+                  {"--at", &o->explain.at, "Apply --show, --expect and --verify to the calls made at this line",
+                   "FILE:LINE"},
               },
           .program = &o->program,
           .footer =

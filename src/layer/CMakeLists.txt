@@ -1,12 +1,15 @@
 enable_language(ASM)
 include(stub_lists.cmake)
 
-# The scan kernel travels as PTX inside the layer.
-add_custom_command(OUTPUT scan.ptx.inc
-  COMMAND ${CMAKE_CUDA_COMPILER} -ptx -std=c++17 -arch=compute_75 -I${PROJECT_SOURCE_DIR}/src
-          ${CMAKE_CURRENT_SOURCE_DIR}/gpu/scan.cu -o scan.ptx
-  COMMAND ${CMAKE_COMMAND} -DINPUT=scan.ptx -DOUTPUT=scan.ptx.inc -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu/embed_ptx.cmake
-  DEPENDS gpu/scan.cu gpu/scan_job.hpp gpu/embed_ptx.cmake ../state/poison.hpp)
+# The kernels travel as PTX inside the layer.
+foreach(kernel scan probe)
+  add_custom_command(OUTPUT ${kernel}.ptx.inc
+    COMMAND ${CMAKE_CUDA_COMPILER} -ptx -std=c++17 -arch=compute_75 -I${PROJECT_SOURCE_DIR}/src
+            ${CMAKE_CURRENT_SOURCE_DIR}/gpu/${kernel}.cu -o ${kernel}.ptx
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${kernel}.ptx -DOUTPUT=${kernel}.ptx.inc
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu/embed_ptx.cmake
+    DEPENDS gpu/${kernel}.cu gpu/${kernel}_job.hpp gpu/embed_ptx.cmake ../state/poison.hpp)
+endforeach()
 
 find_path(PLUMBLINE_CUPTI_INCLUDE_DIR cupti.h REQUIRED
   HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
@@ -15,10 +18,11 @@ cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cupti_dir)
 add_library(plumbline_layer MODULE
   checker.cpp descriptors.cpp dispatch.cpp emulated_call.cpp forward.S redirector.cpp sparse_product.cpp vendor.cpp
   gpu/callbacks.cpp gpu/gpu_device.cpp gpu/scanner.cpp scan.ptx.inc)
+target_sources(plumbline_layer PRIVATE libraries.cpp gpu/prober.cpp probe.ptx.inc)
 target_include_directories(plumbline_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CUPTI_INCLUDE_DIR})
 target_compile_definitions(plumbline_layer PRIVATE PLUMBLINE_CUPTI_DIR="${cupti_dir}")
 target_compile_options(plumbline_layer PRIVATE -O2)
-target_link_libraries(plumbline_layer PRIVATE plumbline_rules plumbline_emulation ${CMAKE_DL_LIBS})
+target_link_libraries(plumbline_layer PRIVATE plumbline_explain_checks plumbline_rules plumbline_emulation ${CMAKE_DL_LIBS})
 target_link_options(plumbline_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:-z,nodelete)
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "layer/descriptors.hpp"
+#include "layer/libraries.hpp"
 
 namespace plumbline::layer {
 namespace {
@@ -51,7 +52,9 @@ std::uint64_t signature_of(const Arguments& arguments, Address caller) {
 
 }  // namespace
 
-Checker::Checker(state::Tracker& program) : tracker(program), checks_(rules::all_checks(program)) {}
+Checker::Checker(state::Tracker& program) : tracker(program), checks_(explain::requested_checks(loaded_libraries())) {
+  std::ranges::move(rules::all_checks(program), std::back_inserter(checks_));
+}
 
 bool Checker::is_due(const Arguments& arguments, std::uint64_t signature) {
   const std::scoped_lock lock(tracker.mutex);

@@ -9,6 +9,8 @@
 #include <map>
 #include <mutex>
 
+#include "layer/libraries.hpp"
+
 namespace plumbline::layer {
 namespace {
 
@@ -264,7 +266,7 @@ Observer find_observer(std::string_view name) {
     return [](const Frame& f) { observe(word(f, 0), {stride(f, 2), stride(f, 3)}); };
   if (name == "cusparseCooSetStridedBatch")
     return [](const Frame& f) { observe(word(f, 0), {stride(f, 2), stride(f, 2)}); };
-  return nullptr;
+  return find_tolerance_observer(name);
 }
 
 void forget_descriptor(Address descriptor) {

@@ -6,7 +6,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 
-add_library(plumbline_report STATIC collector.cpp json.cpp linkage.cpp redirections.cpp session.cpp suppressions.cpp symbols.cpp text.cpp)
+add_library(plumbline_report STATIC
+  collector.cpp json.cpp linkage.cpp redirections.cpp session.cpp site_filter.cpp suppressions.cpp symbols.cpp text.cpp)
 target_link_libraries(plumbline_report PUBLIC plumbline_protocol fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::libdw ${CMAKE_DL_LIBS})
 target_compile_options(plumbline_report PRIVATE -O1)

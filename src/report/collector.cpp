@@ -36,6 +36,15 @@ Answer Collector::receive(const Message& message) {
     case Message::Kind::confirmation:
       if (const auto known = by_counter_.find(message.counter); known != by_counter_.end()) return show(*known->second);
       break;
+    case Message::Kind::conclusion: {
+      Folded& folded = fold(message);
+      folded.sources.clear();
+      folded.entry.count = 1;
+      return show(folded);
+    }
+    case Message::Kind::site:
+    case Message::Kind::recording:
+      break;
     case Message::Kind::remark:
       print(source_excerpt(blamed_frame(symbols_.resolve(message.finding.trace)), options_.colour) + message.text);
       break;
@@ -97,11 +106,13 @@ Report Collector::finish(const Counters& counters, bool exited) {
   for (const Counter& counter :
        std::span(counters.slots).first(std::min<std::size_t>(counters.used, counters.slots.size()))) {
     if (counter.kind == Counter::Kind::checked) report_.checked += counter.count;
+    if (counter.kind == Counter::Kind::verified) report_.verified += counter.count;
     if (counter.kind == Counter::Kind::unchecked) report_.unchecked[counter.name.data()] += counter.count;
   }
   std::vector<Folded*> in_order;
   for (auto& [key, folded] : folded_) in_order.push_back(&folded);
-  std::ranges::stable_sort(in_order, {}, [](const Folded* folded) { return folded->entry.time; });
+  std::ranges::stable_sort(
+      in_order, {}, [](const Folded* folded) { return std::pair{folded->entry.time, folded->entry.finding.rule}; });
   for (Folded* folded : in_order) {
     std::set<int> ranks;
     for (const auto& [slot, rank] : folded->sources) {

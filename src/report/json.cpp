@@ -114,6 +114,7 @@ std::string to_json(const Report& report) {
             {"findings", findings},
             {"suppressed", report.suppressed},
             {"limitations", report.limitations}};
+  if (report.verified > 0) json["calls_verified"] = report.verified;
   if (!report.stopped.empty()) json["stopped"] = report.stopped;
   return dump(json);
 }

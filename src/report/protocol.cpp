@@ -51,7 +51,11 @@ template <class Stream, class T, class... Rest> void transfer(Stream& stream, T&
              f.headline, f.evidence, f.fix, f.changes, f.trace, f.mentions);
   } else if constexpr (requires { value.size(); }) {
     stream.length(value);
-    for (auto& item : value) transfer(stream, item);
+    if constexpr (std::is_same_v<Plain, std::string>) {
+      stream.raw(value.data(), value.size());
+    } else {
+      for (auto& item : value) transfer(stream, item);
+    }
   } else {
     auto& [first, second] = value;
     transfer(stream, first, second);

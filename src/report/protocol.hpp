@@ -15,7 +15,7 @@
 namespace plumbline::report {
 
 struct Counter {
-  enum class Kind : std::uint8_t { unused, checked, unchecked, finding, redirection };
+  enum class Kind : std::uint8_t { unused, checked, unchecked, verified, finding, redirection };
 
   std::atomic<std::uint64_t> count;
   std::atomic<std::uint64_t> open;  ///< Occurrences of a provisional finding, neither confirmed nor withdrawn.
@@ -40,6 +40,9 @@ struct Message {
     remark,      ///< Text to print at once, under the source line of the finding's trace.
     limitation,  ///< Text for the summary: something that this run cannot see.
     stop,        ///< Why the run cannot go on.
+    site,        ///< Asks whether --at chooses the finding's trace.
+    recording,   ///< For --expect: the text is an explain::Recording of the call at the finding's trace.
+    conclusion,  ///< A finding that the launcher itself has made, and that has no counter.
   };
 
   Kind kind{};
@@ -50,7 +53,7 @@ struct Message {
   model::Finding finding{};
 };
 
-enum class Answer : char { go_on = 'g', exit = 'x' };
+enum class Answer : char { go_on = 'g', exit = 'x', chosen = 'c' };
 
 /// The layer's end. Nothing if the launcher is gone.
 std::optional<Answer> send(const std::string& session, const Message& message);

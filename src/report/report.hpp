@@ -24,6 +24,7 @@ struct Report {
   std::string device;
   std::vector<Entry> findings{};  ///< In program order.
   std::uint64_t checked = 0;
+  std::uint64_t verified = 0;  ///< Results that --verify has judged.
   std::map<std::string, std::uint64_t> unchecked{};
   std::size_t suppressed = 0;
   std::vector<std::string> limitations{};

@@ -109,6 +109,7 @@ std::string summary(const Report& report, bool colour) {
   text += fmt::format("plumbline: {} in {} checked; {} not checked", fmt::join(found, ", "),
                       counted(report.checked, "call"), counted(unchecked, "call"));
   if (!names.empty()) text += fmt::format(" ({})", fmt::join(names, ", "));
+  if (report.verified > 0) text += fmt::format("; {} verified", counted(report.verified, "result"));
   if (report.suppressed > 0) text += fmt::format("; {} suppressed", counted(report.suppressed, "finding"));
   return text + "\n";
 }

@@ -2,6 +2,7 @@
 // suspect if it has data in cells that the routine skips, and another packing has none there and fewer holes in its
 // diagonals. Some packings share their unused cells with LAPACK's; they show in the values instead, if those make a
 // regular matrix under the other packing and not under the routine's.
+#include "model/band_packings.hpp"
 #include "rules/check.hpp"
 #include "rules/wording.hpp"
 
@@ -12,55 +13,10 @@ constexpr Index largest_array = Index{1} << 22;
 /// From this order on, a regular matrix is no accident.
 constexpr Index least_regular_order = 5;
 
-struct Band {
-  Index rows;
-  Index columns;
-  Index lower;
-  Index upper;
-  Index leading;
+using model::Band;
+using model::Packing;
 
-  [[nodiscard]] Index diagonals() const { return lower + upper + 1; }
-  /// Cells on the diagonal where i - j = d.
-  [[nodiscard]] Index length(Index d) const {
-    return d >= 0 ? std::min(rows - d, columns) : std::min(rows, columns + d);
-  }
-};
-
-struct Packing {
-  std::string_view description;
-  std::string_view formula;
-  Index (*index)(const Band& b, Index i, Index j);
-};
-
-// clang-format off
-constexpr Packing lapack{"", "", [](const Band& b, Index i, Index j) { return b.upper + i - j + j * b.leading; }};
-constexpr std::array<Packing, 13> packings{{
-    {"packed by diagonals", "(ku + i - j) * n + j",
-     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.columns + j; }},
-    {"packed by diagonals", "(ku + i - j) * m + i",
-     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.rows + i; }},
-    {"packed by diagonals", "(ku + i - j) * n + min(i, j)",
-     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.columns + std::min(i, j); }},
-    {"packed by diagonals, the lowest first", "(kl + j - i) * n + j",
-     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.columns + j; }},
-    {"packed by diagonals, the lowest first", "(kl + j - i) * m + i",
-     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.rows + i; }},
-    {"packed by diagonals, the lowest first", "(kl + j - i) * n + min(i, j)",
-     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.columns + std::min(i, j); }},
-    {"packed by rows", "kl + j - i + i * lda",
-     [](const Band& b, Index i, Index j) { return b.lower + j - i + i * b.leading; }},
-    {"like a dense matrix", "i + j * lda", [](const Band& b, Index i, Index j) { return i + j * b.leading; }},
-    {"like a dense matrix", "i + j * m", [](const Band& b, Index i, Index j) { return i + j * b.rows; }},
-    {"packed with its diagonals aligned to the wrong end", "ku + i - j + i * lda",
-     [](const Band& b, Index i, Index j) { return b.upper + i - j + i * b.leading; }},
-    {"packed with every diagonal starting in column 0", "ku + i - j + min(i, j) * lda",
-     [](const Band& b, Index i, Index j) { return b.upper + i - j + std::min(i, j) * b.leading; }},
-    {"packed with every diagonal ending in the last column", "ku + i - j + max(i, j) * lda",
-     [](const Band& b, Index i, Index j) { return b.upper + i - j + std::max(i, j) * b.leading; }},
-    {"packed for gbtrf, with kl spare rows on top", "kl + ku + i - j + j * lda",
-     [](const Band& b, Index i, Index j) { return b.lower + b.upper + i - j + j * b.leading; }},
-}};
-// clang-format on
+constexpr const Packing& lapack = model::lapack_packing;
 
 /// How well a packing explains which of the array's cells hold data.
 struct Reading {
@@ -220,7 +176,7 @@ const Packing* packing_by_holes(const Operand& operand, const Evidence& e, const
   const bool mirrored =
       operand.structure == contracts::Structure::symmetric || operand.structure == contracts::Structure::hermitian;
   for (const Band& band : {e.band, mirrored ? Band{e.band.rows, e.band.columns, width, width, e.band.leading} : e.band})
-    for (const Packing& packing : packings) {
+    for (const Packing& packing : model::other_packings) {
       const auto other = read_as(packing, band, filled);
       if (other && is_better(*other, e.declared) && other->holes < fewest_holes)
         std::tie(best, fewest_holes) = std::pair{&packing, other->holes};
@@ -245,7 +201,7 @@ const Packing* packing_by_values(const Operand& operand, Evidence& e, const std:
   const bool mirrored = !operand.fill.empty();
   if (std::min(e.band.rows, e.band.columns) < least_regular_order || operand.unit) return nullptr;
   // Only packings by diagonals are unrelated enough to LAPACK's for regularity to tell them apart.
-  for (const Packing& packing : packings) {
+  for (const Packing& packing : model::other_packings) {
     const bool by_diagonals = packing.description.starts_with("packed by diagonals");
     e.regular = by_diagonals ? regularity(packing, e.band, e.array, mirrored, 0) : "";
     // Any steadily growing values make the last part of the array dominant.
@@ -284,8 +240,7 @@ void check_band(Inspection& inspection, const Operand& operand) {
   const auto allocation = inspection.place(operand, 0).allocation;
   if (!allocation || operand.pointer < allocation->bytes.begin) return;
   const Footprint& cells = operand.cells;
-  const Band band{cells.rows, cells.columns, std::max<Index>(0, cells.lower), std::max<Index>(0, cells.upper),
-                  call.arguments.value(operand.stride)};
+  const Band band = model::band_of(cells, call.arguments.value(operand.stride));
   const auto room = static_cast<Index>(allocation->bytes.end - operand.pointer) / cells.element_bytes;
   const Index extent = std::min(room, band.leading * band.columns);
   // Cells beyond lda x n count only if the allocation is exactly what another packing would take.

@@ -101,6 +101,16 @@ void send_remark(std::string text, Site site) {
   channel().post({.kind = Message::Kind::remark, .text = std::move(text), .finding = {.trace = trace_of(site)}});
 }
 
+bool is_chosen_site(Site site) {
+  const Message question{.kind = Message::Kind::site, .finding = {.trace = trace_of(site)}};
+  return report::send(channel().session, question) == report::Answer::chosen;
+}
+
+void send_recording(std::string bytes, Site site, std::uint64_t time) {
+  channel().post(
+      {.kind = Message::Kind::recording, .time = time, .text = std::move(bytes), .finding = {.trace = trace_of(site)}});
+}
+
 void send_limitation(const std::string& text) {
   const std::scoped_lock lock(channel().mutex);
   if (channel().limitations.insert(text).second) channel().post({.kind = Message::Kind::limitation, .text = text});
@@ -116,6 +126,11 @@ void stop(std::string reason) {
 void count_checked() {
   static Counter& counter = channel().counters.slots[channel().claim(Counter::Kind::checked)];
   counter.count.fetch_add(1, std::memory_order_relaxed);
+}
+
+void count_verified() {
+  static Counter& counter = channel().counters.slots[channel().claim(Counter::Kind::verified)];
+  ++counter.count;
 }
 
 std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine) {

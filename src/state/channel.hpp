@@ -44,12 +44,16 @@ Provisional send_provisional(const FindingKey& key, std::uint64_t time, const Ma
 
 /// Prints `text` among the reports, under the source line of `site`.
 void send_remark(std::string text, Site site);
+/// Whether --at names the site, or one of its callers.
+bool is_chosen_site(Site site);
+void send_recording(std::string bytes, Site site, std::uint64_t time);
 /// Adds a line to the summary about what this run cannot see. Repeats are dropped.
 void send_limitation(const std::string& text);
 /// Ends the process, and the run with it.
 [[noreturn]] void stop(std::string reason);
 
 void count_checked();
+void count_verified();
 /// A counter for calls to `routine` that are not checked.
 std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine);
 /// A counter for the calls to `routine` on which `plumbline run` gives that verdict.

@@ -1,0 +1,37 @@
+// The launcher's side of --show, --expect, --verify and --at.
+#pragma once
+
+#include "io/expected.hpp"
+#include "report/collector.hpp"
+#include "report/session.hpp"
+#include "report/site_filter.hpp"
+
+namespace plumbline::cli {
+
+struct ExplainOptions {
+  bool show = false;
+  bool verify = false;
+  std::string expect;
+  std::string at;
+};
+
+class Explainer {
+ public:
+  /// Reads the expected numbers. Throws if they, or the options, are at fault.
+  explicit Explainer(ExplainOptions options);
+
+  void configure(report::Session& session) const;
+  /// Passes on what is not its own.
+  report::Answer receive(const report::Message& message, report::Collector& collector);
+  /// Judges the expected numbers, once the program has ended. False if an option found no call to apply to.
+  bool conclude(report::Collector& collector);
+
+ private:
+  ExplainOptions options_;
+  std::vector<io::TypedNumber> expected_;
+  std::optional<report::SiteFilter> filter_;
+  report::Symbols symbols_;
+  std::optional<report::Message> last_;
+};
+
+}  // namespace plumbline::cli
