@@ -15,8 +15,8 @@ constexpr double exhaustive_cost = 1 << 17;
 struct Mismatch {
   Index line = 0;
   Index position = 0;
-  Number left;
-  Number right;
+  Number left{};
+  Number right{};
   double allowed = 0;
   Index count = 0;  ///< In the line.
 };
