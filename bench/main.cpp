@@ -71,7 +71,10 @@ Platform open_platform([[maybe_unused]] Device device) {
 std::vector<Row> run_problems(const Options& options, const Platform& platform, Settings settings,
                               const Ceilings& ceilings, const std::vector<Problem>& problems) {
   const bool sweeping = options.sweep > 0;
-  if (sweeping) settings.seconds = 0.01;
+  if (sweeping) {
+    settings.seconds = 0.01;
+    settings.settling /= 10;
+  }
   settings.extras = !sweeping && !options.skip_extras;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::duration<double>(options.seconds);
   std::vector<Row> rows;
@@ -100,10 +103,12 @@ int run(const Options& options) {
   // Appending nothing shows a bad path now, and leaves earlier results alone.
   const auto cannot_write = [&] { return std::runtime_error(fmt::format("cannot write '{}'", options.json)); };
   if (!options.json.empty() && !std::ofstream(options.json, std::ios::app)) throw cannot_write();
-  // Other programs disturb a CPU, but seldom in every round.
+  // Other programs disturb a CPU, but seldom in every round. A GPU's memory is about 15% slower for a while after
+  // gigabytes have been freed, as they are between problems.
   const Settings settings{.repeats = options.repeats,
                           .seconds = on_gpu ? 0.2 : 0.01,
                           .rounds = on_gpu ? 1 : 11,
+                          .settling = on_gpu ? 0.05 : 0,
                           .time_vendor = !options.skip_vendor};
   const Ceilings ceilings = measure_ceilings(platform, settings);
   print_heading(platform, ceilings);

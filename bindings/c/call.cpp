@@ -128,13 +128,11 @@ void Call::finish(const Named& named, Output kind, const std::function<void(cons
   copy(staged, own);
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type
 #define PLUMBLINE_INSTANTIATE(T)                                \
   template T Call::scalar(const char*, plumbline_scalar) const; \
   template MatrixView<T> Call::in_place(const Named&) const;    \
   template MatrixView<T> Call::input(const Named&);             \
   template void Call::finish(const Named&, Output, const std::function<void(const MatrixView<T>&)>&);
-// NOLINTEND(bugprone-macro-parentheses)
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::c

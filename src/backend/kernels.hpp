@@ -40,11 +40,11 @@ template <class T> class Kernels {
   /// A NaN or Inf in x reaches only the rows whose band covers it.
   virtual void band_product(Band<T> a, T alpha, const T* x, T beta, T* y) = 0;
 
-  /// The same for a CSR matrix, with one value an entry.
-  virtual void csr_product(const CsrPlan& a, const T* values, bool conjugated, T alpha, const T* x, T beta, T* y) = 0;
+  /// The same for a CSR matrix.
+  virtual void csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y) = 0;
 
-  /// target[k] = source[positions[k]], conjugated if asked.
-  virtual void gather(const T* source, bool conjugated, const Index* positions, Index count, T* target) = 0;
+  /// Writes out values that have positions, in the order of their entries.
+  virtual void gather(CsrValues<T> values, Index count, T* target) = 0;
 
   /// Any strides. Waits.
   virtual Reach reach(In<T> a) = 0;

@@ -101,6 +101,13 @@ struct CsrIndices {
   }
 };
 
+/// Entry k of a CSR matrix has the value data[k] or, if there are positions, data[positions[k]].
+template <class T> struct CsrValues {
+  const T* data;
+  const Index* positions;
+  bool conjugated;
+};
+
 /// A back end's analysis of a valid CSR structure. It serves every element type.
 class CsrPlan {
  public:

@@ -133,7 +133,6 @@ template <class T> void CpuKernels<T>::band_product(Band<T> a, T alpha, const T*
   });
 }
 
-// NOLINTNEXTLINE(bugprone-macro-parentheses): T is a type.
 #define PLUMBLINE_INSTANTIATE(T) template void CpuKernels<T>::band_product(Band<T>, T, const T*, T, T*);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 

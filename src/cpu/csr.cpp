@@ -80,30 +80,32 @@ void transpose_csr(const CsrIndices& indices, void* row_offsets, void* column_in
 }
 
 template <class T>
-void CpuKernels<T>::csr_product(const CsrPlan& a, const T* values, bool conjugated, T alpha, const T* x, T beta, T* y) {
+void CpuKernels<T>::csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y) {
+  if (values.positions) {
+    const Buffer<T> ordered(cpu_backend(), a.indices.entries);
+    gather(values, ordered.size(), ordered.data());
+    return csr_product(a, {ordered.data(), nullptr, false}, alpha, x, beta, y);
+  }
   const std::vector<Index>& bounds = static_cast<const RowRanges&>(a).bounds;
   parallel_for(std::ssize(bounds) - 1, [&](Index range) {
-    with_conjugation<T>(conjugated, [&](auto flag) {
+    with_conjugation<T>(values.conjugated, [&](auto flag) {
       a.indices.visit([&](const auto* offsets, const auto* columns) {
-        multiply_rows<decltype(flag)::value>(offsets, columns, a.indices.base, values, alpha, x, beta, y, bounds[range],
-                                             bounds[range + 1]);
+        multiply_rows<decltype(flag)::value>(offsets, columns, a.indices.base, values.data, alpha, x, beta, y,
+                                             bounds[range], bounds[range + 1]);
       });
     });
   });
 }
 
-template <class T>
-void CpuKernels<T>::gather(const T* source, bool conjugated, const Index* positions, Index count, T* target) {
+template <class T> void CpuKernels<T>::gather(CsrValues<T> values, Index count, T* target) {
   parallel_ranges(count, grain, [&](Index first, Index last) {
-    for (Index k = first; k < last; ++k) target[k] = conjugate_if(conjugated, source[positions[k]]);
+    for (Index k = first; k < last; ++k) target[k] = conjugate_if(values.conjugated, values.data[values.positions[k]]);
   });
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
-#define PLUMBLINE_INSTANTIATE(T)                                                                \
-  template void CpuKernels<T>::csr_product(const CsrPlan&, const T*, bool, T, const T*, T, T*); \
-  template void CpuKernels<T>::gather(const T*, bool, const Index*, Index, T*);
-// NOLINTEND(bugprone-macro-parentheses)
+#define PLUMBLINE_INSTANTIATE(T)                                                              \
+  template void CpuKernels<T>::csr_product(const CsrPlan&, CsrValues<T>, T, const T*, T, T*); \
+  template void CpuKernels<T>::gather(CsrValues<T>, Index, T*);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cpu

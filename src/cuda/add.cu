@@ -66,6 +66,21 @@ __global__ void __launch_bounds__(Tiling<T>::threads, TwoTerms ? 2 : 4)
   down.store(sums, tile.of(c));
 }
 
+/// For a small matrix, whose time is that of fetching the kernel's instructions. It lies in the cache whichever way.
+template <class T> __global__ void add_cells(Terms<T> terms, Out<T> c) {
+  const unsigned cell = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned i = cell % static_cast<unsigned>(c.rows);
+  const unsigned j = cell / static_cast<unsigned>(c.rows);
+  if (j >= c.columns) return;
+  const T first = terms.count > 0 ? terms.first.matrix(i, j) : T{};
+  const T second = terms.count > 1 ? terms.second.matrix(i, j) : T{};
+  const auto value = [](Term<T> term, T stored) {
+    return scaled(term.factor, conjugate_if(term.matrix.conjugated, stored));
+  };
+  const T sum = terms.count > 0 ? value(terms.first, first) : T{};
+  c(i, j) = terms.count > 1 ? sum + value(terms.second, second) : sum;
+}
+
 /// Whether each column goes on where the last one ended.
 template <class T> bool is_one_run(Strided<T> a) { return a.column_stride == a.rows * a.row_stride; }
 
@@ -90,6 +105,8 @@ template <class T> void GpuKernels<T>::add(T alpha, In<T> a, T beta, In<T> b, Ou
   using N = Native<T>;
   const Terms<N> terms{
       {native(alpha), native(a)}, {native(beta), native(b)}, count, std::min(count, !runs_down(a) + !runs_down(b))};
+  if (c.rows * c.columns <= tuning::tiles::most_untiled_cells)
+    return launch(context_, add_cells<N>, thread_each(c.rows * c.columns), terms, native(c));
   const Tiling<N> tiling(c.rows, c.columns, terms.crossed > 0);
   const std::size_t shared_bytes = terms.crossed > 0 ? sizeof(T) * tiling.height * pitch(tiling.width) : 0;
   launch(context_, count == 2 ? add_tiles<N, true> : add_tiles<N, false>, tiling.grid(shared_bytes), tiling, terms,

@@ -38,10 +38,13 @@ void* Context::allocate(std::size_t bytes, Memory kind) {
 }
 
 void Context::release(void* memory, Memory kind) noexcept {
-  if (kind == Memory::unordered) return gpu_.pool.discard(memory);
   // Only scratch may ask the stream: a user's array can outlive it.
   if (kind == Memory::scratch && hand_to_graph(memory)) return;
-  gpu_.pool.keep(memory, last_wait_begun_ + 1);
+  if (kind == Memory::unordered) {
+    gpu_.pool.discard(memory);
+  } else {
+    gpu_.pool.keep(memory, last_wait_begun_ + 1);
+  }
 }
 
 bool Context::hand_to_graph(void* memory) noexcept {

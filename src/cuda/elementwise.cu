@@ -2,6 +2,8 @@
 #include "cuda/device/launch.cuh"
 #include "cuda/device/tiling.cuh"
 
+#include <utility>
+
 namespace plumbline::backend::cuda {
 namespace {
 
@@ -79,7 +81,15 @@ __global__ void __launch_bounds__(Tiling<T>::threads) find_reach(Tiling<T> tilin
 
 template <class T>
 __global__ void __launch_bounds__(Tiling<T>::threads) find_maxima(Tiling<T> tiling, In<T> a, Maximum* maxima) {
-  scan(tiling, a, [&](Index, Index j, T value) { raise(maxima + j, __double_as_longlong(magnitude(value))); });
+  // Often all of a thread's cells lie in one column.
+  Index column = 0;
+  double largest = 0;
+  scan(tiling, a, [&](Index, Index j, T value) {
+    if (j != column && largest > 0) raise(maxima + column, __double_as_longlong(std::exchange(largest, 0)));
+    column = j;
+    largest = fmax(largest, static_cast<double>(magnitude(value)));
+  });
+  raise(maxima + column, __double_as_longlong(largest));
 }
 
 template <class T>
@@ -114,10 +124,9 @@ template <class T> void GpuKernels<T>::column_maxima(In<T> a, double* maxima) {
   context_.copy(maxima, found.data(), a.columns * sizeof(double));
 }
 
-template <class T>
-void GpuKernels<T>::gather(const T* source, bool conjugated, const Index* positions, Index count, T* target) {
-  launch(context_, gather_values<Native<T>>, thread_each(count), native(source), conjugated, positions, count,
-         native(target));
+template <class T> void GpuKernels<T>::gather(CsrValues<T> values, Index count, T* target) {
+  launch(context_, gather_values<Native<T>>, thread_each(count), native(values.data), values.conjugated,
+         values.positions, count, native(target));
 }
 
 #define PLUMBLINE_INSTANTIATE(T)                                                   \
@@ -125,7 +134,7 @@ void GpuKernels<T>::gather(const T* source, bool conjugated, const Index* positi
   template void GpuKernels<T>::narrow(In<W>, Out<T>);                              \
   template Reach GpuKernels<T>::reach(In<T>);                                      \
   template void GpuKernels<T>::column_maxima(In<T>, double*);                      \
-  template void GpuKernels<T>::gather(const T*, bool, const Index*, Index, T*);
+  template void GpuKernels<T>::gather(CsrValues<T>, Index, T*);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cuda

@@ -17,8 +17,8 @@ template <class T> class GpuKernels final : public Kernels<T> {
   void transpose_in_place(Out<T> a) override;
   void solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) override;
   void band_product(Band<T> a, T alpha, const T* x, T beta, T* y) override;
-  void csr_product(const CsrPlan& a, const T* values, bool conjugated, T alpha, const T* x, T beta, T* y) override;
-  void gather(const T* source, bool conjugated, const Index* positions, Index count, T* target) override;
+  void csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y) override;
+  void gather(CsrValues<T> values, Index count, T* target) override;
   Reach reach(In<T> a) override;
   void widen(In<T> a, const double* row_scale, const double* column_scale, Out<W> out) override;
   void narrow(In<W> a, Out<T> out) override;

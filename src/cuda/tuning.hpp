@@ -22,6 +22,8 @@ constexpr int threads = 256;
 template <class T> constexpr int cells = sizeof(T) == 16 ? 8 : 16;
 /// Runs of up to 512 bytes, from which on the memory's pages are used well.
 template <class T> constexpr int side = sizeof(T) == 16 ? 32 : 64;
+/// Up to here a thread for each cell is faster: they all run at once.
+constexpr Index most_untiled_cells = 1 << 18;
 /// Scratch for an in-place rectangle: it stays in the second-level cache between its two uses.
 constexpr Index slab_bytes = 16 << 20;
 }  // namespace tiles
@@ -44,29 +46,35 @@ constexpr Index least_rows_per_block = 8;
 
 namespace csr {
 constexpr int threads = 256;
-constexpr int entries_per_thread = 8;
+/// Six blocks then leave most of the first-level cache to the loads of x, which limit a matrix with random columns.
+constexpr int entries_per_thread = 7;
 /// A tile takes up to this many more entries to avoid splitting a row. Most matrices then need no second kernel.
 constexpr int slack = 128;
 /// A row that would take its lanes more steps than this is summed by the whole warp.
-constexpr int most_steps = 32;
+constexpr int most_steps = 16;
 /// 16-bit column offsets are kept if at least one tile in this many can use them.
 constexpr Index narrow_fraction = 4;
 }  // namespace csr
 
 namespace solve {
 /// Rows of a diagonal block: as many as registers hold, since each block costs a round trip through the cache.
-template <class T> constexpr int side = sizeof(T) == 16 ? 32 : 64;
+template <class T> constexpr int vector_side = sizeof(T) == 16 ? 32 : 64;
+template <class T> constexpr int panel_side = is_complex<T> ? 32 : 64;
 /// Right-hand sides are solved one by one while all their blocks fit on the GPU this easily.
 constexpr Index vector_blocks_per_multiprocessor = 3;
 /// On a multiprocessor, as registers allow. Panels are as narrow as lets all their blocks run at once.
 template <class T> constexpr int panel_blocks = sizeof(T) == 16 ? 1 : 2;
+/// With so few blocks of rows, passing results between them costs more than working side by side gains.
+constexpr int most_unshared_blocks = 4;
 /// A block that is this many steps from its turn sleeps this long between looks, to keep the cache free for others.
 constexpr int patient_distance = 2;
 constexpr unsigned sleep_nanoseconds = 400;
-/// Past all three, the work outweighs the chain of dependences, and gemm does it faster.
-constexpr Index most_direct_order = 512;
-constexpr Index least_gemm_columns = 128;
-constexpr Index most_direct_elements = Index{3} << 20;
+/// Past all three, the work outweighs the chain of dependences, and gemm does it faster. That comes sooner for complex
+/// numbers, which cost four products, and in single precision, where panels have no tensor cores.
+template <class T> constexpr Index most_direct_order = std::is_same_v<T, double> ? 512 : 256;
+constexpr Index least_gemm_columns = 64;
+template <class T>
+constexpr Index most_direct_elements = (sizeof(Real<T>) == 8 ? 3 << 20 : 1 << 20) / (is_complex<T> ? 3 : 1);
 }  // namespace solve
 
 namespace gram {

@@ -90,14 +90,19 @@ CsrMatrix<T> compress(Device device, Index rows, Index columns, const std::vecto
   return CsrMatrix<T>::from_arrays(device, rows, columns, offsets, indices, values);
 }
 
-/// Writes the values in the order of the transposed pattern.
-template <class T> void gather_transposed(const CsrPattern& pattern, const Dense<T>& values, T* target) {
-  Out<T> stored = strided(values);
-  const bool conjugated = std::exchange(stored.conjugated, false);
-  Backend& backend = values.device.backend();
-  const Input<T> source(backend, stored, Layout::contiguous);
-  backend.kernels<T>().gather(source.data, conjugated, pattern.transpose().positions.data(), values.rows, target);
-}
+/// A matrix's values in contiguous memory, for its own pattern or for the transposed one.
+template <class T> class Values : public backend::CsrValues<T> {
+ public:
+  Values(const CsrPattern& pattern, const Dense<T>& values, bool transposed)
+      : stored_(values.device.backend(), {values.data, values.rows, 1, values.row_stride}, Layout::contiguous) {
+    this->data = stored_.data;
+    this->positions = transposed ? pattern.transpose().positions.data() : nullptr;
+    this->conjugated = strided(values).conjugated;
+  }
+
+ private:
+  Input<T> stored_;
+};
 
 }  // namespace
 }  // namespace detail
@@ -183,7 +188,9 @@ template <Scalar T> CsrMatrix<T> CsrMatrix<T>::materialized() const {
   detail::Checks("transpose").written({"values", values_});
   if (!transposed_) return {pattern_, detail::clone(values_, device())};
   const auto gathered = detail::allocate<T>(device(), entries(), 1, Order::column_major);
-  if (entries() > 0) detail::gather_transposed(*pattern_, values_, gathered.data);
+  if (entries() > 0)
+    device().backend().template kernels<T>().gather(detail::Values<T>(*pattern_, values_, true), entries(),
+                                                    gathered.data);
   detail::mark_written(gathered.storage.get());
   return {pattern_->transpose().pattern, gathered};
 }
@@ -194,19 +201,18 @@ void CsrMatrix<T>::multiply(const detail::Dense<T>& x, const detail::Dense<T>& y
                              x, y, scaling))
     return;
   backend::Backend& backend = device().backend();
-  const auto run = [&](const detail::CsrPattern& pattern, const T* ordered, bool conjugated) {
-    detail::multiply_columns(x, y, scaling, [&](const T* factor, T* sum) {
-      backend.kernels<T>().csr_product(pattern.plan(), ordered, conjugated, scaling.alpha, factor, scaling.beta, sum);
-    });
-  };
-  if (transposed_) {
-    const backend::Buffer<T> gathered(backend, entries());
-    detail::gather_transposed(*pattern_, values_, gathered.data());
-    return run(*pattern_->transpose().pattern, gathered.data(), false);
+  const detail::Values<T> stored(*pattern_, values_, transposed_);
+  backend::CsrValues<T> values = stored;
+  // Several columns share one gathering.
+  const backend::Buffer<T> gathered(backend, transposed_ && x.columns > 1 ? entries() : 0);
+  if (gathered.size() > 0) {
+    backend.kernels<T>().gather(stored, entries(), gathered.data());
+    values = {gathered.data(), nullptr, false};
   }
-  backend::Out<T> stored = detail::strided(values_);
-  const bool conjugated = std::exchange(stored.conjugated, false);
-  run(*pattern_, detail::Input<T>(backend, stored, detail::Layout::contiguous).data, conjugated);
+  const backend::CsrPlan& plan = (transposed_ ? pattern_->transpose().pattern : pattern_)->plan();
+  detail::multiply_columns(x, y, scaling, [&](const T* factor, T* sum) {
+    backend.kernels<T>().csr_product(plan, values, scaling.alpha, factor, scaling.beta, sum);
+  });
 }
 
 #define PLUMBLINE_INSTANTIATE(T) template class CsrMatrix<T>;

@@ -140,7 +140,6 @@ template <class T> Dense<T> rebind(const Dense<T>& source, Device device) {
   return result;
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define PLUMBLINE_INSTANTIATE(T)                                                        \
   template Dense<T> allocate(Device, Index, Index, Order);                              \
   template Dense<T> zeros(Device, Index, Index, Order);                                 \
@@ -152,7 +151,6 @@ template <class T> Dense<T> rebind(const Dense<T>& source, Device device) {
   template Dense<T> borrow(Device, const T*, Index, Index, Order, Index);               \
   template Dense<T> block(const Dense<T>&, Index, Index, Index, Index);                 \
   template Dense<T> rebind(const Dense<T>&, Device);
-// NOLINTEND(bugprone-macro-parentheses)
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail

@@ -141,6 +141,15 @@ SCALAR_TEST(Solve, ManyRightHandSides) {
   });
 }
 
+SCALAR_TEST(Solve, EnoughRightHandSidesToFillAGpu) {
+  for (const Index least : {65, 513}) {
+    sweep(1, [&](Trial& trial) {
+      const Index n = least + trial.between(0, 30);
+      try_dominant<T>(device, trial, n, 3'300'000 / n);
+    });
+  }
+}
+
 /// Gives a stretch of the diagonal a condition number near eps^-0.7, and b a solution of size 1. Multiplying by an
 /// inverted block then leaves a residual far above eps.
 void make_ill_conditioned(Trial& trial, System& system) {

@@ -10,10 +10,14 @@ struct Shape {
   Index columns;
 };
 
-/// Square, skinny and in between, with up to `area` elements.
+/// From this many elements on, a GPU works in tiles.
+constexpr Index large = 280'000;
+
+/// Square, skinny and in between, with up to `area` elements; if that is `large`, with about as many.
 Shape any_shape(Trial& trial, Index area) {
   const Index shorter = trial.size(static_cast<Index>(std::sqrt(area)));
-  const Index longer = trial.one_in(2) ? trial.size(area / shorter) : trial.between(1, area / shorter);
+  Index longer = area / shorter;
+  if (area < large) longer = trial.one_in(2) ? trial.size(longer) : trial.between(1, longer);
   const Shape shape = trial.one_in(2) ? Shape{shorter, longer} : Shape{longer, shorter};
   trial.note("{} x {}", shape.rows, shape.columns);
   return shape;
@@ -32,7 +36,7 @@ template <class T> void try_transpose(Device device, Trial& trial, Index area) {
 
 SCALAR_TEST(Transpose, OfAnyShapeAndStrides) {
   sweep(150, [&](Trial& trial) { try_transpose<T>(device, trial, 20'000); });
-  sweep(8, [&](Trial& trial) { try_transpose<T>(device, trial, 600'000); });
+  sweep(24, [&](Trial& trial) { try_transpose<T>(device, trial, large); });
 }
 
 template <class T> void try_add(Device device, Trial& trial, Index area) {
@@ -61,7 +65,7 @@ template <class T> void try_add(Device device, Trial& trial, Index area) {
 
 SCALAR_TEST(Transpose, AddsAnyShapeAndStrides) {
   sweep(150, [&](Trial& trial) { try_add<T>(device, trial, 10'000); });
-  sweep(4, [&](Trial& trial) { try_add<T>(device, trial, 400'000); });
+  sweep(16, [&](Trial& trial) { try_add<T>(device, trial, large); });
 }
 
 SCALAR_TEST(Transpose, SquaresInPlace) {

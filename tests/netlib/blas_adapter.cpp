@@ -44,7 +44,6 @@ void trsm(char side, char uplo, char trans, char diag, int m, int n, T alpha, T*
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define PLUMBLINE_EXPORT(prefix, T)                                                                                    \
   extern "C" PLUMBLINE_API void prefix##gbmv_(const char& trans, const int& m, const int& n, const int& kl,            \
                                               const int& ku, const T& alpha, T* a, const int& lda, T* x,               \
@@ -63,7 +62,6 @@ void trsm(char side, char uplo, char trans, char diag, int m, int n, T alpha, T*
     count_call(#prefix "trsm");                                                                                        \
     trsm(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb);                                                        \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 PLUMBLINE_FOR_EACH_PREFIX(PLUMBLINE_EXPORT)
 
 }  // namespace plumbline::netlib

@@ -14,7 +14,6 @@ template <class T> void gels(char trans, int m, int n, int nrhs, T* a, int lda, 
 
 }  // namespace
 
-// NOLINTBEGIN(bugprone-macro-parentheses): T is a type.
 #define PLUMBLINE_EXPORT(prefix, T)                                                                                 \
   extern "C" PLUMBLINE_API void prefix##gels_(const char& trans, const int& m, const int& n, const int& nrhs, T* a, \
                                               const int& lda, T* b, const int& ldb, T* work, const int& lwork,      \
@@ -25,7 +24,6 @@ template <class T> void gels(char trans, int m, int n, int nrhs, T* a, int lda, 
     count_call(#prefix "gels");                                                                                     \
     gels(trans, m, n, nrhs, a, lda, b, ldb);                                                                        \
   }
-// NOLINTEND(bugprone-macro-parentheses)
 PLUMBLINE_FOR_EACH_PREFIX(PLUMBLINE_EXPORT)
 
 }  // namespace plumbline::netlib

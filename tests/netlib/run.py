@@ -71,7 +71,8 @@ def main() -> int:
     parser.add_argument("blas_adapter", type=Path)
     parser.add_argument("lapack_adapter", type=Path)
     options = parser.parse_args()
-    with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+    # Processes that share a GPU wait out each other's time slices at every call.
+    with ThreadPoolExecutor(1 if options.device == "gpu" else min(4, os.cpu_count() or 1)) as pool:
         jobs = [pool.submit(check_gels, options, prefix) for prefix in "sdcz"]
         for level, name in [(2, "gbmv"), (2, "trsv"), (3, "trsm")]:
             jobs += [pool.submit(check_blas, options, prefix, level, name) for prefix in "sdcz"]

@@ -32,7 +32,8 @@ __global__ void place_cuts(CsrIndices a, const I* offsets, Index tiles, Cut* cut
   const Index row = last_where(a.rows + 1, [&](Index i) { return offsets[i] - a.base + i <= steps; });
   const Index start = offsets[row] - a.base;
   const bool splits = steps - row - start > tuning::csr::slack;
-  cuts[k] = {row, splits ? steps - row : start, -1, splits};
+  const Index last_split = splits ? (offsets[row + 1] - a.base + row) / tile_step : 0;
+  cuts[k] = {row, splits ? steps - row : start, -1, splits, static_cast<int>(last_split)};
   if (splits) findings->splits_rows = 1;
 }
 

@@ -20,6 +20,8 @@ struct alignas(16) Cut {
   Index lowest_column;
   /// Earlier tiles hold some of the row's entries.
   bool splits_row;
+  /// If so, the last cut that splits the same row.
+  int last_split;
 };
 
 class TiledCsr final : public CsrPlan {

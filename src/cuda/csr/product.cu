@@ -17,6 +17,7 @@ template <class T, class I> struct TiledMatrix {
   const I* columns;
   const std::uint16_t* narrow_columns;
   const T* values;
+  const Index* positions;
   int base;
   bool conjugated;
 };
@@ -35,7 +36,14 @@ __device__ void multiply_entries(const TiledMatrix<T, I>& a, const Cut& cut, int
   const bool narrow = a.narrow_columns && cut.lowest_column >= 0;
   I columns[per_thread];
   T values[per_thread];
-  load(a.values, values);
+  if (a.positions) {
+    Index positions[per_thread];
+    load(a.positions, positions);
+#pragma unroll
+    for (int k = 0; k < per_thread; ++k) values[k] = has(k) ? a.values[positions[k]] : T{};
+  } else {
+    load(a.values, values);
+  }
   if (narrow) {
     load(a.narrow_columns, columns);
   } else {
@@ -111,46 +119,43 @@ __global__ void __launch_bounds__(threads)
       if (row < finished_rows) {
         update(cut.row + row, sum);
       } else if (row < rows) {
-        carries[blockIdx.x] = sum;
+        carries[spread(blockIdx.x)] = sum;
       }
     }
     row = next_row;
   }
 }
 
-/// A warp a tile. The first tile that sets part of a row aside adds all such parts.
+/// A thread a tile. The first tile that sets part of a row aside adds all such parts.
 template <class T> __global__ void add_carries(const Cut* cuts, Index tiles, const T* carries, Update<T> update) {
-  const Index first = grid_thread_index() / warp_size;
-  if (first >= tiles) return;
-  const Index row = cuts[first + 1].row;
-  const auto splits = [&](Index k) { return k < tiles && cuts[k].splits_row && cuts[k].row == row; };
-  if (!splits(first + 1) || splits(first)) return;
-  T sum{};
-  for (Index tile = first + lane_index(); splits(tile + 1); tile += warp_size) sum = sum + carries[tile];
-  sum = group_sum(sum, warp_size);
-  if (lane_index() == 0) update(row, sum);
+  const int tile = static_cast<int>(std::min(grid_thread_index(), tiles - 1));  // The last sets nothing aside.
+  const Cut cut = cuts[tile];
+  const Cut next = cuts[tile + 1];
+  const bool is_first = next.splits_row && (!cut.splits_row || cut.row != next.row);
+  const T sum = balanced_sum(carries, is_first ? Span{tile, next.last_split} : Span{}, 1);
+  if (is_first) update(next.row, sum);
 }
 
 }  // namespace
 
 template <class T>
-void GpuKernels<T>::csr_product(const CsrPlan& a, const T* values, bool conjugated, T alpha, const T* x, T beta, T* y) {
+void GpuKernels<T>::csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y) {
   using N = Native<T>;
   const auto& plan = static_cast<const TiledCsr&>(a);
-  const Buffer<N> carries(context_, plan.splits_rows ? plan.tiles() : 0);
+  const Buffer<N> carries(context_, plan.splits_rows ? spread(plan.tiles()) : 0);
   plan.indices.visit([&]<class I>(const I* offsets, const I* columns) {
-    launch(
-        context_, multiply_tiles<N, I>, {plan.tiles(), threads},
-        {plan.cuts.data(), offsets, columns, plan.narrow_columns.data(), native(values), plan.indices.base, conjugated},
-        native(x), {native(alpha), native(beta), native(y)}, carries.data());
+    launch(context_, multiply_tiles<N, I>, {plan.tiles(), threads},
+           {plan.cuts.data(), offsets, columns, plan.narrow_columns.data(), native(values.data), values.positions,
+            plan.indices.base, values.conjugated},
+           native(x), {native(alpha), native(beta), native(y)}, carries.data());
   });
   if (!plan.splits_rows) return;
-  launch(context_, add_carries<N>, thread_each(plan.tiles() * warp_size), plan.cuts.data(), plan.tiles(),
-         carries.data(), {native(alpha), native(T{1}), native(y)});
+  launch(context_, add_carries<N>, thread_each(plan.tiles()), plan.cuts.data(), plan.tiles(), carries.data(),
+         {native(alpha), native(T{1}), native(y)});
 }
 
 #define PLUMBLINE_INSTANTIATE(T) \
-  template void GpuKernels<T>::csr_product(const CsrPlan&, const T*, bool, T, const T*, T, T*);
+  template void GpuKernels<T>::csr_product(const CsrPlan&, CsrValues<T>, T, const T*, T, T*);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cuda

@@ -9,7 +9,7 @@ namespace plumbline::backend::cuda {
 namespace {
 
 /// One key type for both index widths, since each instantiation of the sort is slow to compile.
-using Key = std::uint64_t;
+using Key = Index;
 
 template <class I> __global__ void list_entries(CsrIndices a, const I* columns, Key* keys, Index* positions) {
   const Index k = grid_thread_index();
@@ -21,8 +21,7 @@ template <class I> __global__ void list_entries(CsrIndices a, const I* columns, 
 template <class I> __global__ void find_offsets(CsrIndices a, const Key* sorted, I* offsets) {
   const Index j = grid_thread_index();
   if (j > a.columns) return;
-  offsets[j] =
-      static_cast<I>(last_where(a.entries + 1, [&](Index k) { return static_cast<Index>(sorted[k - 1]) < j; }));
+  offsets[j] = static_cast<I>(last_where(a.entries + 1, [&](Index k) { return sorted[k - 1] < j; }));
 }
 
 template <class I> __global__ void find_rows(CsrIndices a, const I* offsets, const Index* positions, I* rows) {

@@ -33,9 +33,17 @@ template <class T> Strided<Native<T>> native(Strided<T> a) {
   return {native(a.data), a.rows, a.columns, a.row_stride, a.column_stride, a.conjugated};
 }
 
+template <class T> struct PartType {
+  using Type = T;
+};
+template <class R> struct PartType<Complex<R>> {
+  using Type = R;
+};
+/// The type of a real or imaginary part.
+template <class T> using Part = typename PartType<T>::Type;
+
 template <std::floating_point R> __device__ R real_part(R a) { return a; }
 template <class R> __device__ R real_part(Complex<R> a) { return a.re; }
-template <class T> using Part = decltype(real_part(T{}));
 
 template <std::floating_point R> __device__ R imaginary_part(R) { return 0; }
 template <class R> __device__ R imaginary_part(Complex<R> a) { return a.im; }
@@ -92,16 +100,11 @@ template <class T> __device__ Part<T> square(T a) {
   }
 }
 
-template <class R> using Pair = std::conditional_t<sizeof(R) == 4, float2, double2>;
-
-/// For data that a kernel touches once: it is the first to leave the caches.
+/// For data that is read once: it is the first to leave the caches.
 template <class T> __device__ T load_once(const T* address) { return __ldcs(address); }
 template <class R> __device__ Complex<R> load_once(const Complex<R>* address) {
-  return std::bit_cast<Complex<R>>(__ldcs(reinterpret_cast<const Pair<R>*>(address)));
-}
-template <class T> __device__ void store_once(T* address, T value) { __stcs(address, value); }
-template <class R> __device__ void store_once(Complex<R>* address, Complex<R> value) {
-  __stcs(reinterpret_cast<Pair<R>*>(address), std::bit_cast<Pair<R>>(value));
+  using Pair = std::conditional_t<sizeof(R) == 4, float2, double2>;
+  return std::bit_cast<Complex<R>>(__ldcs(reinterpret_cast<const Pair*>(address)));
 }
 
 /// The last step of a product: y = alpha sum + beta y, without reading y if beta is 0.
@@ -111,7 +114,7 @@ template <class T> struct Update {
   T* y;
 
   __device__ void operator()(Index i, T sum) const {
-    store_once(y + i, is_zero(beta) ? scaled(alpha, sum) : scaled(alpha, sum) + scaled(beta, y[i]));
+    y[i] = is_zero(beta) ? scaled(alpha, sum) : scaled(alpha, sum) + scaled(beta, y[i]);
   }
 };
 

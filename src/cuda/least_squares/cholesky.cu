@@ -11,49 +11,54 @@ constexpr int edge = 16;
 constexpr int count = 4;
 constexpr int side = edge * count;
 
-/// Thread (i, j) of a square holds the elements (i + edge r, j + edge c).
+/// Thread (i, j) of a square holds the elements (i + edge r, j + edge c) with r <= c.
+__device__ int own_row(int r) { return thread_index() % edge + edge * r; }
+__device__ int own_column(int c) { return thread_index() / edge + edge * c; }
+
+/// Calls visit(r, c) for those with r >= first.
+template <class Visit> __device__ void for_each_own(int first, const Visit& visit) {
+#pragma unroll
+  for (int r = first; r < count; ++r) {
+#pragma unroll
+    for (int c = r; c < count; ++c) visit(r, c);
+  }
+}
+
+/// Takes row k, for which r = k / edge, from the rows below it. Rows stay unscaled, and zeros in the shared row leave
+/// finished ones as they are, without a branch.
+template <class T>
+__device__ void eliminate(T (&own)[count][count], int r, int k, double shift, T* row, double* pivots) {
+  if (own_row(r) == k) {
+#pragma unroll
+    for (int c = r; c < count; ++c) row[own_column(c)] = own_column(c) > k ? own[r][c] : T{};
+    if (own_column(r) == k) pivots[k] = real_part(own[r][r]) + shift;
+  }
+  __syncthreads();
+  const double scale = -1 / pivots[k];
+  for_each_own(r, [&](int i, int j) {
+    own[i][j] = multiply_add(conjugate_if(true, row[own_row(i)] * scale), row[own_column(j)], own[i][j]);
+  });
+}
+
 template <class T> __global__ void __launch_bounds__(edge* edge) factor_block(Out<T> a, double shift, int* failed) {
   __shared__ T rows[2][side];
   __shared__ double pivots[side];
-  const int i = thread_index() % edge;
-  const int j = thread_index() / edge;
   const int n = static_cast<int>(a.rows);
-  const auto for_each = [&](int first, const auto& visit) {
+  const auto is_stored = [&](int r, int c) { return own_row(r) <= own_column(c) && own_column(c) < n; };
+  T own[count][count];
+  for_each_own(0, [&](int r, int c) { own[r][c] = is_stored(r, c) ? a(own_row(r), own_column(c)) : T{}; });
 #pragma unroll
-    for (int r = first; r < count; ++r) {
-#pragma unroll
-      for (int c = r; c < count; ++c) visit(r, c, i + edge * r, j + edge * c);
-    }
-  };
-  T own[count][count] = {};
-  for_each(0, [&](int r, int c, int row, int column) {
-    if (row <= column && column < n) own[r][c] = a(row, column);
-  });
-
-  // Rows stay unscaled until the end. Zeros in the shared row leave finished rows as they are, without a branch.
-#pragma unroll
-  for (int first = 0; first < count; ++first) {
+  for (int r = 0; r < count; ++r) {
 #pragma unroll 1
-    for (int k = edge * first; k < std::min(edge * (first + 1), n); ++k) {
-      T* pivot_row = rows[k % 2];
-      if (i + edge * first == k) {
-#pragma unroll
-        for (int c = first; c < count; ++c) pivot_row[j + edge * c] = j + edge * c > k ? own[first][c] : T{};
-        if (i == j) pivots[k] = real_part(own[first][first]) + shift;
-      }
-      __syncthreads();
-      const double scale = -1 / pivots[k];
-      for_each(first, [&](int r, int c, int row, int column) {
-        own[r][c] = multiply_add(conjugate_if(true, pivot_row[row] * scale), pivot_row[column], own[r][c]);
-      });
-    }
+    for (int k = edge * r; k < std::min(edge * (r + 1), n); ++k) eliminate(own, r, k, shift, rows[k % 2], pivots);
   }
-  for_each(0, [&](int r, int c, int row, int column) {
-    if (row > column || column >= n) return;
-    const bool positive = pivots[row] > 0 && !isinf(pivots[row]);
-    const double pivot = positive ? pivots[row] : 1;  // The solves that follow must not meet a zero.
-    a(row, column) = (row == column ? make<T>(pivot) : own[r][c]) * rsqrt(pivot);
-    if (row == column && !positive) *failed = 1;
+  for_each_own(0, [&](int r, int c) {
+    if (!is_stored(r, c)) return;
+    const int i = own_row(r);
+    const bool positive = pivots[i] > 0 && !isinf(pivots[i]);
+    const double pivot = positive ? pivots[i] : 1;  // The solves that follow must not meet a zero.
+    a(i, own_column(c)) = (i == own_column(c) ? make<T>(pivot) : own[r][c]) * rsqrt(pivot);
+    if (!positive) *failed = 1;
   });
 }
 

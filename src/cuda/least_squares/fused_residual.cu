@@ -126,17 +126,18 @@ __global__ void __launch_bounds__(threads, blocks<T>)
 }  // namespace
 
 template <class T>
+// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes the squares.
 void fused_normal_residual(Context& context, In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g, double* squares) {
   using N = Native<T>;
   Slab<N> slab{1 << ceil_log2(std::min<Index>(a.rows, threads)), static_cast<int>(a.columns), runs_down(a)};
   while (slab.bytes() > tuning::residual::slab_bytes<T>) slab.height /= 2;
   const Index parts =
       std::clamp<Index>(context.gpu().multiprocessors * blocks<N> / b.columns, 1, divide_up(a.rows, slab.height));
-  sum_in_parts<Precise<N>>(
-      context, a.columns + 1, b.columns, parts, NormalResult<N>{native(g), squares}, [&](auto sink) {
-        launch(context, project_slabs<N, NativeWide<N>>, {parts * b.columns, threads, slab.bytes()}, native(a),
-               native(x), native(b), slab, static_cast<int>(parts), sink);
-      });
+  const NormalResult<N> result{native(g), squares};
+  sum_in_parts<Precise<N>>(context, a.columns + 1, b.columns, parts, result, [&](auto sink) {
+    launch(context, project_slabs<N, NativeWide<N>>, {parts * b.columns, threads, slab.bytes()}, native(a), native(x),
+           native(b), slab, static_cast<int>(parts), sink);
+  });
 }
 
 #define PLUMBLINE_INSTANTIATE(T) \

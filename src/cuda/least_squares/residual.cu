@@ -179,7 +179,7 @@ template <class T> void GpuKernels<T>::normal_residual(In<T> a, In<W> x, In<W> b
   subtract_product<N>(context_, native(a), native(x), {native(b), {}, r});
   cuda::multiply<N>(context_, native(a.adjoint()), r.data, b.columns, {{}, native(g), {}});
   // The high parts of the residual, as real columns.
-  constexpr Index spacing = sizeof(PrecisePart<N>) / sizeof(double);
+  constexpr Index spacing = std::is_same_v<PrecisePart<N>, Doubled> ? 2 : 1;
   const Index reals = b.rows * (is_complex<T> ? 2 : 1);
   sum_squares(context_, {reinterpret_cast<const double*>(r.data), reals, b.columns, spacing, spacing * reals}, squares);
 }

@@ -39,7 +39,7 @@ void sum_squares(Context& context, In<double> a, double* squares) {
 
 template <class T> void GpuKernels<T>::column_squares(In<T> a, double* squares) {
   if constexpr (std::is_same_v<T, W>) {
-    constexpr Index reals = sizeof(T) / sizeof(double);
+    constexpr Index reals = is_complex<T> ? 2 : 1;
     sum_squares(context_,
                 {reinterpret_cast<const double*>(a.data), reals * a.rows, a.columns, 1, reals * a.column_stride},
                 squares);

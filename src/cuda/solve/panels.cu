@@ -1,7 +1,7 @@
 // Triangular solve for many right-hand sides. A block owns a panel of up to eight strips of strip.cuh, which share each
-// tile of L through shared memory. With panels enough to fill the GPU, a block takes its panel from top to bottom and
-// waits for nobody. With fewer, each block of rows is a block of its own, and counters say how far each strip has got;
-// several warps then share a strip's product, to shorten the chain.
+// tile of L through shared memory. If panels are short, or enough to fill the GPU, a block takes its panel from top to
+// bottom and waits for nobody. Otherwise each block of rows is a block of its own, and counters say how far each strip
+// has got. In a narrow panel, several warps share a strip's product, to shorten the chain.
 #include "cuda/device/launch.cuh"
 #include "cuda/solve/strip.cuh"
 
@@ -22,16 +22,16 @@ struct Schedule {
 };
 
 template <class T> struct alignas(16) Header {
-  Pivot<T> pivots[System<T>::side];
+  Pivot<T> pivots[PanelSystem<T>::side];
   unsigned ticket;
 };
 
 /// One warp's view of its block's work.
 template <class T> class PanelSolver {
  public:
-  static constexpr int side = System<T>::side;
+  static constexpr int side = PanelSystem<T>::side;
 
-  __device__ PanelSolver(const System<T>& system, const Schedule& schedule, unsigned panel)
+  __device__ PanelSolver(const PanelSystem<T>& system, const Schedule& schedule, unsigned panel)
       : system_(system),
         schedule_(schedule),
         strip_(Index{panel} * schedule.strips + warp_index() % schedule.strips),
@@ -109,7 +109,7 @@ template <class T> class PanelSolver {
     }
   }
 
-  const System<T>& system_;
+  const PanelSystem<T>& system_;
   const Schedule& schedule_;
   Index strip_;
   int sharer_;
@@ -120,7 +120,7 @@ template <class T> class PanelSolver {
 
 template <class T>
 __global__ void __launch_bounds__(most_warps* warp_size, tuning::solve::panel_blocks<T>)
-    solve_strips(System<T> system, Schedule schedule) {
+    solve_strips(PanelSystem<T> system, Schedule schedule) {
   unsigned ticket = blockIdx.x;
   if (schedule.counters) {
     unsigned& drawn = dynamic_shared<Header<T>>()->ticket;
@@ -140,15 +140,16 @@ __global__ void __launch_bounds__(most_warps* warp_size, tuning::solve::panel_bl
 
 }  // namespace
 
-template <class T> void solve_panels(Context& context, const System<T>& system) {
+template <class T> void solve_panels(Context& context, const PanelSystem<T>& system) {
   const Index strips = divide_up(system.b.columns, strip_width);
   const Index places = Index{context.gpu().multiprocessors} * tuning::solve::panel_blocks<T>;
+  const bool is_short = system.row_blocks() <= tuning::solve::most_unshared_blocks;
   Schedule schedule{.strips = 1};
   while (schedule.strips < std::min<Index>(strips, most_warps) &&
-         divide_up(strips, schedule.strips) * system.row_blocks() > places)
+         divide_up(strips, schedule.strips) * (is_short ? 1 : system.row_blocks()) > places)
     schedule.strips *= 2;
   schedule.panels = static_cast<unsigned>(divide_up(strips, schedule.strips));
-  const bool whole_panels = system.row_blocks() == 1 || schedule.panels >= places;
+  const bool whole_panels = is_short || std::cmp_greater_equal(schedule.panels, places);
 
   // The sharers join in the buffer that the diagonal block leaves free.
   schedule.sharers = schedule.strips == 1 ? 4 : std::min(2, most_warps / schedule.strips);
@@ -166,7 +167,7 @@ template <class T> void solve_panels(Context& context, const System<T>& system) 
          schedule);
 }
 
-#define PLUMBLINE_INSTANTIATE(T) template void solve_panels(Context&, const System<Native<T>>&);
+#define PLUMBLINE_INSTANTIATE(T) template void solve_panels(Context&, const PanelSystem<Native<T>>&);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cuda

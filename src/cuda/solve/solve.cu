@@ -20,21 +20,22 @@ template <class T> void solve_directly(Context& context, Triangular<T> t, Index 
     system.direction = -1;
   }
   const Index places = context.gpu().multiprocessors * tuning::solve::vector_blocks_per_multiprocessor;
-  if (b.columns == 1 || system.row_blocks() * b.columns <= places) return solve_vectors(context, system);
-  solve_panels(context, system);
+  const VectorSystem<Native<T>> vectors{system};
+  if (b.columns == 1 || vectors.row_blocks() * b.columns <= places) return solve_vectors<Native<T>>(context, vectors);
+  solve_panels<Native<T>>(context, {system});
 }
 
 template <class T> void solve_halves(Context& context, Triangular<T> t, Index position, T alpha, In<T> b, Out<T> x) {
   const Index n = b.rows;
-  if (n <= tuning::solve::most_direct_order || b.columns < tuning::solve::least_gemm_columns ||
-      n * b.columns <= tuning::solve::most_direct_elements)
+  if (n <= tuning::solve::most_direct_order<T> || b.columns < tuning::solve::least_gemm_columns ||
+      n * b.columns <= tuning::solve::most_direct_elements<T>)
     return solve_directly(context, t, position, alpha, b, x);
 
   struct Half {
     Index first;
     Index count;
   };
-  constexpr Index unit = tuning::solve::most_direct_order / 2;
+  constexpr Index unit = tuning::solve::most_direct_order<T> / 2;
   const Index top = divide_up(n / 2, unit) * unit;
   const Half early = t.lower ? Half{0, top} : Half{top, n - top};
   const Half late = t.lower ? Half{top, n - top} : Half{0, top};

@@ -13,12 +13,12 @@ constexpr int strip_width = 16;
 
 /// A tile of L in shared memory, by rows. Rows t and t + 4 of each eight are neighbours, as the tensor cores want them.
 template <class T> struct TriangleTile {
-  static constexpr int side = System<T>::side;
+  static constexpr int side = PanelSystem<T>::side;
   static constexpr int pitch = side + 4;  // Sixteen lanes that read four elements of four rows meet in no bank.
   static constexpr int size = side * pitch;
 
   /// The whole block starts to copy tile (block, step), without the diagonal and what lies above it.
-  __device__ void start(const System<T>& system, int block, int step) const {
+  __device__ void start(const PanelSystem<T>& system, int block, int step) const {
     const In<T> l = system.l;
     const int height = system.height(block);
     const int place = lane_index() / 4;
@@ -78,13 +78,13 @@ template <class E> class StripCursor {
 
 template <class T> class Strip {
  public:
-  static constexpr int tiles = System<T>::side / 8;
+  static constexpr int tiles = PanelSystem<T>::side / 8;
   static constexpr int size = tiles * 4 * warp_size;
 
   /// Zeros. Rows from `height` on hold anything later, and reach no others.
   __device__ explicit Strip(int height) : height_(height) {}
 
-  __device__ void load(const System<T>& system, Index top, Index first_column) {
+  __device__ void load(const PanelSystem<T>& system, Index top, Index first_column) {
     StripCursor<const T> b(system.b, top, height_, first_column);
 #pragma unroll
     for (int tile = 0; tile < tiles; ++tile) {

@@ -31,8 +31,6 @@ template <class R> __device__ Complex<R> reciprocal(Complex<R> a) {
 /// L x = alpha b for a lower triangle; an upper one is read backwards. If L is conjugated, kernels solve for the
 /// conjugate of x instead.
 template <class T> struct System {
-  static constexpr int side = tuning::solve::side<T>;
-
   In<T> l;
   bool unit_diagonal;
   T alpha;
@@ -41,11 +39,6 @@ template <class T> struct System {
   Index* zero_pivot;
   Index first_position;  // Of row 0 in the user's triangle, whose positions go up or down from there.
   int direction;
-
-  [[nodiscard]] constexpr int row_blocks() const { return static_cast<int>(divide_up(l.rows, side)); }
-  [[nodiscard]] __device__ int height(int block) const {
-    return static_cast<int>(std::min<Index>(side, l.rows - Index{block} * side));
-  }
 
   [[nodiscard]] __device__ bool takes_b_as_stored() const { return is_one(alpha) && l.conjugated == b.conjugated; }
   /// From a stored element of b.
@@ -64,6 +57,16 @@ template <class T> struct System {
     if (size == 0) return {make<T>(1 / real_part(l(i, i))), 1};
     return {reciprocal(l(i, i) * scale), scale};
   }
+};
+
+/// A System in blocks of rows.
+template <class T, int Side> struct Blocks : System<T> {
+  static constexpr int side = Side;
+
+  [[nodiscard]] constexpr int row_blocks() const { return static_cast<int>(divide_up(this->l.rows, side)); }
+  [[nodiscard]] __device__ int height(int block) const {
+    return static_cast<int>(std::min<Index>(side, this->l.rows - Index{block} * side));
+  }
 
   /// A whole warp looks for zeros among a block's pivots. Blocks call this in turn, so they need no atomic, which the
   /// host's memory would not support.
@@ -71,9 +74,9 @@ template <class T> struct System {
     for (int first = 0; first < side; first += warp_size) {
       const unsigned zeros = __ballot_sync(whole_warp, isinf(real_part(pivots[first + lane_index()].reciprocal)));
       if (zeros == 0 || lane_index() > 0) continue;
-      const int lowest = direction > 0 ? __ffs(static_cast<int>(zeros)) - 1 : 31 - __clz(static_cast<int>(zeros));
-      const Index position = first_position + direction * (Index{block} * side + first + lowest);
-      volatile Index* word = zero_pivot;
+      const int lowest = this->direction > 0 ? __ffs(static_cast<int>(zeros)) - 1 : 31 - __clz(static_cast<int>(zeros));
+      const Index position = this->first_position + this->direction * (Index{block} * side + first + lowest);
+      volatile Index* word = this->zero_pivot;
       if (position < *word) *word = position;
       __threadfence_system();
     }
@@ -81,14 +84,17 @@ template <class T> struct System {
   }
 };
 
+template <class T> using VectorSystem = Blocks<T, tuning::solve::vector_side<T>>;
+template <class T> using PanelSystem = Blocks<T, tuning::solve::panel_side<T>>;
+
 /// Between two looks at a result that is `distance` steps before this block's own.
 __device__ inline void pause(int distance) {
   if (distance >= tuning::solve::patient_distance) __nanosleep(tuning::solve::sleep_nanoseconds);
 }
 
 /// Solves each right-hand side by itself, with the shortest chain from one block of rows to the next.
-template <class T> void solve_vectors(Context& context, const System<T>& system);
+template <class T> void solve_vectors(Context& context, const VectorSystem<T>& system);
 /// Solves right-hand sides sixteen at a time, as products of matrices.
-template <class T> void solve_panels(Context& context, const System<T>& system);
+template <class T> void solve_panels(Context& context, const PanelSystem<T>& system);
 
 }  // namespace plumbline::backend::cuda

@@ -34,7 +34,7 @@ template <class T> __device__ T await_value(const T* slot, int distance) {
 }
 
 template <class T> struct Workspace {
-  static constexpr int side = System<T>::side;
+  static constexpr int side = VectorSystem<T>::side;
 
   T diagonal[side][side + 2];  // By columns.
   T partial[edge][side + 1];
@@ -85,8 +85,8 @@ template <class T, int Rows> __device__ void substitute(const Workspace<T>& shar
 
 /// Leaves in shared.partial the product of the block's rows, left of the diagonal, with the solution so far.
 template <class T>
-__device__ void multiply_known(const System<T>& system, int block, const T* published, Workspace<T>& shared) {
-  constexpr int side = System<T>::side;
+__device__ void multiply_known(const VectorSystem<T>& system, int block, const T* published, Workspace<T>& shared) {
+  constexpr int side = VectorSystem<T>::side;
   constexpr int count = side / edge;
   const In<T> l = system.l;
   const int row = runs_down(l) ? thread_index() % edge : thread_index() / edge;
@@ -131,8 +131,8 @@ __device__ void multiply_known(const System<T>& system, int block, const T* publ
 
 /// `tickets` starts at -1. With a single block of rows, it and `published` are null.
 template <class T>
-__global__ void __launch_bounds__(threads, 3) solve_rows(System<T> system, T* published, int* tickets) {
-  constexpr int side = System<T>::side;
+__global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system, T* published, int* tickets) {
+  constexpr int side = VectorSystem<T>::side;
   constexpr int rows = side / warp_size;
   __shared__ Workspace<T> shared;
   if (thread_index() == 0) shared.ticket = tickets ? atomicAdd(tickets, 1) + 1 : static_cast<int>(blockIdx.x);
@@ -171,7 +171,7 @@ __global__ void __launch_bounds__(threads, 3) solve_rows(System<T> system, T* pu
 
 }  // namespace
 
-template <class T> void solve_vectors(Context& context, const System<T>& system) {
+template <class T> void solve_vectors(Context& context, const VectorSystem<T>& system) {
   const Grid grid{system.row_blocks() * system.b.columns, threads};
   if (system.row_blocks() == 1) return launch(context, solve_rows<T>, grid, system, nullptr, nullptr);
   const Index count = system.b.rows * system.b.columns;
@@ -179,7 +179,7 @@ template <class T> void solve_vectors(Context& context, const System<T>& system)
   launch(context, solve_rows<T>, grid, system, scratch.data(), reinterpret_cast<int*>(scratch.data() + count));
 }
 
-#define PLUMBLINE_INSTANTIATE(T) template void solve_vectors(Context&, const System<Native<T>>&);
+#define PLUMBLINE_INSTANTIATE(T) template void solve_vectors(Context&, const VectorSystem<Native<T>>&);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cuda

@@ -77,7 +77,7 @@ template <class W> Temporary<W> complement(Algebra<W> device, In<W> projector, I
 }  // namespace
 
 template <class W> std::optional<Subspace<W>> Subspace<W>::find(Algebra<W> device, In<W> r, In<W> b, double tolerance) {
-  if (r.rows <= largest_host_order || tolerance < least_tolerance) return std::nullopt;
+  if (r.rows <= largest_host_order<W> || tolerance < least_tolerance) return std::nullopt;
   Temporary<W> projector = filter(device, r, tolerance * estimate_norm(device, r));
   if (!purify(device, projector)) return std::nullopt;
   const Temporary<W> diagonal = device.to_host(diagonal_of<W>(projector));

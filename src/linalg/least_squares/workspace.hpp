@@ -93,15 +93,16 @@ template <class W> class Algebra {
 };
 
 /// Up to these sizes, the host ends the algebra on a factor before a GPU has launched its kernels.
-inline constexpr Index largest_host_order = 128;
-inline constexpr Index most_host_sides = 16;
+template <class W> inline constexpr Index largest_host_order = backend::is_complex<W> ? 80 : 128;
+inline constexpr Index most_host_unknowns = 2048;
 
 /// The device makes the passes over A. The algebra on factors of the given order runs there too, unless they are small.
 template <class W> class Workspace {
  public:
   Workspace(Backend& backend, Index order, Index right_hand_sides)
       : device(backend),
-        factors(order <= largest_host_order && right_hand_sides <= most_host_sides ? Algebra<W>::host() : device) {}
+        factors(order <= largest_host_order<W> && order * right_hand_sides <= most_host_unknowns ? Algebra<W>::host()
+                                                                                                 : device) {}
   /// With everything in one place.
   explicit Workspace(Algebra<W> algebra) : device(algebra), factors(algebra) {}
 
