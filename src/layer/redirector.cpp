@@ -41,7 +41,8 @@ const redirect::Engine& engine() {
 bool has_same_cublas() {
   static const bool same = [] {
     int major = 0;
-    return VENDOR(cublasGetProperty)(MAJOR_VERSION, &major) == CUBLAS_STATUS_SUCCESS && major == CUBLAS_VER_MAJOR;
+    return setup.find_real("cublasGetProperty") != nullptr &&
+           VENDOR(cublasGetProperty)(MAJOR_VERSION, &major) == CUBLAS_STATUS_SUCCESS && major == CUBLAS_VER_MAJOR;
   }();
   return same;
 }
@@ -160,9 +161,9 @@ Verdict Redirector::offer_sparse(const Frame& frame) {
 }
 
 void Redirector::prepare_after(std::string_view name) {
-  // Creating a handle is slow anyway, and is never what a program times.
+  // Creating a handle is slow anyway, so the delay matters least here.
   const bool is_blas = name == "cublasInit" || name == "cublasCreate";
-  if (!setup.on_gpu || (!is_blas && name != "cusolverDnCreate")) return;
+  if (!setup.on_gpu || (!is_blas && (name != "cusolverDnCreate" || !has_same_cublas()))) return;
   const Library library = is_blas ? Library::cublas : Library::cusolver;
   const auto gpu = current_gpu();
   std::unique_lock lock(mutex_);

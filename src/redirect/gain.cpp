@@ -11,7 +11,7 @@ using contracts::Arguments;
 using model::Element;
 
 /// Microseconds for the smallest call. Ours include reading the call and checking its pointers.
-constexpr Times least{5, 9};
+constexpr Times least{5, 10};
 constexpr double bytes_per_microsecond = 3.5e6;
 
 double size(const Arguments& arguments, std::string_view name) {
@@ -60,7 +60,7 @@ struct SolveRates {
 
 constexpr std::array<std::pair<Element, SolveRates>, 4> solve_rates{{
     {Element::f32, {{0.063, 0.097, 0.24}, 14, 18, 32, 0.027, 0.066, 0.89, 4.8, 45}},
-    {Element::f64, {{0.067, 0.22, 0.32}, 2.1, 27, 28, 0.037, 0.054, 0.65, 5.8, 31}},
+    {Element::f64, {{0.067, 0.22, 0.32}, 2.1, 27, 28, 0.037, 0.054, 0.65, 5.8, 22}},
     {Element::c32, {{0.067, 0.14, 0.33}, 19, 23, 85, 0.056, 0.2, 2.7, 7.1, 150}},
     {Element::c64, {{0.084, 0.3, 0.37}, 7.1, 46, 94, 0.092, 0.13, 1.2, 18, 110}},
 }};

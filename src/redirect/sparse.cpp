@@ -12,13 +12,23 @@ namespace {
 
 using backend::CsrIndices;
 
+Verdict verdict_on(RowSurvey* survey) {
+  if (survey == nullptr || std::atomic_ref(survey->finished) == 0) return Verdict::structure_unknown;
+  return std::atomic_ref(survey->irregular) == 0 ? Verdict::replaced : Verdict::structure_irregular;
+}
+
 /// The surveys of one GPU's matrices. When it is full it starts afresh.
 class Surveys {
  public:
-  /// Null for a matrix that is new; unless `capturing`, its survey is queued.
+  /// Null for a matrix that is new. Unless `capturing`, it queues the survey if one is due.
   RowSurvey* find(Context& context, const CsrIndices& a, bool capturing) {
     const Key key{a.row_offsets, a.rows, a.entries};
-    if (const auto known = known_.find(key); known != known_.end()) return known->second;
+    if (const auto known = known_.find(key); known != known_.end()) {
+      auto& [survey, products] = known->second;
+      if (!capturing && verdict_on(survey) == Verdict::replaced && ++products % products_per_survey == 0)
+        survey_rows(context, a, survey);
+      return survey;
+    }
     if (capturing) return nullptr;
     if (slots_ == nullptr) {
       const backend::cuda::OutsideCapture outside;
@@ -30,15 +40,21 @@ class Surveys {
     RowSurvey* survey = slots_ + known_.size();
     *survey = {};
     survey_rows(context, a, survey);
-    known_.emplace(key, survey);
+    known_.emplace(key, Known{survey});
     return nullptr;
   }
 
  private:
   using Key = std::tuple<const void*, Index, Index>;
+  struct Known {
+    RowSurvey* survey;
+    Index products = 0;
+  };
   static constexpr std::size_t capacity = 4096;
+  /// The program may scatter the columns later, which a product does not notice.
+  static constexpr Index products_per_survey = 128;
 
-  std::map<Key, RowSurvey*> known_;
+  std::map<Key, Known> known_;
   RowSurvey* slots_ = nullptr;
 };
 
@@ -47,11 +63,6 @@ RowSurvey* find_survey(Context& context, const CsrIndices& a, bool capturing) {
   static auto& surveys = *new std::map<int, Surveys>;
   const std::scoped_lock lock(mutex);
   return surveys[context.gpu_index()].find(context, a, capturing);
-}
-
-Verdict verdict_on(RowSurvey* survey) {
-  if (survey == nullptr || std::atomic_ref(survey->finished) == 0) return Verdict::structure_unknown;
-  return std::atomic_ref(survey->irregular) == 0 ? Verdict::replaced : Verdict::structure_irregular;
 }
 
 template <class T> LateScalar<T> scalar_at(Address address, bool on_gpu) {

@@ -65,7 +65,8 @@ std::string setting(std::string_view name) {
   return value != nullptr ? value : "";
 }
 
-void open_channel() { channel(); }
+// The first write to the counters' file is slow in some sandboxes, and should not fall within a call that is timed.
+void open_channel() { channel().counters.used += 0; }
 
 void Provisional::confirm() const {
   Counter& counter = channel().counters.slots[counter_];

@@ -30,6 +30,9 @@ class OnGpu(Contracts, unittest.TestCase):
             {"replaced": calls, "out of memory, or another CUDA context or version": calls},
         )
 
+    def test_a_regular_matrix_stays_with_our_kernel(self):
+        self.assertEqual(self.run_scenarios("sparse_iteration", options=())["replaced"], {"cusparseSpMV": 139})
+
     def test_a_matrix_goes_back_to_the_vendor_once_its_rows_are_uneven(self):
         once = {"cusparseSpMV": 1}
         self.assertEqual(

@@ -129,6 +129,12 @@ void sparse_products() {
   }
 }
 
+/// Long enough for a second survey.
+void sparse_iteration() {
+  const Product product(real, Element::i32, {5000, 0});
+  for (int k = 0; k < 140; ++k) product.check(1, 0);
+}
+
 void sparse_rewrites() {
   const int entries = 5000;
   Product product(real, Element::i32, {entries, 0});

@@ -95,6 +95,7 @@ void hard_least_squares();
 void inner_calls();
 // sparse.cpp
 void sparse_products();
+void sparse_iteration();
 void sparse_rewrites();
 void sparse_graph();
 void sparse_other_forms();
