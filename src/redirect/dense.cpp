@@ -76,8 +76,8 @@ template <class T> class DenseCall {
     for (Index i = 0; !device_.is_gpu() && !a.unit && i < a.cells.rows; ++i)
       if (*pointer_to<T>(a.cells.at(i, i)) == T{}) return Verdict::bad_data;
     const T* late_alpha = alpha ? nullptr : on_gpu("alpha", formula_.result);
-    if (device_.is_gpu() && a.cells.rows > solve_tuning::most_direct_order &&
-        b.size() > solve_tuning::most_direct_elements)
+    if (device_.is_gpu() && a.cells.rows > solve_tuning::most_direct_order<T> &&
+        b.size() > solve_tuning::most_direct_elements<T>)
       rehearse_gemm(strided(b.dense()));
 
     const Index launched = Context::launches;
