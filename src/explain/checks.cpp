@@ -149,12 +149,14 @@ class Verify : public Watcher<std::unique_ptr<Verification>> {
   [[nodiscard]] bool concerns(const Call& call) const override { return call.violations.empty(); }
 
   std::unique_ptr<Verification> start(Inspection& inspection, const Reader& reader) override {
+    if (!inspection.thorough) return nullptr;
     return std::make_unique<Verification>(inspection.call, libraries_.settings(inspection.call), reader,
                                           libraries_.gpu());
   }
 
   void finish(Inspection& inspection, const Reader& reader, std::unique_ptr<Verification>& verification) override {
     if (!has_run(inspection) || inspection.faulty || inspection.spoiled) return;
+    if (!verification || !inspection.thorough) return pass_over(inspection, "its stream could not be waited for");
     Verdict verdict = verification->finish(reader);
     if (verdict.kind == Verdict::Kind::wrong && !inspection.call.plan.empty() &&
         updated_plans_.contains(inspection.call.arguments.value(inspection.call.plan)))

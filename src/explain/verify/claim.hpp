@@ -33,8 +33,8 @@ struct Claim {
   std::string right_name;
   Linear right;
   Allowance allowance;
-  bool by_rows = false;              ///< The lines are rows, not columns.
-  std::optional<Footprint> cells{};  ///< If set, the claim is about these elements alone.
+  bool by_rows = false;                 ///< The lines are rows, not columns.
+  std::optional<Footprint> triangle{};  ///< If set, the claim is about these cells alone.
   bool real_diagonal = false;
 };
 

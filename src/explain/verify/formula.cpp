@@ -88,7 +88,7 @@ Claims formula_claims(const Problem& problem) {
            .right = std::move(sum.value),
            .allowance = allowance,
            .by_rows = result.rows < result.columns,
-           .cells = result.cells.at,
+           .triangle = result.structure != Structure::general ? std::optional(result.cells.at) : std::nullopt,
            .real_diagonal = result.real_diagonal}};
 }
 

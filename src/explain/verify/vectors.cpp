@@ -36,7 +36,8 @@ Rotation modified_rotation(const Matrix& p) {
 /// Libraries differ in the signs that they choose, so only what a rotation does is claimed.
 Claims makes_rotation(const Problem& problem) {
   const Number a = problem.input("a").at(0);
-  const Number b = problem.input("b").at(0);
+  const bool by_value = problem.call.scalar("b").has_value();  // In the legacy API's complex forms.
+  const Number b = by_value ? problem.scalar("b") : problem.input("b").at(0);
   const Number c = problem.output("c").at(0);
   const Number s = problem.output("s").at(0);
   Allowance allowance = problem.of_norms(8, {magnitude(a) + magnitude(b)});

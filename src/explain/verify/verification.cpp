@@ -53,7 +53,8 @@ Verification::Verification(const Call& verified, const Settings& settings, const
     if (!arithmetic.known) throw Undecided("doubles are emulated in fixed point");
     for (const Operand& operand : call.operands) {
       if (operand.role == Role::data && operand.element == Element::byte) throw Undecided("it has 8-bit floats");
-      if (!operand.reads() || operand.role == Role::pointers || !is_overwritten(operand)) continue;
+      if (!operand.reads() || operand.role == Role::pointers || call.scalar(operand.name) || !is_overwritten(operand))
+        continue;
       for (Index part = 0; part < operand.parts(); ++part)
         kept_[&operand].push_back(fetch(operand, operand.part(part), true));
     }

@@ -1,0 +1,237 @@
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "emulation/reference/problem.hpp"
+#include "emulation/reference/reference.hpp"
+#include "explain/expect/judgement.hpp"
+#include "explain/host_call.hpp"
+#include "explain/matrix.hpp"
+
+namespace plumbline::explain {
+namespace {
+
+using Mistake = std::function<void(Arguments&)>;
+
+/// As the layer and the launcher do it. A call that is not safe is recorded without being run.
+Judgement judged(const HostCall& host, const Arguments& arguments, const std::string& text, bool runs = true) {
+  const auto expected = io::parse_expected(text, "test");
+  const Call call = contracts::describe(arguments);
+  Recording recording = Recording::before(call, {}, host);
+  if (runs) emulation::compute(call);
+  if (runs) recording.add_results(call, std::ssize(expected), host);
+  return judge(Recording::decode(recording.encode()), expected);
+}
+
+/// Runs the call, and prints its last result in memory order, or row by row.
+std::string printed(const HostCall& host, const Arguments& arguments, bool by_rows = false, int digits = 7) {
+  const Call call = contracts::describe(arguments);
+  emulation::compute(call);
+  const auto result = std::find_if(call.operands.rbegin(), call.operands.rend(), is_result);
+  const Matrix matrix(host.read(result->cells, result->space).value_or(Cells{}), *result);
+  std::string text;
+  for (Index k = 0; k < matrix.rows * matrix.columns; ++k) {
+    const Number value =
+        by_rows ? matrix.at(k / matrix.columns, k % matrix.columns) : matrix.at(k % matrix.rows, k / matrix.rows);
+    text += fmt::format("{0:.{2}e}{1:+.{2}e}j ", value.real(), value.imag(), digits - 1);
+  }
+  return text;
+}
+
+/// Does what the report says, from its text alone.
+Arguments corrected(const Arguments& wrong, const model::Changes& changes) {
+  Arguments arguments = wrong;
+  for (const auto& [name, text] : changes) {
+    if (name == "routine") {
+      arguments.routine = contracts::find_routine(text + "_v2");
+    } else if (Argument& argument = *arguments.find(name); argument.number) {
+      argument.number = io::parse_expected(text, "change").front().value;
+    } else if (argument.kind == contracts::Kind::pointer) {
+      argument.value = wrong.value(text);
+    } else {
+      for (argument.value = -200; argument.value < 200 && wrong.spell(argument) != text;) ++argument.value;
+    }
+  }
+  return arguments;
+}
+
+Mistake set(std::string_view name, Index value) {
+  return [=](Arguments& a) { a.find(name)->value = value; };
+}
+Mistake scale(std::string_view name, Number value) {
+  return [=](Arguments& a) { a.find(name)->number = value; };
+}
+Mistake exchange(std::string_view first, std::string_view second) {
+  return [=](Arguments& a) {
+    std::swap(a.find(first)->value, a.find(second)->value);
+    std::swap(a.find(first)->number, a.find(second)->number);
+  };
+}
+Mistake both(Mistake first, Mistake second) {
+  return [first = std::move(first), second = std::move(second)](Arguments& a) {
+    first(a);
+    second(a);
+  };
+}
+
+struct Planted {
+  const char* symbol;
+  HostCall::Values values;
+  Mistake mistake;
+  Mistake intent = [](Arguments&) {};
+  bool runs = true;
+};
+
+std::vector<Planted> planted_mistakes() {
+  const HostCall::Values square{{"m", 4}, {"n", 4}, {"k", 4}};
+  const HostCall::Values tight{{"m", 4}, {"n", 3}, {"k", 5}, {"lda", 4}, {"ldb", 5}, {"ldc", 4}};
+  const HostCall::Values band{{"m", 6}, {"n", 6}, {"kl", 2}, {"ku", 1}, {"lda", 4}};
+  const auto row_major =
+      both(both(exchange("A", "B"), exchange("m", "n")), both(set("lda", 3), both(set("ldb", 5), set("ldc", 3))));
+  return {
+      {"cublasDgemm_v2", {}, set("transa", 1)},
+      {"cublasSgemm_v2", square, both(set("transa", 1), set("transb", 1))},
+      {"cublasDgemm_v2", square, exchange("A", "B")},
+      {"cublasDgemm_v2", tight, row_major},
+      {"cublasDgemm_v2", {}, exchange("m", "n")},
+      {"cublasDgemm_v2", {}, set("lda", 7)},
+      {"cublasDgemm_v2", tight, set("ldb", 7)},
+      {"cublasDgemm_v2", {}, exchange("alpha", "beta")},
+      {"cublasDgemm_v2", {}, scale("beta", 1), scale("beta", 0)},
+      {"cublasDgemm_v2", {}, scale("beta", 0), scale("beta", 1)},
+      {"cublasZgemm_v2", {{"transa", 2}}, set("transa", 1)},
+      {"cublasDgemm_v2", square, both(both(set("transb", 1), scale("alpha", -0.75)), set("lda", 4))},
+      {"cublasDgemv_v2", square, set("trans", 1)},
+      {"cublasSgemv_v2", {{"lda", 7}}, both(both(set("trans", 1), exchange("m", "n")), set("lda", 5))},
+      {"cublasDgemv_v2", {}, set("incx", 2)},
+      {"cublasCgemv_v2", {}, scale("alpha", {-0.75, -0.25})},
+      {"cublasDtrsm_v2", square, set("side", 1)},
+      {"cublasDtrsm_v2", {}, set("uplo", 1)},
+      {"cublasStrsm_v2", {{"diag", 1}}, set("diag", 0)},
+      {"cublasZtrsm_v2", {{"trans", 1}}, set("trans", 2)},
+      {"cublasDtrsv_v2", {}, both(set("uplo", 1), set("trans", 1))},
+      {"cublasStrsv_v2", {}, set("diag", 1)},
+      {"cublasDgbmv_v2", band, exchange("kl", "ku")},
+      {"cublasSgbmv_v2", band, set("trans", 1)},
+      {"cublasDgbmv_v2", band, set("lda", 6)},
+      {"cublasDgeam", square, set("transb", 1)},
+      {"cublasDgeam", {}, scale("beta", 0.5)},
+      {"cublasSgeam", {}, exchange("A", "B")},
+      {"cublasZdotc_v2", {}, [](Arguments& a) { a.routine = contracts::find_routine("cublasZdotu_v2"); }},
+      {"cublasZdotc_v2", {}, exchange("x", "y")},
+      {"cublasDdot_v2", {}, set("incy", -1)},
+      {"cusparseSpMV", {}, set("opA", 1)},
+      {"cusparseSpMV", {}, scale("beta", 1), scale("beta", 0)},
+      {"cusparseSpMV", {{"matA.idxBase", 1}}, set("matA.idxBase", 0), [](Arguments&) {}, false},
+      {"cublasDsymv_v2", {}, set("uplo", 1)},
+      {"cusolverDnDpotrs", {}, set("uplo", 1)},
+      {"cusolverDnDgetrs", {}, set("trans", 1)},
+  };
+}
+
+constexpr Index spare = 60;
+
+TEST(Expect, TheProposedChangesGiveTheExpectedNumbers) {
+  for (int index = 0; const Planted& planted : planted_mistakes())
+    for (unsigned seed = 0; seed < 2; ++seed, ++index) {
+      SCOPED_TRACE(fmt::format("mistake {} in {}, seed {}", index / 2, planted.symbol, seed));
+      const auto fresh = [&](const std::function<std::string(HostCall&)>& use) {
+        HostCall host(*contracts::find_routine(planted.symbol), planted.values, seed, spare);
+        planted.intent(host.arguments);
+        return use(host);
+      };
+      const std::string expected = fresh([&](HostCall& host) { return printed(host, host.arguments, seed == 1); });
+      model::Changes changes;
+      const std::string evidence = fresh([&](HostCall& host) {
+        planted.mistake(host.arguments);
+        const model::Finding finding =
+            judged(host, host.arguments, expected, planted.runs).finding.value_or(model::Finding{});
+        changes = finding.changes;
+        return finding.evidence;
+      });
+      ASSERT_FALSE(changes.empty()) << evidence;
+      const bool by_rows = evidence.find("gives the expected numbers as a column-major") != std::string::npos;
+      EXPECT_EQ(expected, fresh([&](HostCall& host) {
+                  planted.mistake(host.arguments);
+                  return printed(host, corrected(host.arguments, changes), by_rows);
+                }))
+          << evidence;
+    }
+}
+
+TEST(Expect, EveryOtherBandPackingIsRecognised) {
+  const HostCall::Values values{{"m", 7}, {"n", 6}, {"kl", 2}, {"ku", 1}, {"lda", 7}};
+  const contracts::Routine& gbmv = *contracts::find_routine("cublasDgbmv_v2");
+  const HostCall meant(gbmv, values, 1, spare);
+  const std::string expected = printed(meant, meant.arguments);
+  const Operand band = *contracts::describe(meant.arguments).find("A");
+  for (const model::Packing& packing : model::other_packings) {
+    const HostCall host(gbmv, values, 1, spare);
+    emulation::for_each_cell(band.cells, [&](Index i, Index j, void* cell) {
+      reinterpret_cast<double*>(host.arguments.value("A"))[packing.index(model::band_of(band.cells, 7), i, j)] =
+          *static_cast<double*>(cell);
+    });
+    const model::Finding finding = judged(host, host.arguments, expected).finding.value_or(model::Finding{});
+    EXPECT_EQ(finding.changes, (model::Changes{{"A", "element (i, j) at A[1 + i - j + j * 7]"}})) << packing.formula;
+    EXPECT_NE(finding.evidence.find(packing.description), std::string::npos) << finding.evidence;
+  }
+}
+
+TEST(Expect, RandomExpectationsGetNoExplanation) {
+  std::mt19937 engine(1);  // NOLINT(*-random-generator-seed): the test must repeat.
+  std::normal_distribution<double> draw;
+  const std::vector<std::pair<const char*, int>> outputs{
+      {"cublasDgemm_v2", 4}, {"cublasSgemv_v2", 2}, {"cublasDtrsv_v2", 2}, {"cublasDdot_v2", 1}};
+  for (const auto& [symbol, count] : outputs)
+    for (unsigned seed = 0; seed < (count == 4 ? 6 : 60); ++seed) {
+      std::string text;
+      for (int k = 0; k < count; ++k) text += fmt::format("{:.{}f} ", draw(engine), seed % 3);
+      const HostCall host(*contracts::find_routine(symbol), {{"m", 2}, {"n", 2}}, seed, spare);
+      const model::Finding finding = judged(host, host.arguments, text).finding.value_or(model::Finding{});
+      EXPECT_TRUE(finding.changes.empty()) << text << "\n" << finding.evidence << "\n" << finding.fix;
+    }
+}
+
+TEST(Expect, AnExplanationNeedsEnoughDigits) {
+  const auto finding = [](int digits) {
+    const contracts::Routine& dot = *contracts::find_routine("cublasDdot_v2");
+    const HostCall meant(dot, {{"incx", 2}}, 3);
+    HostCall host(dot, {{"incx", 2}}, 3);
+    host.arguments.find("incx")->value = 1;
+    return judged(host, host.arguments, printed(meant, meant.arguments, false, digits))
+        .finding.value_or(model::Finding{});
+  };
+  EXPECT_NE(finding(2).fix.find("type more digits"), std::string::npos);
+  EXPECT_TRUE(finding(2).changes.empty());
+  EXPECT_EQ(finding(6).changes, (model::Changes{{"incx", "2"}}));
+}
+
+TEST(Expect, MoreDigitsThanTheArithmeticHasStillMatch) {
+  for (const std::string name : {"gemm_v2", "trsm_v2", "dot_v2"})
+    for (unsigned seed = 0; seed < 10; ++seed) {
+      const HostCall twice(*contracts::find_routine("cublasD" + name), {}, seed);
+      const HostCall single(*contracts::find_routine("cublasS" + name), {}, seed);
+      const Call from = contracts::describe(twice.arguments);
+      for (const Operand& operand : contracts::describe(single.arguments).operands)
+        if (operand.role == Role::data)
+          emulation::for_each_cell(operand.cells, [&](Index i, Index j, void* cell) {
+            *static_cast<float*>(cell) = *reinterpret_cast<const double*>(from.find(operand.name)->cells.at(i, j));
+          });
+      EXPECT_NE(
+          judged(single, single.arguments, printed(twice, twice.arguments, false, 17)).note.find("in memory order"),
+          std::string::npos)
+          << name;
+    }
+}
+
+TEST(Expect, EigenvectorsMatchWithEitherSign) {
+  const contracts::Routine& syevd = *contracts::find_routine("cusolverDnDsyevd");
+  const HostCall meant(syevd, {}, 1);
+  std::string negated;
+  for (const io::TypedNumber& number : io::parse_expected(printed(meant, meant.arguments, true), "test"))
+    negated += fmt::format("{:.5f} ", -number.value.real());
+  const HostCall host(syevd, {}, 1);
+  EXPECT_NE(judged(host, host.arguments, negated).note.find("up to the signs"), std::string::npos);
+}
+
+}  // namespace
+}  // namespace plumbline::explain

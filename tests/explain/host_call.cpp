@@ -1,0 +1,122 @@
+#include "explain/host_call.hpp"
+
+#include "emulation/reference/problem.hpp"
+
+namespace plumbline::explain {
+namespace {
+
+using contracts::Kind;
+
+constexpr Index real_double = 1;  // CUDA_R_64F
+constexpr Index entries_per_row = 3;
+
+Index usual_value(const contracts::Parameter& parameter, const HostCall::Values& values) {
+  const std::string_view name = parameter.name;
+  if (const auto given = values.find(name); given != values.end()) return given->second;
+  if (parameter.kind == Kind::data_type) return real_double;
+  if (parameter.kind == Kind::compute_type) return 70;  // CUBLAS_COMPUTE_64F
+  if (parameter.kind == Kind::letter) return 'S';
+  if (parameter.kind == Kind::eigen_mode || name.starts_with("inc")) return 1;
+  if (parameter.kind == Kind::pointer) return 8;  // Not null, so that optional arrays are used.
+  if (parameter.kind != Kind::integer) return 0;
+  if (name.starts_with("ld")) return 2 + std::max(values.at("m"), values.at("n"));
+  if (name.starts_with("stride") || name == "batchStride") return 200;
+  return 2;
+}
+
+}  // namespace
+
+HostCall::HostCall(const contracts::Routine& routine, Values values, unsigned seed, Index spare)
+    : arguments{&routine}, engine_(seed) {
+  values.insert({{"m", 7}, {"n", 5}, {"k", 4}, {"nnz", 3 * 7}});
+  for (const contracts::Parameter& parameter : routine.parameters) {
+    Argument& argument = arguments.list.emplace_back(Argument{parameter, usual_value(parameter, values)});
+    const bool is_input = routine.family != "rotg";
+    if (const std::string_view name = argument.name; name == "alpha" || name == "y1" || (name == "c" && is_input))
+      argument.number = 0.75;
+    if (const std::string_view name = argument.name; name == "beta" || (name == "s" && is_input))
+      argument.number = -0.5;
+    if (argument.number && model::is_complex(argument.element)) *argument.number += Number{0, 0.25};
+  }
+  if (arguments.find("matA") != nullptr) describe_sparse_product(values);
+  allocate(spare);
+}
+
+void HostCall::describe_sparse_product(const Values& values) {
+  const Index order = values.at("m");
+  for (const char* name : {"matA.rows", "matA.cols", "vecX.size", "vecY.size"})
+    arguments.add(name, Kind::integer, order);
+  arguments.add("matA.nnz", Kind::integer, entries_per_row * order);
+  arguments.add("matA.idxBase", Kind::index_base, values.contains("matA.idxBase") ? values.at("matA.idxBase") : 0);
+  arguments.add("matA.fillMode", Kind::fill, 0);
+  for (const char* name : {"matA.offsets", "matA.indices"})
+    arguments.add(name, Kind::pointer, 8).element = Element::i32;
+  for (const char* name : {"matA.values", "vecX.values", "vecY.values"})
+    arguments.add(name, Kind::pointer, 8).element = Element::f64;
+}
+
+void HostCall::allocate(Index spare) {
+  const Call sizes = contracts::describe(arguments);
+  for (const Operand& operand : sizes.operands) {
+    Argument* argument = arguments.find(operand.name, ".values");
+    if (argument == nullptr) argument = arguments.find(operand.name);
+    if (argument == nullptr || argument->number || operand.role == Role::workspace || operand.role == Role::pointers)
+      continue;
+    // An argument may be two operands, so each array is as long as the longest of its name.
+    Address bytes = 0;
+    for (const Operand& other : sizes.operands)
+      if (other.name == operand.name && other.role != Role::pointers && !other.cells.empty())
+        bytes = std::max(bytes, other.cells.range().end - other.pointer);
+    const auto make = [&] {
+      auto& array = arrays_.emplace_back((bytes + spare * operand.cells.element_bytes) / sizeof(Number) + 1);
+      auto* first = reinterpret_cast<char*>(array.data());
+      std::uniform_real_distribution<double> draw(-1, 1);
+      for (Index at = 0; at + operand.cells.element_bytes <= std::ssize(array) * Index{sizeof(Number)};
+           at += operand.cells.element_bytes)
+        model::store(operand.element, first + at, {draw(engine_), draw(engine_)});
+      return reinterpret_cast<Address>(first);
+    };
+    if (operand.indirect) argument->targets = std::make_shared<std::vector<Address>>(std::vector{make(), make()});
+    argument->value = static_cast<Index>(make());
+  }
+  const Call call = contracts::describe(arguments);
+  for (const Operand& operand : call.operands)
+    if (operand.reads() && operand.role != Role::pointers && !call.scalar(operand.name)) fill(call, operand);
+}
+
+void HostCall::fill(const Call& call, const Operand& operand) {
+  const auto& sparse = call.sparse;
+  const bool divides = call.operation != Operation::formula || !call.formula.divisor.operand.empty();
+  const auto value_for = [&](Index i, Index j, Number now, Index batch) -> Number {
+    const auto number = [](Index value) { return static_cast<double>(value); };
+    if (operand.role == Role::pivots) return number(std::min(i + 2, operand.limit));
+    if (sparse && operand.name == sparse->minor)
+      return number(sparse->base + (i / entries_per_row + i % entries_per_row * 2) % sparse->columns);
+    if (sparse && operand.name == sparse->major)
+      return number(sparse->base +
+                    (sparse->format == contracts::Sparse::Format::coo ? i / entries_per_row : i * entries_per_row));
+    if (operand.name == "param" && i == 0) return -1;
+    if (operand.name == "d" || operand.name == "d1" || operand.name == "d2") return 4;
+    if (operand.name == "tau") {  // What makes the reflector orthogonal.
+      const auto vectors = emulation::Problem{call, batch}.read<Number>(*call.find("A"));
+      double square = 1;
+      for (Index row = 0; row < vectors.rows; ++row) square += std::norm(vectors(row, i));
+      return 2 / square;
+    }
+    return divides && i == j && operand.storage != Storage::vector ? 9 + now.real() : now;
+  };
+  for (Index batch = 0; batch < call.batches; ++batch)
+    emulation::for_each_cell(operand.member(batch), [&](Index i, Index j, void* cell) {
+      model::store(operand.element, cell, value_for(i, j, model::load(operand.element, cell), batch));
+    });
+}
+
+ByteRange HostCall::allocation(Address address) const {
+  for (const std::vector<Number>& array : arrays_) {
+    const auto begin = reinterpret_cast<Address>(array.data());
+    if (address - begin < array.size() * sizeof(Number)) return {begin, begin + array.size() * sizeof(Number)};
+  }
+  return {};
+}
+
+}  // namespace plumbline::explain

@@ -1,0 +1,128 @@
+#include <gtest/gtest.h>
+
+#include "emulation/reference/reference.hpp"
+#include "explain/host_call.hpp"
+#include "explain/verify/verification.hpp"
+
+namespace plumbline::explain {
+namespace {
+
+using contracts::Routine;
+using Kind = Verdict::Kind;
+
+void* cell_of(const Operand& operand, Index row, Index column, Index batch = 0) {
+  return reinterpret_cast<void*>(operand.member(batch).at(row, column));
+}
+
+/// The verdict after the reference has run and `damage` has been done.
+Verdict verdict_on(const HostCall& host, const std::function<void(const Call&)>& damage,
+                   const Settings& settings = {}) {
+  const Call call = contracts::describe(host.arguments);
+  Verification verification(call, settings, host, nullptr);
+  emulation::compute(call);
+  damage(call);
+  return verification.finish(host);
+}
+
+/// Those with descriptors and legacy results are run whole by command_test.py.
+bool is_made_up_easily(const Routine& routine) {
+  const auto has = [&](std::string_view name) {
+    return std::ranges::count(routine.parameters, name, &contracts::Parameter::name) > 0;
+  };
+  return routine.step == contracts::Step::compute && !routine.legacy && !has("elemSize") && !has("matB") &&
+         !has("Adesc") && !has("group_count") && !routine.name.starts_with("cusolverDnIRSX") &&
+         routine.family != "rotmg";
+}
+
+TEST(Verify, EveryResultOfEveryRoutineIsCaughtWithOneWrongElement) {
+  int caught = 0;
+  for (const Routine& routine : contracts::all_routines()) {
+    if (!is_made_up_easily(routine)) continue;
+    SCOPED_TRACE(routine.name);
+    HostCall::Values values{{"copyValues", 1}, {"nrhs", routine.name.ends_with("potrsBatched") ? 1 : 2}};
+    if (routine.name.find("gemmEx") != std::string::npos || routine.name.find("Ex") == routine.name.find("rk") + 2 ||
+        routine.name.find("3mEx") != std::string::npos)
+      for (const char* type : {"Atype", "Btype", "Ctype"}) values[type] = routine.name.starts_with("cublasS") ? 0 : 4;
+    const Call call = contracts::describe(HostCall(routine, values, 1).arguments);
+    ASSERT_TRUE(call.violations.empty()) << call.violations.front().message;
+    const Verdict untouched = verdict_on(HostCall(routine, values, 1), [](const Call&) {});
+    EXPECT_EQ(untouched.kind, Kind::right) << untouched.text;
+    for (std::size_t index = 0; index < call.operands.size(); ++index) {
+      // A rotation's b comes back in a code that libraries do not agree on.
+      if (!is_result(call.operands[index]) || call.operands[index].name == "b") continue;
+      const Verdict verdict = verdict_on(HostCall(routine, values, 1), [&](const Call& done) {
+        const Operand& result = done.operands[index];
+        void* cell = cell_of(result, result.cells.rows > 1 ? 1 : 0, 0, done.batches - 1);
+        model::store(result.element, cell, model::load(result.element, cell) + 1.0);
+      });
+      EXPECT_EQ(verdict.kind, Kind::wrong) << call.operands[index].name << ": " << verdict.text;
+      ++caught;
+    }
+  }
+  EXPECT_GT(caught, 600);
+}
+
+TEST(Verify, ProbesFindAnyOneElementOfALargeResult) {
+  std::mt19937 engine(1);  // NOLINT(*-random-generator-seed): the test must repeat.
+  for (const char* symbol : {"cublasSgemm_v2", "cublasZherk_v2", "cublasDtrsm_v2", "cusolverDnDgetrf",
+                             "cusolverDnZpotrs", "cusolverDnDgeqrf", "cusolverDnDsyevd", "cusolverDnDgesvd"})
+    for (unsigned seed = 0; seed < 4; ++seed) {
+      const HostCall host(*contracts::find_routine(symbol),
+                          {{"m", 80}, {"n", 70}, {"k", 90}, {"nrhs", 60}, {"trans", seed % 2 * 2}}, seed);
+      const Verdict verdict = verdict_on(host, [&](const Call& call) {
+        const Operand& result = *std::ranges::find_if(
+            call.operands, [](const Operand& o) { return is_result(o) && o.storage == Storage::full; });
+        const auto column = static_cast<Index>(engine() % 50);
+        void* cell = cell_of(result, column + static_cast<Index>(engine() % 20), column);
+        model::store(result.element, cell, model::load(result.element, cell) + 0.01);
+      });
+      EXPECT_EQ(verdict.kind, Kind::wrong) << symbol << " " << seed;
+    }
+}
+
+TEST(Verify, TheBoundFollowsTheComputeTypeAndMathMode) {
+  const auto off_by = [](double error, Index compute_type, Index math_mode) {
+    const HostCall host(*contracts::find_routine("cublasGemmEx"),
+                        {{"Atype", 0}, {"Btype", 0}, {"Ctype", 0}, {"computeType", compute_type}}, 1);
+    return verdict_on(host, [&](const Call& call) { *static_cast<float*>(cell_of(*call.find("C"), 1, 1)) += error; },
+                      {math_mode})
+        .kind;
+  };
+  constexpr Index full = 68;
+  constexpr Index fast_bfloat = 75;
+  constexpr Index fast_tf32 = 77;
+  constexpr Index tf32_math = 3;
+  EXPECT_EQ(off_by(2e-7, full, 0), Kind::right);
+  EXPECT_EQ(off_by(3e-4, full, 0), Kind::wrong);
+  EXPECT_EQ(off_by(3e-4, full, tf32_math), Kind::right);
+  EXPECT_EQ(off_by(3e-4, fast_tf32, 0), Kind::right);
+  EXPECT_EQ(off_by(5e-3, fast_tf32, 0), Kind::wrong);
+  EXPECT_EQ(off_by(5e-3, fast_bfloat, 0), Kind::right);
+  EXPECT_EQ(off_by(0.1, fast_bfloat, 0), Kind::wrong);
+}
+
+TEST(Verify, AnIllConditionedSolveGetsNoVerdictForAnErrorThatInversionCouldMake) {
+  const auto verdict = [](double diagonal) {
+    const HostCall host(*contracts::find_routine("cublasDtrsv_v2"), {{"n", 30}}, 1);
+    const Call call = contracts::describe(host.arguments);
+    for (Index i = 0; i < 30; ++i) *static_cast<double*>(cell_of(*call.find("A"), i, i)) = diagonal;
+    return verdict_on(host,
+                      [](const Call& done) { *static_cast<double*>(cell_of(*done.find("x"), 29, 0)) *= 1 + 1e-7; })
+        .kind;
+  };
+  EXPECT_EQ(verdict(9), Kind::wrong);
+  EXPECT_EQ(verdict(0.05), Kind::undecided);
+}
+
+TEST(Verify, ANanIsWrongOnlyWhereNothingCouldOverflow) {
+  const auto verdict = [](double alpha) {
+    HostCall host(*contracts::find_routine("cublasSgemv_v2"), {}, 1);
+    host.arguments.find("alpha")->number = alpha;
+    return verdict_on(host, [](const Call& call) { *static_cast<float*>(cell_of(*call.find("y"), 2, 0)) = NAN; }).kind;
+  };
+  EXPECT_EQ(verdict(1), Kind::wrong);
+  EXPECT_EQ(verdict(3e38), Kind::undecided);
+}
+
+}  // namespace
+}  // namespace plumbline::explain
