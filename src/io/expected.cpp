@@ -22,6 +22,7 @@ constexpr std::size_t most_bytes = std::size_t{64} << 20U;
 constexpr std::string_view separators = " \t\f\v[](){},;|\"'";
 
 bool has_any(std::string_view text, std::string_view characters) { return text.find_first_of(characters) != none; }
+bool is_blank(std::string_view text) { return text.find_first_not_of(" \t") == none; }
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
 bool is_letter(unsigned char c) { return std::isalpha(c) != 0; }
 
@@ -33,7 +34,11 @@ bool is_letter(unsigned char c) { return std::isalpha(c) != 0; }
 /// Without comments, and without what follows the values in "tensor([1., 2.], device='cuda:0')". A web page's minus
 /// signs and no-break spaces become plain ones.
 std::string plain_text(std::string_view line) {
-  for (const std::string_view mark : {"#", "//", " %", "\t%", "dtype=", "device=", "grad_fn=", "requires_grad="})
+  // A spreadsheet's error value is no comment.
+  constexpr std::array errors{"#DIV/0!", "#N/A", "#NUM!", "#REF!", "#VALUE!", "#NAME?"};
+  if (std::ranges::none_of(errors, [&](const char* error) { return line.find(error) != none; }))
+    line = line.substr(0, line.find('#'));
+  for (const std::string_view mark : {"```", "//", " %", "\t%", "dtype=", "device=", "grad_fn=", "requires_grad="})
     line = line.substr(0, line.find(mark));
   std::string text;
   for (std::size_t i = 0; i < line.size() && line.front() != '%';) {
@@ -98,7 +103,7 @@ class Parser {
   [[nodiscard]] bool is_title(const std::vector<Word>& words) const {
     const auto is_number = [](const Word& word) { return parse_typed(word.text).has_value(); };
     const char first = words.front().text.front();
-    return count_ == 0 && !is_number(words.front()) && !is_digit(first) && !has_any("+-.", {&first, 1}) &&
+    return count_ == 0 && !is_number(words.front()) && !is_digit(first) && !has_any("+-.#", {&first, 1}) &&
            2 * std::ranges::count_if(words, is_number) <= std::ssize(words);
   }
 
@@ -132,41 +137,56 @@ class Parser {
     lines_.fail(fmt::format("{} is not a number", quote(word)));
   }
 
+  /// Refuses what a spreadsheet writes for an empty cell or a negative number.
+  void require_plain(const Word& word, bool first, bool alone) const {
+    if (bracketed_) return;
+    if (word.gap == ",," || word.gap == ";;" || (first && (word.gap == "," || word.gap == ";")))
+      lines_.fail(fmt::format("a number is missing before {}", quote(word.text)));
+    if (!alone && word.gap.ends_with('(') && word.rest.starts_with(')'))
+      lines_.fail(fmt::format("'({})' could be negative: write a minus sign, or no parentheses", word.text));
+  }
+
+  /// `words` are those that start a number. A comma between digits separates them, unless something else does too.
+  void require_clear_commas(const std::vector<Word>& words) const {
+    std::string_view doubtful;
+    bool other_separator = false;
+    for (std::size_t i = 1; i < words.size(); ++i) {
+      const auto& [gap, text, rest] = words[i];
+      const Word& before = words[i - 1];
+      const bool tight = gap == "," && is_digit(text.front()) && is_digit(before.text.back());
+      if (tight) doubtful = {before.text.begin(), text.end()};
+      const bool leading_zero = text.size() > 1 && text[0] == '0' && is_digit(text[1]);
+      other_separator = other_separator || is_blank(gap) || (has_any(gap, ";|") && !bracketed_) ||
+                        (tight && (before.gap.ends_with('"') || leading_zero));
+    }
+    if (other_separator && !doubtful.empty())
+      lines_.fail(fmt::format(
+          "{} could be one number or two: write a decimal point and no thousands separator, or a space after the comma",
+          quote(doubtful)));
+  }
+
   [[nodiscard]] Row numbers_of(const std::vector<Word>& words) const {
     Row row;
-    std::string_view tight_comma;  // "1,5"
-    bool other_separator = false;
+    std::vector<Word> starts;
     for (std::size_t i = 0; i < words.size(); ++i) {
       const Word& word = words[i];
       const Word* next = i + 1 < words.size() ? &words[i + 1] : nullptr;
-      const bool spaced = !row.empty() && word.gap.find_first_not_of(" \t") == none;
+      const bool continues =
+          !row.empty() && is_blank(word.gap) && has_any(word.text.substr(0, 1), "+-") && row.back().value.imag() == 0;
       if (is_position(word, i == 0)) continue;
       if (next != nullptr && word.gap.ends_with('(') && next->gap == "," && next->rest.starts_with(')')) {
         row.push_back(join_parts(number(word.text), number(words[++i].text)));
-      } else if (spaced && next != nullptr && (word.text == "+" || word.text == "-") && is_imaginary(next->text)) {
+      } else if (continues && word.text.size() == 1 && next != nullptr && is_imaginary(next->text)) {
         row.back() = join_parts(row.back(), number(std::string(word.text) += words[++i].text));
-      } else if (spaced && has_any(word.text.substr(0, 1), "+-") && is_imaginary(word.text) &&
-                 row.back().value.imag() == 0) {
+      } else if (continues && is_imaginary(word.text)) {
         row.back() = join_parts(row.back(), number(word.text));
       } else {
-        if (!row.empty()) {
-          const std::string_view before = words[i - 1].text;
-          const bool tight = word.gap == "," && is_digit(word.text.front()) && is_digit(before.back());
-          if (tight) tight_comma = {before.begin(), word.text.end()};
-          const bool quoted = words[i - 1].gap.ends_with('"');
-          const bool leading_zero = word.text.size() > 1 && word.text[0] == '0' && is_digit(word.text[1]);
-          other_separator = other_separator || spaced || (has_any(word.gap, ";|") && !bracketed_) ||
-                            (tight && (quoted || leading_zero));
-          if (word.gap == ",," || word.gap == ";;")
-            lines_.fail(fmt::format("a number is missing before {}", quote(word.text)));
-        }
         row.push_back(number(word.text));
+        require_plain(word, i == 0, words.size() == 1);
+        starts.push_back(word);
       }
     }
-    if (other_separator && !tight_comma.empty())
-      lines_.fail(fmt::format(
-          "{} could be one number or two: write a decimal point and no thousands separator, or a space after the comma",
-          quote(tight_comma)));
+    require_clear_commas(starts);
     return row;
   }
 

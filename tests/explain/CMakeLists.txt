@@ -25,3 +25,4 @@ set(environment PLUMBLINE=$<TARGET_FILE:plumbline_cli> PLUMBLINE_TEST_PROGRAMS=$
 foreach(device cpu gpu)
   add_python_test(Explain.Command.${device} command_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
 endforeach()
+add_python_test(Explain.Frameworks frameworks_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)

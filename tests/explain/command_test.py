@@ -51,7 +51,7 @@ class Verify(unittest.TestCase):
     def test_right_results_are_verified_in_silence(self):
         names = ("structured", "reduced-precision", "mixed-gels", "half-gels")
         cases = [(name, size) for name in names for size in ("8", "192")]
-        for case, outcome in each(lambda *case: check(SUBJECT, *case, options=["--verify"]), cases):
+        for case, outcome in each(lambda *words: check(SUBJECT, *words, options=["--verify"]), cases):
             with self.subTest(case):
                 self.assertEqual(outcome.faults, [], outcome.stderr)
                 self.assertEqual(outcome.report["calls_verified"], outcome.report["calls_checked"], outcome.stderr)

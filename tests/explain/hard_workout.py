@@ -1,5 +1,9 @@
-"""Correct PyTorch calls on data that makes rounding errors as large as they get. --verify must find nothing wrong."""
+"""Correct PyTorch calls on data that makes rounding errors as large as they get. --verify must find nothing wrong.
 
+Usage: hard_workout.py products|float32|float64|complex64
+"""
+
+import contextlib
 import sys
 
 import torch
@@ -63,17 +67,17 @@ def solve(square):
             linalg.solve_triangular(triangle, triangle @ b if left else b @ triangle, upper=True, left=left)
 
 
-def solvers(dtype):
-    for batch, n in (((), 12), ((), 150), ((9,), 12)):
-        for tall, square in zip(matrices(2 * n, n, dtype), matrices(n, n, dtype), strict=True):
-            tall, square = (a.expand(*batch, *a.shape).contiguous() for a in (tall, square))  # noqa: PLW2901
-            for work in (lambda: decompose(tall, square), lambda: solve(square)):  # noqa: B023 (called at once)
-                try:
-                    work()
-                except linalg.LinAlgError as error:
-                    print(error)
+def solvers(dtype, n, *batch):
+    for pair in zip(matrices(2 * n, n, dtype), matrices(n, n, dtype), strict=True):
+        tall, square = (a.expand(*batch, *a.shape).contiguous() for a in pair)
+        with contextlib.suppress(linalg.LinAlgError):
+            decompose(tall, square)
+        solve(square)
 
 
-products() if sys.argv[1] == "products" else solvers(getattr(torch, sys.argv[1]))
-torch.cuda.synchronize()
+if sys.argv[1] == "products":
+    products()
+else:
+    for size in ((12,), (12, 9), (150,)):
+        solvers(getattr(torch, sys.argv[1]), *size)
 print("done")
