@@ -249,6 +249,7 @@ Operand& Describer::workspace(std::string_view name, std::string_view length, In
   operand.space = space;
   operand.stride = has(length) ? length : std::string_view{};
   operand.limit = needed;
+  operand.alignment = std::max<Index>(operand.alignment, 4);  // No kernel uses a workspace as single bytes.
   operand.destroyed = true;
   return writes(operand);
 }

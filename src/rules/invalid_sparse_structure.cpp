@@ -26,6 +26,15 @@ std::optional<SparseView> widened(const Inspection& inspection, SparseView view)
   return view;
 }
 
+void explain_width(const Call& call, Diagnosis& d) {
+  d.headline = "reads the indices as ints, but they are 64-bit integers";
+  d.severity = model::Severity::error;
+  d.say("As 64-bit integers they fit their allocations and describe a valid matrix.");
+  for (const contracts::Argument& argument : call.arguments.list)
+    if (argument.kind == contracts::Kind::index_type) propose(d, call, argument.name, 3);
+  d.fix = d.changes.empty() ? "convert the indices to int" : "create the matrix with CUSPARSE_INDEX_64I";
+}
+
 std::string general_advice(const SparseView& view, Kind kind) {
   switch (kind) {
     case Kind::unsorted_rows:
@@ -41,19 +50,12 @@ std::string general_advice(const SparseView& view, Kind kind) {
   }
 }
 
-std::string advise(const Inspection& inspection, const SparseView& view, Kind kind, Diagnosis& d) {
-  const Call& call = inspection.call;
+std::string advise(const Call& call, const SparseView& view, Kind kind, Diagnosis& d) {
   SparseView other = view;
   other.structure.base = 1 - view.structure.base;
   if (!other.fault())
     return fmt::format("the arrays count from {}: pass {}", other.structure.base,
                        propose(d, call, view.matrix.base_argument, other.structure.base));
-  if (const auto wide = widened(inspection, view); wide && !wide->fault()) {
-    for (const contracts::Argument& argument : call.arguments.list)
-      if (argument.kind == contracts::Kind::index_type) propose(d, call, argument.name, 3);
-    return d.changes.empty() ? "the arrays hold 64-bit indices: convert them to int"
-                             : "the arrays hold 64-bit indices: create the matrix with CUSPARSE_INDEX_64I";
-  }
   other = view;
   if (kind == Kind::last_offset) {
     const Index lines = view.major.cells.rows - 1;
@@ -83,12 +85,16 @@ void check_sparse_structure(Inspection& inspection) {
     const auto fault = view ? view->fault() : std::nullopt;
     if (!view || !fault) continue;
     const Operand& array = fault->kind == Kind::minor_index && minor != nullptr ? *minor : major;
-    inspection.report_contents(array, Rule::invalid_sparse_structure, [&](Diagnosis& d) {
-      constexpr std::array<std::string_view, 3> formats{"CSR", "CSC", "COO"};
-      d.headline = fmt::format("is given an invalid {} matrix", formats[static_cast<std::size_t>(matrix.format)]);
-      d.say("In {}{}, {}.", array.name, batched ? fmt::format(" of problem {}", batch) : "", fault->message);
-      d.fix = advise(inspection, *view, fault->kind, d);
-    });
+    const auto wide = widened(inspection, *view);
+    const bool is_wide = wide && !wide->fault();
+    inspection.report_contents(
+        array, is_wide ? Rule::type_mismatch : Rule::invalid_sparse_structure, [&](Diagnosis& d) {
+          constexpr std::array<std::string_view, 3> formats{"CSR", "CSC", "COO"};
+          d.headline = fmt::format("is given an invalid {} matrix", formats[static_cast<std::size_t>(matrix.format)]);
+          d.say("In {}{}, {}.", array.name, batched ? fmt::format(" of problem {}", batch) : "", fault->message);
+          if (is_wide) return explain_width(inspection.call, d);
+          d.fix = advise(inspection.call, *view, fault->kind, d);
+        });
     inspection.refused = true;
     return;
   }

@@ -25,6 +25,8 @@ struct Analysis {
   bool diagonal_updated = false;                ///< The matrix's own values may or may not have followed.
   std::optional<state::Site> spoiled_at{};
   bool buffer_freed = false;
+  std::vector<ByteRange> arrays{};
+  bool written = false;  ///< Something has written to the arrays since they were last compared.
 };
 
 void mix(std::uint64_t& hash, std::uint64_t word) { hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15; }
@@ -64,7 +66,8 @@ class StaleAnalysis : public Check {
  public:
   [[nodiscard]] bool needs_contents(const Call& call) const override {
     const auto known = call.plan.empty() ? analyses_.end() : analyses_.find(call.arguments.value(call.plan));
-    return call.routine().step != Step::compute || (known != analyses_.end() && known->second.diagonal_updated);
+    return call.routine().step != Step::compute ||
+           (known != analyses_.end() && (known->second.diagonal_updated || known->second.written));
   }
 
   void before(Inspection& inspection) override {
@@ -91,6 +94,8 @@ class StaleAnalysis : public Check {
       const auto digest = inspection.refused ? std::nullopt : digest_of(inspection, sparse_values(inspection));
       analyses_.insert_or_assign(plan, Analysis{inspection.culprit_with_stack(), digest, call.arguments,
                                                 buffer != nullptr ? buffer->cells.range() : ByteRange{}});
+      for (const Operand& operand : call.operands)
+        if (operand.reads()) analyses_.at(plan).arrays.push_back(operand.cells.range());
     }
   }
 
@@ -103,6 +108,7 @@ class StaleAnalysis : public Check {
  private:
   void spoil(ByteRange bytes, bool freed, Index except) {
     for (auto& [plan, analysis] : analyses_) {
+      for (const ByteRange array : analysis.arrays) analysis.written = analysis.written || array.intersects(bytes);
       if (plan == except || analysis.spoiled_at || !analysis.buffer.intersects(bytes)) continue;
       analysis.spoiled_at = state::current_stack();
       analysis.buffer_freed = freed;
@@ -141,6 +147,7 @@ class StaleAnalysis : public Check {
                       "use a descriptor and an analysis for each kind of solve, or ");
     const auto digest = digest_of(inspection, is_solve(call) ? sparse_values(inspection) : std::nullopt);
     if (!digest || !analysis.digest) return;
+    analysis.written = false;
     if (digest->pattern != analysis.digest->pattern) return report(inspection, analysis, "indices have changed", "");
     if (std::exchange(analysis.diagonal_updated, false)) analysis.digest->values = digest->values;
     if (digest->values != analysis.digest->values && digest->values != analysis.given_values)

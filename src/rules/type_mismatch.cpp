@@ -37,9 +37,11 @@ bool is_narrower_scalar(const char* bytes, Element declared, Element narrower) {
   const double as_narrower = real_at(narrower, bytes);
   const double neighbour = real_at(narrower, bytes + size_of(narrower));
   const bool is_double = declared == Element::f64;
-  const bool absurd = !(as_declared > (is_double ? 1e-100 : 1e-30) && as_declared < (is_double ? 1e100 : 1e30));
-  if (is_double) return is_round(as_narrower, narrower, 3) && (absurd || is_round(neighbour, narrower, 1));
-  return std::abs(as_narrower) == 1 && (absurd || std::abs(neighbour) == 1);
+  const double limit = is_double ? 1e20 : 1e6;
+  const bool absurd = !(as_declared > 1 / limit && as_declared < limit);
+  if (!is_double) return std::abs(as_narrower) == 1 && (absurd || std::abs(neighbour) == 1);
+  return std::abs(as_narrower) == 1 ||
+         (is_round(as_narrower, narrower, 3) && (absurd || is_round(neighbour, narrower, 1)));
 }
 
 std::optional<Element> scalar_type(const Call& call, const Operand& operand, const char* bytes, Index available) {
@@ -150,6 +152,22 @@ bool holds_integers(const Snapshot& sample, Element declared) {
   return !values.all_zero() && values.high < (declared == Element::f32 ? -129 : -1040);
 }
 
+/// A half's exponent has three bits fewer, so read as bfloat16, everyday halves spread over 8 times as many powers of
+/// two. The reverse mistake gives values near 2, which are as likely to be meant.
+bool holds_halves(const Snapshot& sample) {
+  const Spread as_bfloat(sample, Element::bf16, 0, 2);
+  return Spread(sample, Element::f16, 0, 2).within(14) && as_bfloat.high - as_bfloat.low >= 16 && as_bfloat.low < -20;
+}
+
+std::optional<Element> other_type(const Snapshot& sample, Element declared, bool same_width) {
+  const auto provided = [](bool holds, Element type) { return holds ? std::optional(type) : std::nullopt; };
+  const Element wider = declared == Element::f32 ? Element::f64 : Element::f32;
+  if (!same_width) return provided(holds_wider(sample, declared, wider), wider);
+  if (size_of(declared) == 2)
+    return provided(holds_other_half(sample, declared), declared == Element::f16 ? Element::bf16 : Element::f16);
+  return provided(holds_integers(sample, declared), declared == Element::f32 ? Element::i32 : Element::i64);
+}
+
 void check_array(Inspection& inspection, const Operand& operand) {
   const auto allocation = inspection.place(operand, 0).allocation;
   if (!allocation || operand.indirect || allocation->bytes.begin != operand.pointer) return;
@@ -161,16 +179,16 @@ void check_array(Inspection& inspection, const Operand& operand) {
     return allocation->bytes.size() == times * span || allocation->bytes.size() == times * padded;
   };
   const bool may_be_wider = declared != Element::f64 && fits(2);
-  const bool may_be_integers = size_of(declared) >= 4 && fits(1);
+  const bool same_width = fits(1);
   const Index bytes = std::min<Index>(static_cast<Index>(allocation->bytes.size()), sample_size * 8);
-  if ((!may_be_wider && !may_be_integers) || bytes < least_sample * size_of(declared)) return;
+  if ((!may_be_wider && !same_width) || bytes < least_sample * size_of(declared)) return;
   const auto sample =
       inspection.snapshot(model::bytes(reinterpret_cast<const void*>(operand.pointer), bytes), Element::byte);
   if (!sample) return;
 
-  Element actual = declared == Element::f32 ? Element::f64 : Element::f32;
-  if (may_be_integers) actual = declared == Element::f32 ? Element::i32 : Element::i64;
-  if (may_be_integers ? !holds_integers(*sample, declared) : !holds_wider(*sample, declared, actual)) return;
+  const auto found = other_type(*sample, declared, same_width);
+  if (!found) return;
+  const Element actual = *found;
   inspection.report_contents(operand, Rule::type_mismatch, [&](Diagnosis& d) {
     d.headline = fmt::format("reads {} as {}, but it looks like {}", operand.name, traits(declared).plural,
                              traits(actual).plural);

@@ -127,13 +127,13 @@ class WrongTriangle : public Check {
       if (!operand.writes() || operand.parts() == 0 || operand.role != Role::data) continue;
       const Footprint cells = operand.member(0);
       forget(operand.part(0).range());
-      const bool is_factor = call.operation == contracts::Operation::lu || call.operation == contracts::Operation::qr;
       // An update of one triangle may go on from data that fills both.
       const bool is_new = !operand.reads() || call.operation != contracts::Operation::formula;
-      const bool is_triangle = !operand.fill.empty() && is_new && !operand.destroyed;
-      if (operand.storage != Storage::full || (!is_factor && !is_triangle)) continue;
+      const bool is_triangle =
+          call.operation == contracts::Operation::qr || (!operand.fill.empty() && is_new && !operand.destroyed);
+      if (operand.storage != Storage::full || (!is_triangle && call.operation != contracts::Operation::lu)) continue;
       if (results_.size() == most_results) results_.pop_front();
-      results_.push_back({cells, is_factor ? std::nullopt : std::optional(operand.lower), inspection.culprit()});
+      results_.push_back({cells, is_triangle ? std::optional(operand.lower) : std::nullopt, inspection.culprit()});
     }
   }
 
@@ -161,10 +161,9 @@ class WrongTriangle : public Check {
     inspection.report_contents(operand, Rule::wrong_triangle, [&](Diagnosis& d) {
       d.headline = fmt::format("reads the {} triangle of {}, but {} left its result in the {} one", side(operand.lower),
                                operand.name, result->by.routine->name, side(!operand.lower));
-      d.say("That call ({}) wrote the {} triangle and the diagonal only. The rest still holds what it held before.",
-            d.mention(result->by.site), side(!operand.lower));
+      d.say("After that call ({}), only the {} triangle and the diagonal hold the matrix.", d.mention(result->by.site),
+            side(!operand.lower));
       advise(inspection.call, operand.fill, operand.lower, d);
-      d.fix += ", as in that call";
     });
   }
 

@@ -22,7 +22,8 @@ inline void solver_workspace(Describer& c, Index typical_elements) {
     c.workspace("work", "lwork", elements);
     return;
   }
-  c.workspace("bufferOnDevice", "workspaceInBytesOnDevice", elements * model::size_of(c.element("A")));
+  c.workspace("bufferOnDevice", "workspaceInBytesOnDevice", elements * model::size_of(c.element("A"))).alignment =
+      model::size_of(c.element("A"));
   c.workspace("bufferOnHost", "workspaceInBytesOnHost", 0, Space::host);
 }
 

@@ -42,7 +42,7 @@ FAULT(indices_from_one, "invalid-sparse-structure", "cusparseSpMV", "CUSPARSE_IN
   cusparseSpMV(sparse, plain, &one, a, x, &zero, y, real, product, product_buffer(a, x, y));  // <- here
 }
 
-FAULT(indices_of_64_bits, "invalid-sparse-structure", "cusparseSpMV", "CUSPARSE_INDEX_64I") {
+FAULT(indices_of_64_bits, "type-mismatch", "cusparseSpMV", "CUSPARSE_INDEX_64I") {
   const auto width = faulty ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I;
   cusparseSpMatDescr_t a = nullptr;
   cusparseCreateCsr(&a, 2, 2, 3, upload(std::vector<long>{0, 1, 3}), upload(std::vector<long>{0, 0, 1}),
