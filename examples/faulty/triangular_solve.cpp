@@ -5,10 +5,10 @@
 
 int main() {
   const int n = 3;
-  double* dA = upload<double>({1, 0, 0,  //
-                               2, 1, 0,  //
-                               3, 4, 1});
-  double* dB = upload<double>({1, 4, 14});
+  auto* dA = upload<double>({1, 0, 0,  //
+                             2, 1, 0,  //
+                             3, 4, 1});
+  auto* dB = upload<double>({1, 4, 14});
 
   cublasInit();
   cublasDtrsm('L', 'L', 'N', 'N', n, 1, 1.0, dA, n, dB, n);

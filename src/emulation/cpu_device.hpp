@@ -37,7 +37,7 @@ class CpuDevice : public state::Device {
   bool read(void* to, Address from, Index width, Index count, Index pitch) override;
   std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase) override;
 
-  Queue& queue(Address handle);
+  static Queue& queue(Address handle);
   /// Runs the work, or adds it to the graph that the stream is capturing.
   void submit(Address stream_handle, Work work);
 

@@ -12,7 +12,7 @@ struct Event {
 
 Event& event_of(cudaEvent_t event) { return *reinterpret_cast<Event*>(event); }
 Address key_of(cudaEvent_t event) { return reinterpret_cast<Address>(event); }
-Queue& queue_of(cudaStream_t stream) { return cpu_device().queue(handle_of(stream)); }
+Queue& queue_of(cudaStream_t stream) { return CpuDevice::queue(handle_of(stream)); }
 state::Stream describe(cudaStream_t stream) { return cpu_device().stream(handle_of(stream)); }
 
 /// Streams that joined a capture by waiting for one of its events.

@@ -22,6 +22,7 @@ struct Observed {
   Index offsets_stride = 0;
   Index values_stride = 0;
   Index precision = -1;
+  Index refinement = 0;
   Index rows = 0;  ///< Of the matrix that was analysed, whose type is the precision.
   Index entries = 0;
 };
@@ -57,11 +58,11 @@ void require(int status) {
 
 void expand_sparse(Arguments& a) {
   const auto* matrix = pointer<cusparseConstSpMatDescr_t>(a, "matA");
-  cusparseFormat_t format{};
+  cusparseFormat_t format = CUSPARSE_FORMAT_CSR;
   require(VENDOR(cusparseSpMatGetFormat)(matrix, &format));
   std::array<std::int64_t, 3> sizes{};
   std::array<const void*, 3> arrays{};
-  std::array<cusparseIndexType_t, 2> widths{};
+  std::array widths{CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I};
   cusparseIndexBase_t base{};
   cudaDataType type{};
   const bool coo = format == CUSPARSE_FORMAT_COO;
@@ -113,7 +114,7 @@ void expand_dense(Arguments& a, const std::string& name) {
     a.add(name + ".size", Kind::integer, sizes[0]);
   } else {
     const auto* matrix = pointer<cusparseConstDnMatDescr_t>(a, name);
-    cusparseOrder_t order{};
+    cusparseOrder_t order = CUSPARSE_ORDER_COL;
     int batches = 1;
     require(VENDOR(cusparseConstDnMatGet)(matrix, sizes.data(), &sizes[1], &sizes[2], &values, &type, &order));
     VENDOR(cusparseDnMatGetStridedBatch)(matrix, &batches, &sizes[3]);
@@ -211,8 +212,11 @@ Address expand_cublas(Arguments& a) {
 }
 
 Address expand_cusolver(Arguments& a) {
-  if (a.routine->name.starts_with("cusolverDnIRSX"))
-    a.add("params.precision", Kind::data_type, observed(a.value("params")).precision);
+  if (a.routine->name.starts_with("cusolverDnIRSX")) {
+    const Observed settings = observed(a.value("params"));
+    if (settings.precision >= 0) a.add("params.precision", Kind::data_type, settings.precision);
+    a.add("params.refinement", Kind::other_enum, settings.refinement);
+  }
   cudaStream_t stream = nullptr;
   VENDOR(cusolverDnGetStream)(pointer<cusolverDnHandle_t>(a, "handle"), &stream);
   return integer(stream);
@@ -223,8 +227,16 @@ void observe_precision(const Frame& frame) {
                                    {CUSOLVER_R_64F, CUDA_R_64F},
                                    {CUSOLVER_C_32F, CUDA_C_32F},
                                    {CUSOLVER_C_64F, CUDA_C_64F}};
+  Observed settings = observed(static_cast<Index>(word(frame, 0)));
   if (const auto type = types.find(static_cast<int>(word(frame, 1))); type != types.end())
-    observe(word(frame, 0), {.precision = type->second});
+    settings.precision = type->second;
+  observe(word(frame, 0), settings);
+}
+
+void observe_refinement(const Frame& frame) {
+  Observed settings = observed(static_cast<Index>(word(frame, 0)));
+  settings.refinement = static_cast<int>(word(frame, 1));
+  observe(word(frame, 0), settings);
 }
 
 /// A size query starts its descriptor afresh, so the layer's own query gets one of its own.
@@ -261,6 +273,7 @@ Observer find_observer(std::string_view name) {
   if (name == "cublasShutdown") return [](const Frame&) { legacy_stream = 0; };
   if (name == "cusolverDnIRSParamsSetSolverPrecisions" || name == "cusolverDnIRSParamsSetSolverMainPrecision")
     return observe_precision;
+  if (name == "cusolverDnIRSParamsSetRefinementSolver") return observe_refinement;
   static constexpr auto stride = [](const Frame& frame, int n) { return static_cast<Index>(word(frame, n)); };
   if (name == "cusparseCsrSetStridedBatch")
     return [](const Frame& f) { observe(word(f, 0), {stride(f, 2), stride(f, 3)}); };

@@ -41,7 +41,7 @@ struct Format {
     const int exponent = std::max(1, magnitude >> fraction_bits);
     double value = std::ldexp(magnitude - ((exponent - 1) << fraction_bits), exponent - bias - fraction_bits);
     if (magnitude >= infinity()) value = magnitude == infinity() ? HUGE_VAL : std::nan("");
-    return bits == magnitude ? value : -value;
+    return (bits & 0x8000) == 0 ? value : -value;
   }
 
   [[nodiscard]] std::uint16_t encode(double value) const {

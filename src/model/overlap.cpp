@@ -128,7 +128,7 @@ bool apart_modulo(const Footprint& a, const Footprint& b, Index period) {
   const ByteRange first = fold(a);
   const ByteRange second = fold(b);
   const Wide distance = modulo(Wide{second.begin} - first.begin, period);
-  return distance >= first.size() && distance + second.size() <= period;
+  return distance >= Wide{first.size()} && distance + second.size() <= period;
 }
 
 std::optional<Address> meet_members(const Footprint& a, const Footprint& b) {

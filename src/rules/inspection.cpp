@@ -93,8 +93,8 @@ std::optional<Snapshot> Inspection::snapshot(const Footprint& cells, Element ele
   Snapshot result{compact.value_or(cells), element, std::make_shared_for_overwrite<char[]>(bytes + 16)};
   char* start = result.copy.get() + shift;
   result.cells.address = reinterpret_cast<Address>(start) + (compact ? 0 : cells.address - range.begin);
-  const Index pieces =
-      compact ? (cells.columns == 1 ? cells.rows : cells.columns) : 1;  // NOLINT(*-conditional-operator)
+  const Index lines = cells.columns == 1 ? cells.rows : cells.columns;
+  const Index pieces = compact ? lines : 1;
   const Index pitch = (cells.columns == 1 ? cells.row_stride : cells.column_stride) * cells.element_bytes;
   if (!program.device.read(start, range.begin, bytes / pieces, pieces, pitch)) return std::nullopt;
   return result;

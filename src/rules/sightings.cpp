@@ -14,10 +14,9 @@ bool always(model::Position /*position*/) { return true; }
 /// Which cells of an input the call uses; empty if that cannot be told.
 Counts selection(const Inspection& inspection, const Operand& operand) {
   const Call& call = inspection.call;
-  if (call.operation == contracts::Operation::tridiagonal_solve)
-    return [&](model::Position at) {
-      return at.row != (operand.name == "dl" ? 0 : operand.name == "du" ? operand.cells.rows - 1 : -1);
-    };  // NOLINT(*-conditional-operator)
+  if (call.operation == contracts::Operation::tridiagonal_solve && (operand.name == "dl" || operand.name == "du"))
+    return
+        [unused = operand.name == "dl" ? 0 : operand.cells.rows - 1](model::Position at) { return at.row != unused; };
   if (!call.sparse || operand.role != Role::data) return always;
   const contracts::Term* term = call.formula.terms.empty() ? nullptr : &call.formula.terms.front();
   const bool is_values = operand.name == call.sparse->values;
@@ -29,7 +28,8 @@ Counts selection(const Inspection& inspection, const Operand& operand) {
   std::vector<bool> used(is_values ? view->matrix.entries : std::max(view->matrix.rows, view->matrix.columns));
   view->for_each_entry([&](Index row, Index column, Index e) {
     if (!view->matrix.uses(row, column)) return;
-    used[is_values ? e : term->left.op == Op::none ? column : row] = true;  // NOLINT(*-conditional-operator)
+    const Index gathered = is_gathered && term->left.op != Op::none ? row : column;
+    used[is_values ? e : gathered] = true;
   });
   const bool by_column = is_gathered && term->right.op != Op::none;
   return [used = std::move(used), by_column](model::Position at) { return used[by_column ? at.column : at.row]; };

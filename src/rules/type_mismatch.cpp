@@ -15,7 +15,7 @@ constexpr Index least_sample = 8;
 
 /// Whether a person could have typed it: at most `digits` significant digits, and of everyday size.
 bool is_round(double value, Element type, int digits) {
-  if (!(std::abs(value) >= 1e-4 && std::abs(value) <= 1e4)) return false;
+  if (std::isnan(value) || std::abs(value) < 1e-4 || std::abs(value) > 1e4) return false;
   const double scale = std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(value))));
   return std::abs(std::round(value * scale) / scale - value) <= std::abs(value) * traits(type).epsilon * 0.6;
 }
@@ -38,7 +38,7 @@ bool is_narrower_scalar(const char* bytes, Element declared, Element narrower) {
   const double neighbour = real_at(narrower, bytes + size_of(narrower));
   const bool is_double = declared == Element::f64;
   const double limit = is_double ? 1e20 : 1e6;
-  const bool absurd = !(as_declared > 1 / limit && as_declared < limit);
+  const bool absurd = std::isnan(as_declared) || as_declared < 1 / limit || as_declared > limit;
   if (!is_double) return std::abs(as_narrower) == 1 && (absurd || std::abs(neighbour) == 1);
   return std::abs(as_narrower) == 1 ||
          (is_round(as_narrower, narrower, 3) && (absurd || is_round(neighbour, narrower, 1)));
@@ -163,8 +163,7 @@ std::optional<Element> other_type(const Snapshot& sample, Element declared, bool
   const auto provided = [](bool holds, Element type) { return holds ? std::optional(type) : std::nullopt; };
   const Element wider = declared == Element::f32 ? Element::f64 : Element::f32;
   if (!same_width) return provided(holds_wider(sample, declared, wider), wider);
-  if (size_of(declared) == 2)
-    return provided(holds_other_half(sample, declared), declared == Element::f16 ? Element::bf16 : Element::f16);
+  if (size_of(declared) == 2) return provided(declared == Element::bf16 && holds_halves(sample), Element::f16);
   return provided(holds_integers(sample, declared), declared == Element::f32 ? Element::i32 : Element::i64);
 }
 

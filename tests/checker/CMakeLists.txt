@@ -3,8 +3,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(scenarios
   scenarios/scenario.cpp scenarios/arguments.cpp scenarios/contents.cpp scenarios/history.cpp scenarios/sparse.cpp)
 add_executable(process programs/process.cpp)
-target_compile_definitions(process PRIVATE
-  PLUMBLINE_CUBLAS_LIBRARY="${CUDA_cublas_LIBRARY}" PLUMBLINE_CUPTI_LIBRARY="${CUDA_cupti_LIBRARY}")
+target_compile_definitions(process PRIVATE PLUMBLINE_CUBLAS_LIBRARY="${CUDA_cublas_LIBRARY}")
 foreach(program scenarios process)
   target_link_libraries(${program} PRIVATE
     plumbline_settings CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart Threads::Threads ${CMAKE_DL_LIBS})

@@ -3,11 +3,12 @@
 import importlib.util
 import json
 import re
+import shutil
 import subprocess
 import sys
 import unittest
 
-from checking import HERE, PROGRAMS, check, needs_device
+from checking import HERE, PLUMBLINE, PROGRAMS, check, needs_device
 
 
 def statuses(output):
@@ -23,10 +24,12 @@ class Gpu(unittest.TestCase):
     def test_other_routines_are_counted(self):
         self.assertEqual(check(PROGRAMS / "process", "unchecked").report["calls_unchecked"], {"cublasXtDgemm": 1})
 
-    def test_without_cupti(self):
-        run = check(PROGRAMS / "process", "profiled")
-        self.assertEqual([finding["rule"] for finding in run.faults], ["out-of-bounds"])
-        self.assertIn("CUPTI is taken", run.stderr)
+    @unittest.skipUnless(shutil.which("compute-sanitizer"), "compute-sanitizer is not installed")
+    def test_while_another_tool_holds_cupti(self):
+        command = ["compute-sanitizer", "--target-processes", "all", PLUMBLINE, "check", PROGRAMS / "process", "faulty"]
+        report = subprocess.run(command, capture_output=True, text=True, timeout=120).stderr
+        self.assertIn("error[out-of-bounds]", report)
+        self.assertIn("CUPTI is taken", report)
 
     def test_the_cpu_device_rejects_nothing_that_the_vendor_accepts(self):
         calls = [sys.executable, "-B", HERE / "contracts/calls.py", "rejected", "gpu"]

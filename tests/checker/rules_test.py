@@ -50,5 +50,15 @@ class Rules(unittest.TestCase):
                 self.assertEqual(found, [] if packing == "lapack" else [("band-layout", int(run.stdout))], run.stderr)
 
 
+    def test_types_over_many_arrays(self):
+        program = sys.executable, "-B", HERE / "programs/random_types.py"
+        self.assertEqual(check(*program, "right").faults, [])
+        run = check(*program, "wrong")
+        (finding,) = run.faults
+        self.assertEqual(finding["rule"], "type-mismatch")
+        # Small integers are round numbers in either reading, and are then left alone.
+        self.assertGreaterEqual(finding["count"], int(run.stdout) * 2 // 3)
+
+
 if __name__ == "__main__":
     unittest.main()

@@ -21,6 +21,7 @@ constexpr Op mirror(Structure structure) { return structure == hermitian ? Op::a
 
 // y = alpha op(A) x + beta y, with A general or in LAPACK band storage.
 void gemv(Describer& c) {
+  if (c.integer("trans") == CUBLAS_OP_CONJG && !c.has("kl")) throw Unsupported("CUBLAS_OP_CONJG");  // Undocumented.
   const Op op = c.op("trans");
   const Size m = c.size("m");
   const Size n = c.size("n");

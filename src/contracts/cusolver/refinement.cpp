@@ -4,8 +4,18 @@
 namespace plumbline::contracts {
 namespace {
 
+void require_settings(Describer& c, Size nrhs) {
+  const Index solver = c.integer("params.refinement");
+  if (!c.has("params.precision"))
+    c.reject("params", "has no main precision", "call cusolverDnIRSParamsSetSolverPrecisions first");
+  if (solver == 0) c.reject("params", "has no refinement solver", "call cusolverDnIRSParamsSetRefinementSolver first");
+  if (solver >= CUSOLVER_IRS_REFINE_CLASSICAL_GMRES && solver <= CUSOLVER_IRS_REFINE_GMRES_NOPCOND)
+    c.at_most(nrhs, {1}, "GMRES refines one right-hand side a call; choose CUSOLVER_IRS_REFINE_CLASSICAL for more");
+}
+
 void refine(Describer& c, Size m, Size n) {
   const Size nrhs = c.size("nrhs");
+  if (c.has("params")) require_settings(c, nrhs);
   updates(c.matrix("dA", {m, n}, "ldda")).destroyed = true;
   reads(c.matrix("dB", {m, nrhs}, "lddb"));
   writes(c.matrix("dX", {n, nrhs}, "lddx"));

@@ -21,6 +21,7 @@ void gesvd(Describer& c) {
   c.at_most(n, m, "gesvd needs m >= n: pass the transpose and exchange U and VT, or use gesvdj, which takes any shape");
   updates(c.matrix("A", {m, n}, "lda")).destroyed = left != 'O' && right != 'O';
   writes(c.vector("S", least(m, n)));
+  c.at_least("ldu", {1});
   if (left == 'A' || left == 'S') writes(c.matrix("U", {m, left == 'A' ? m : n}, "ldu"));
   if (m > 0 && (right == 'A' || right == 'S')) writes(c.matrix("VT", {n, n}, "ldvt"));
   solver_workspace(c, 65536 + (256 + 2 * n + m) * n);
@@ -38,10 +39,9 @@ void gesvdj(Describer& c) {
     for (const Size side : {m, n}) c.at_most(side, {32}, "call gesvdj for each matrix; it takes any size");
   updates(c.matrix("A", {m, n}, "lda")).destroyed = true;
   writes(c.vector("S", least(m, n)));
-  if (vectors) {
-    writes(c.matrix("U", {m, economy ? least(m, n) : m}, "ldu"));
-    writes(c.matrix("V", {n, economy ? least(m, n) : n}, "ldv"));
-  }
+  const Access access = vectors ? Access::write : Access::none;
+  with_access(c.matrix("U", {m, economy ? least(m, n) : m}, "ldu"), access);
+  with_access(c.matrix("V", {n, economy ? least(m, n) : n}, "ldv"), access);
   solver_workspace(c, c.has("batchSize") ? 248 * c.call.batches : 3072 + m * n + least(m, n) * least(m, n));
   c.info("info", Failure::not_converged);
   c.performs(Operation::svd);

@@ -34,7 +34,7 @@ template <class T> Index svd(const Problem& problem, Dense<T>& a) {
   const Operand* right_as_columns = call.find("V");
   const bool all = (left != nullptr && left->cells.columns > rank) ||
                    (right_as_columns != nullptr && right_as_columns->cells.columns > rank);
-  const bool none = left == nullptr && right == nullptr;
+  const bool none = (left == nullptr || !left->writes()) && right == nullptr;
   Dense<double> values(rank, 1);
   Dense<T> u(a.rows, all ? a.rows : rank);
   Dense<T> vt(all ? a.columns : rank, a.columns);

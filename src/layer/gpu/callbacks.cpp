@@ -31,9 +31,7 @@ struct Event {
   [[nodiscard]] state::Stream stream_if_async(const CUstream& handle) const { return stream(async ? handle : nullptr); }
 };
 
-template <class Pointer> Address address_of(Pointer pointer) {
-  return (Address)pointer;
-}  // NOLINT(*-casting): integer or pointer.
+Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
 Footprint rows_at(Address address, std::size_t width, std::size_t height = 1, std::size_t pitch = 0) {
   return {address, 1, static_cast<Index>(width), static_cast<Index>(height), 1, static_cast<Index>(pitch)};

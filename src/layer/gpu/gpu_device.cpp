@@ -143,7 +143,7 @@ bool GpuDevice::read(void* to, Address from, Index width, Index count, Index pit
   const OwnWork own;
   const Context* current = context();
   if (current == nullptr) return false;
-  CUDA_MEMCPY2D copy{};
+  CUDA_MEMCPY2D copy{};  // NOLINT(*-invalid-enum-default-initialization): both memory types are set below.
   copy.srcMemoryType = CU_MEMORYTYPE_UNIFIED;
   copy.srcDevice = from;
   copy.srcPitch = pitch;

@@ -23,9 +23,8 @@ ScanJob job_for(const contracts::Call& call, const contracts::Operand& operand) 
     std::swap(cells.lower, cells.upper);
   }
   const Index width = cells.element_bytes;
-  const Index batches = operand.indirect
-                            ? operand.parts()
-                            : (cells.batch_stride == 0 ? 1 : cells.batches);  // NOLINT(*-conditional-operator)
+  if (cells.batch_stride == 0) cells.batches = 1;
+  const Index batches = operand.indirect ? operand.parts() : cells.batches;
   const bool whole = cells.lower >= cells.rows && cells.upper >= cells.columns && !operand.indirect;
   const bool contiguous = whole && (cells.rows == 1 || cells.row_stride == 1) &&
                           (cells.columns == 1 || cells.column_stride == cells.rows) &&

@@ -1,9 +1,10 @@
 /* Stands in for a cuSPARSE from before CUDA 11, which still had csrmv. It computes nothing: the CPU device never calls
    it, and on a GPU it is there to be checked. */
-#define STAND_IN(name) \
-  __attribute__((visibility("default"))) int name(void) { return 0; }
+#pragma GCC visibility push(default)
 
-STAND_IN(cusparseScsrmv)
-STAND_IN(cusparseDcsrmv)
-STAND_IN(cusparseCcsrmv)
-STAND_IN(cusparseZcsrmv)
+// NOLINTBEGIN(misc-use-internal-linkage): they are looked up by name.
+int cusparseScsrmv(void) { return 0; }
+int cusparseDcsrmv(void) { return 0; }
+int cusparseCcsrmv(void) { return 0; }
+int cusparseZcsrmv(void) { return 0; }
+// NOLINTEND(misc-use-internal-linkage)

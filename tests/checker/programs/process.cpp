@@ -53,14 +53,6 @@ void through_dlsym() {
   scale(11, 1, reinterpret_cast<decltype(&cublasDscal)>(dlsym(library, "cublasDscal_v2")));
 }
 
-/// As a profiler does.
-void take_cupti() {
-  void* subscriber = nullptr;
-  void* cupti = dlopen(PLUMBLINE_CUPTI_LIBRARY, RTLD_NOW);
-  reinterpret_cast<int (*)(void**, void (*)(), void*)>(dlsym(cupti, "cuptiSubscribe"))(&subscriber, [] {}, nullptr);
-  scale(11);
-}
-
 void unchecked_routine() {
   cublasXtHandle_t handle = nullptr;
   int device = 0;
@@ -79,7 +71,7 @@ int main(int argc, char** argv) {
   if (what == "children") in_children();
   if (what == "dlsym") through_dlsym();
   if (what == "unchecked") unchecked_routine();
-  if (what == "profiled") take_cupti();
+
   if (what == "million") scale(11, 1'000'000);
   if (what == "kernel") cudaLaunchKernel(static_cast<const void*>(nullptr), 1, 1, nullptr, 0, nullptr);
   if (what == "correct" || what == "destructor") scale(10);

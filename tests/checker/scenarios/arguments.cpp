@@ -175,6 +175,23 @@ FAULT(pivots_from_zero, "invalid-argument", "cusolverDnDgetrs", "count rows from
   cusolverDnDgetrs(solver, N, 3, 1, a, 3, pivots, random_array(3), 3, allocate<int>(1));  // <- here
 }
 
+FAULT(gmres_with_two_right_sides, "invalid-argument", "cusolverDnIRSXgesv", "nrhs = 2 is more than 1") {
+  cusolverDnIRSParams_t params = nullptr;
+  cusolverDnIRSInfos_t infos = nullptr;
+  cusolverDnIRSParamsCreate(&params);
+  cusolverDnIRSInfosCreate(&infos);
+  cusolverDnIRSParamsSetRefinementSolver(params, faulty ? CUSOLVER_IRS_REFINE_GMRES : CUSOLVER_IRS_REFINE_CLASSICAL);
+  cusolverDnIRSParamsSetSolverPrecisions(params, CUSOLVER_R_64F, CUSOLVER_R_32F);
+  std::size_t bytes = 0;
+  cusolverDnIRSXgesv_bufferSize(solver, params, 4, 2, &bytes);
+  double* a = upload(symmetric(4, 9));
+  double* b = random_array(8);
+  char* work = allocate<char>(bytes + 1);
+  int* info = allocate<int>(1);
+  int steps = 0;
+  cusolverDnIRSXgesv(solver, params, infos, 4, 2, a, 4, b, 4, allocate(8), 4, work, bytes, &steps, info);  // <- here
+}
+
 FAULT(workspace_in_bytes, "short-workspace", "cusolverDnDgeqrf", "lwork * sizeof(double)") {
   double* a = random_array(12);
   int lwork = 0;

@@ -51,7 +51,8 @@ FAULT(half_of_a_symmetric_result, "uninitialized-input", "cublasDgemv", "A(0, 1)
 FAULT(unwritten_pointers, "uninitialized-input", "cublasDgetrfBatched", "A[1] still holds") {
   const std::vector matrices{upload(symmetric(2, 3)), upload(symmetric(2, 3))};
   auto* array = allocate<double*>(2);
-  cudaMemcpy(array, matrices.data(), faulty ? 8 : 16, cudaMemcpyHostToDevice);
+  cudaMemcpy(static_cast<void*>(array), static_cast<const void*>(matrices.data()), faulty ? 8 : 16,
+             cudaMemcpyHostToDevice);
   cublasDgetrfBatched(blas, 2, array, 2, nullptr, allocate<int>(2), 2);  // <- here
 }
 

@@ -20,7 +20,7 @@ std::map<std::string_view, void (*)(bool)>& scenarios() {
 
 }  // namespace
 
-bool add_scenario(const char* name, void (*run)(bool)) { return scenarios().emplace(name, run).second; }
+bool add_scenario(const char* name, void (*run)(bool)) noexcept { return scenarios().emplace(name, run).second; }
 
 void expect_near(double actual, double expected) {
   if (std::abs(actual - expected) <= 1e-12 * std::abs(expected)) return;

@@ -13,12 +13,14 @@
 #include <cmath>
 #include <vector>
 
-bool add_scenario(const char* name, void (*run)(bool faulty));
+bool add_scenario(const char* name, void (*run)(bool faulty)) noexcept;
 
+// NOLINTBEGIN(misc-use-anonymous-namespace): the body that follows the macro is outside any namespace.
 #define LEGAL(name)                                           \
   static void name(bool faulty);                              \
   static const bool name##_added = add_scenario(#name, name); \
   static void name([[maybe_unused]] bool faulty)
+// NOLINTEND(misc-use-anonymous-namespace)
 #define FAULT(name, rule, routine, words) LEGAL(name)
 
 using Doubles = std::vector<double>;
@@ -45,7 +47,8 @@ template <class Value = double> Value* allocate(std::size_t count) {
 
 template <class Value> Value* upload(const std::vector<Value>& values) {
   auto* array = allocate<Value>(values.size());
-  cudaMemcpy(array, values.data(), values.size() * sizeof(Value), cudaMemcpyHostToDevice);
+  cudaMemcpy(static_cast<void*>(array), static_cast<const void*>(values.data()), values.size() * sizeof(Value),
+             cudaMemcpyHostToDevice);
   return array;
 }
 
