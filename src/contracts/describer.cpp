@@ -265,7 +265,10 @@ void Describer::mark(std::string_view name, Access access) {
 }
 
 void Describer::computes(std::string_view result, std::initializer_list<Term> terms) {
-  if (call.find(result)->cells.empty() || call.batches == 0) return does_nothing();
+  if (call.find(result)->cells.empty() || call.batches == 0) {
+    does_nothing();
+    return;
+  }
   call.operation = Operation::formula;
   call.formula.result = result;
   call.formula.terms = terms;

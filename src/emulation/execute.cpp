@@ -37,7 +37,10 @@ void update(Plan& plan, const Call& call) {
 }  // namespace
 
 void execute(const Call& call) {
-  if (call.plan != "descr") return compute(call);
+  if (call.plan != "descr") {
+    compute(call);
+    return;
+  }
   static auto& plans = *new std::map<Index, Plan>;
   const std::scoped_lock lock(cpu_device().tracker.mutex);
   const Index key = call.arguments.value(call.plan);

@@ -147,6 +147,7 @@ void Checker::collect() {
   const std::scoped_lock lock(tracker.mutex);
   const auto found = tracker.device.collect();
   std::vector<std::size_t> tickets;
+  tickets.reserve(found.size());
   for (const auto& [ticket, sightings] : found) tickets.push_back(ticket);
   std::ranges::sort(tickets, {}, [&](std::size_t ticket) { return unfinished_[ticket].culprit.time; });
   for (const std::size_t ticket : tickets) {

@@ -138,7 +138,8 @@ void check_routine(const contracts::Routine& routine, Frame& frame) {
   Arguments arguments = decode(routine, frame);
   if (!can_expand(arguments, site)) {
     frame.integer_result = 1;  // NOT_INITIALIZED, in all three libraries.
-    return setup.on_gpu ? call_real(frame) : void();
+    if (setup.on_gpu) call_real(frame);
+    return;
   }
   if (routine.returns) {
     void* result = model::is_floating(*routine.returns) ? frame.float_results : &frame.integer_result;
@@ -148,7 +149,10 @@ void check_routine(const contracts::Routine& routine, Frame& frame) {
   std::vector<Arguments> calls;
   if (arguments.find("group_count") != nullptr) calls = contracts::split_groups(arguments);
   const std::span<Arguments> parts = calls.empty() ? std::span(&arguments, 1) : std::span(calls);
-  if (setup.on_gpu) return void(check_on_gpu(parts, stream, site, frame));
+  if (setup.on_gpu) {
+    check_on_gpu(parts, stream, site, frame);
+    return;
+  }
   int status = 0;
   for (Arguments& part : parts) status = status != 0 ? status : emulate_call(*checker, std::move(part), stream, site);
   if (routine.step == contracts::Step::compute) state::count_checked();

@@ -94,22 +94,30 @@ double load_part(Element part, const void* from) {
 void store_part(Element part, void* to, double value) {
   switch (part) {
     case f64:
-      return put(to, value);
+      put(to, value);
+      break;
     case f32:
-      return put(to, static_cast<float>(value));
+      put(to, static_cast<float>(value));
+      break;
     case f16:
-      return put(to, half_format.encode(value));
+      put(to, half_format.encode(value));
+      break;
     case bf16:
-      return put(to, bfloat_format.encode(value));
+      put(to, bfloat_format.encode(value));
+      break;
     case i8:
-      return put(to, saturate<std::int8_t>(value));
+      put(to, saturate<std::int8_t>(value));
+      break;
     case i32:
-      return put(to, saturate<std::int32_t>(value));
+      put(to, saturate<std::int32_t>(value));
+      break;
     case i64:
     case pointer:
-      return put(to, saturate<std::int64_t>(value));
+      put(to, saturate<std::int64_t>(value));
+      break;
     default:
-      return put(to, saturate<std::uint8_t>(value));
+      put(to, saturate<std::uint8_t>(value));
+      break;
   }
 }
 

@@ -91,7 +91,7 @@ bool Collector::fails(const Entry& entry) const {
 Answer Collector::show(Folded& folded) {
   const Entry& entry = folded.entry;
   if (folded.suppressed) return Answer::go_on;
-  if (!std::exchange(folded.shown, true) && !(options_.quiet && entry.finding.severity == Severity::note))
+  if (!std::exchange(folded.shown, true) && (!options_.quiet || entry.finding.severity != Severity::note))
     print(to_text(entry, options_.colour) +
           (options_.generate_suppressions ? fmt::format("  to suppress it:\n{}\n", suppression_for(entry)) : ""));
   return options_.exit_on_first_error && fails(entry) ? Answer::exit : Answer::go_on;
@@ -110,6 +110,7 @@ Report Collector::finish(const Counters& counters, bool exited) {
     if (counter.kind == Counter::Kind::unchecked) report_.unchecked[counter.name.data()] += counter.count;
   }
   std::vector<Folded*> in_order;
+  in_order.reserve(folded_.size());
   for (auto& [key, folded] : folded_) in_order.push_back(&folded);
   std::ranges::stable_sort(
       in_order, {}, [](const Folded* folded) { return std::pair{folded->entry.time, folded->entry.finding.rule}; });
@@ -123,7 +124,11 @@ Report Collector::finish(const Counters& counters, bool exited) {
     if (folded->entry.count == 0) continue;
     show(*folded);
     folded->entry.ranks.assign(ranks.begin(), ranks.end());
-    folded->suppressed ? void(++report_.suppressed) : report_.findings.push_back(folded->entry);
+    if (folded->suppressed) {
+      ++report_.suppressed;
+    } else {
+      report_.findings.push_back(folded->entry);
+    }
   }
   return report_;
 }

@@ -120,8 +120,8 @@ Outcome Session::run(const std::vector<std::string>& program, const std::functio
     if (!std::exchange(outcome.cut_short, true) && sender.pid != child) kill(child, SIGTERM);
   }
   running_program = 0;
-  (WIFSIGNALED(status) ? outcome.signal : outcome.exit_code) =
-      WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
+  if (WIFSIGNALED(status)) outcome.signal = WTERMSIG(status);
+  if (WIFEXITED(status)) outcome.exit_code = WEXITSTATUS(status);
   return outcome;
 }
 

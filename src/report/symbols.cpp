@@ -87,7 +87,10 @@ void add_frames(Backtrace& frames, Dwfl* session, const model::CodeAddress& code
   // Clang writes no table of the units' addresses, so each unit is asked.
   Dwarf_Addr bias = 0;
   for (Dwarf_Die* unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &bias)) != nullptr;)
-    if (dwarf_haspc(unit, call - bias) > 0) return add_source_frames(frames, frame, unit, call - bias);
+    if (dwarf_haspc(unit, call - bias) > 0) {
+      add_source_frames(frames, frame, unit, call - bias);
+      return;
+    }
   frames.push_back(frame);
 }
 

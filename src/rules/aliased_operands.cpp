@@ -79,9 +79,10 @@ void check_aliasing(Inspection& inspection) {
   pieces.reserve(inspection.call.operands.size());
   for (const Operand& operand : inspection.call.operands) {
     if (!takes_part(operand)) continue;
-    if (operand.writes() && operand.used() && model::overlaps_itself(operand.cells))
-      return inspection.report(Rule::aliased_operands,
-                               [&](Diagnosis& d) { explain_self(inspection.call, operand, d); });
+    if (operand.writes() && operand.used() && model::overlaps_itself(operand.cells)) {
+      inspection.report(Rule::aliased_operands, [&](Diagnosis& d) { explain_self(inspection.call, operand, d); });
+      return;
+    }
     for (Index part = 0; part < operand.parts(); ++part)
       pieces.push_back({&operand, part, operand.part(part), operand.part(part).range()});
   }
@@ -98,9 +99,11 @@ void check_aliasing(Inspection& inspection) {
     const auto after = [&](std::size_t j) { return writes ? j + 1 : next_output[j + 1]; };
     for (std::size_t j = after(i); j < pieces.size() && pieces[j].range.begin < a.range.end; j = after(j)) {
       const Piece& b = pieces[j];
-      if (const auto shared = may_share(a, b) ? std::nullopt : model::shared_byte(a.cells, b.cells))
-        return inspection.report(Rule::aliased_operands,
-                                 [&](Diagnosis& d) { explain_pair(writes ? a : b, writes ? b : a, *shared, d); });
+      if (const auto shared = may_share(a, b) ? std::nullopt : model::shared_byte(a.cells, b.cells)) {
+        inspection.report(Rule::aliased_operands,
+                          [&](Diagnosis& d) { explain_pair(writes ? a : b, writes ? b : a, *shared, d); });
+        return;
+      }
     }
   }
 }

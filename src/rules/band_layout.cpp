@@ -2,6 +2,8 @@
 // suspect if it has data in cells that the routine skips, and another packing has none there and fewer holes in its
 // diagonals. Some packings share their unused cells with LAPACK's; they show in the values instead, if those make a
 // regular matrix under the other packing and not under the routine's.
+#include <algorithm>
+
 #include "model/band_packings.hpp"
 #include "rules/check.hpp"
 #include "rules/wording.hpp"
@@ -161,7 +163,7 @@ bool has_filler(const Evidence& e, std::vector<bool> skipped) {
         visit(lapack.index(e.band, i, j));
   };
   for_each_cell([&](Index at) { skipped[at] = false; });
-  const Number first = e.array.at(std::find(skipped.begin(), skipped.end(), true) - skipped.begin());
+  const Number first = e.array.at(std::ranges::find(skipped, true) - skipped.begin());
   bool is_filler = e.declared.strays > 1;
   for (Index at = 0; at < std::ssize(skipped); ++at) is_filler = is_filler && (!skipped[at] || e.array.at(at) == first);
   for_each_cell([&](Index at) { is_filler = is_filler && e.array.at(at) != first; });
@@ -192,7 +194,8 @@ bool has_step(const Packing& packing, const Evidence& e) {
     for (Index k = 0; k < e.band.length(d); ++k) {
       const Index i = k + std::max<Index>(d, 0);
       const double size = std::abs(e.array.at(std::min(packing.index(e.band, i, i - d), e.array.cells.rows - 1)));
-      d == 0 ? least_on = std::min(least_on, size) : most_off = std::max(most_off, size);
+      if (d == 0) least_on = std::min(least_on, size);
+      if (d != 0) most_off = std::max(most_off, size);
     }
   return least_on >= 2 * most_off;
 }
@@ -260,9 +263,11 @@ void check_band(Inspection& inspection, const Operand& operand) {
   const Packing* best = nullptr;
   if (declared->strays > 0 && !has_filler(evidence, filled)) {
     const Band exchanged{band.rows, band.columns, band.upper, band.lower, band.leading};
-    if (const auto other = read_as(lapack, exchanged, filled); other && is_better(*other, *declared))
-      return inspection.report_contents(operand, Rule::band_layout,
-                                        [&](Diagnosis& d) { explain_exchange(call, operand, evidence, d); });
+    if (const auto other = read_as(lapack, exchanged, filled); other && is_better(*other, *declared)) {
+      inspection.report_contents(operand, Rule::band_layout,
+                                 [&](Diagnosis& d) { explain_exchange(call, operand, evidence, d); });
+      return;
+    }
     best = packing_by_holes(operand, evidence, filled);
   }
   if (best == nullptr) best = packing_by_values(operand, evidence, filled);

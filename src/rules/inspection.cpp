@@ -50,7 +50,10 @@ void Inspection::report(Rule rule, const Explain& explain) {
   const bool is_note = model::info(rule).severity == model::Severity::note;
   if (faulty) return;
   faulty = !is_note;
-  if (hold) return hold(rule, explain);
+  if (hold) {
+    hold(rule, explain);
+    return;
+  }
   report_earlier(culprit_with_stack(), rule, explain);
 }
 

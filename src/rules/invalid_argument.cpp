@@ -48,18 +48,21 @@ void check_arguments(Inspection& inspection) {
     // Libraries differ in what they ask of an empty problem, so only its rejection is certain.
     const auto is_used = [](const Operand& operand) { return operand.role == Role::data && operand.used(); };
     const bool is_negative = call.arguments.value(call.violations.front().argument) < 0;
-    if (is_negative || std::ranges::any_of(call.operands, is_used))
-      return inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) { explain_violation(inspection, d); });
+    if (is_negative || std::ranges::any_of(call.operands, is_used)) {
+      inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) { explain_violation(inspection, d); });
+      return;
+    }
   }
   for (const Operand& operand : call.operands)
     for (Index part = 0; part < operand.parts(); ++part) {
       if (operand.part_pointer(part) != 0 || operand.role == Role::workspace) continue;
-      return inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) {
+      inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) {
         d.headline = "is given a null pointer as " + name_of(operand, part);
         d.say("The call would {} {} there.", verb_for(operand), shape_of(call, operand));
         d.fix =
             fmt::format("give {} its memory before the call, and check that the allocation succeeded", operand.name);
       });
+      return;
     }
 }
 
@@ -68,7 +71,10 @@ void check_status(Inspection& inspection) {
   const bool unsupported = is_not_supported(call.routine().library, inspection.status);
   if (!unsupported && !is_invalid_value(call.routine().library, inspection.status)) return;
   inspection.report(Rule::invalid_argument, [&](Diagnosis& d) {
-    if (!call.violations.empty()) return explain_violation(inspection, d);
+    if (!call.violations.empty()) {
+      explain_violation(inspection, d);
+      return;
+    }
     const std::string_view argument = rejected_argument(inspection);
     d.headline = argument.empty() ? "was rejected by the library" : fmt::format("is given an invalid {}", argument);
     if (unsupported) {

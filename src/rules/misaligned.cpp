@@ -9,7 +9,7 @@ void check_alignment(Inspection& inspection) {
     for (Index part = 0; part < operand.parts() && operand.space == contracts::Space::device; ++part) {
       const Address pointer = operand.part_pointer(part);
       if (pointer % operand.alignment == 0) continue;
-      return inspection.refuse(Rule::misaligned, [&](Diagnosis& d) {
+      inspection.refuse(Rule::misaligned, [&](Diagnosis& d) {
         const std::string name = name_of(operand, part);
         d.headline = fmt::format("needs {} aligned to {} bytes", name, operand.alignment);
         d.say("{} is {:#x}, which is {} bytes past a multiple of {}.", name, pointer, pointer % operand.alignment,
@@ -22,6 +22,7 @@ void check_alignment(Inspection& inspection) {
             "typed pointer, not a char*",
             operand.name, operand.alignment);
       });
+      return;
     }
 }
 

@@ -12,7 +12,10 @@ std::string_view kind_of(Number value) {
 
 void say_where(const Suspect& suspect, Diagnosis& d) {
   const std::string cell = cell_name(*suspect.operand, suspect.position);
-  if (suspect.count == 0) return d.say("{} is not finite.", cell);
+  if (suspect.count == 0) {
+    d.say("{} is not finite.", cell);
+    return;
+  }
   d.say("{} is {}{}.", cell, model::to_string(suspect.value),
         suspect.count > 1 ? fmt::format(", the first of {} such values", suspect.count) : "");
 }

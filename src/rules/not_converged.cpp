@@ -40,12 +40,14 @@ void check_convergence(Inspection& inspection) {
   const Operand* info = call.failure == contracts::Failure::not_converged ? call.find(Role::info) : nullptr;
   const auto values = info != nullptr ? inspection.snapshot(info->cells, info->element) : std::nullopt;
   for (Index batch = 0; values && batch < info->cells.batches; ++batch)
-    if (const double value = values->at(0, 0, batch).real(); value > 0)
-      return inspection.report(Rule::not_converged, [&](Diagnosis& d) {
+    if (const double value = values->at(0, 0, batch).real(); value > 0) {
+      inspection.report(Rule::not_converged, [&](Diagnosis& d) {
         d.headline = fmt::format("set {} = {}", info->name, value);
         d.say("The iteration stopped before it reached its tolerance, so the results are approximate.");
         d.fix = "allow more sweeps or a wider tolerance, and check that the input is finite";
       });
+      return;
+    }
 }
 
 }  // namespace plumbline::rules

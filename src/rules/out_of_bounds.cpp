@@ -17,20 +17,32 @@ Index first_column_past(Footprint cells, Address end) {
   Index low = 1;
   for (Index high = cells.columns; low < high;) {
     cells.columns = (low + high) / 2;
-    (cells.range().end > end ? high : low) = cells.columns + (cells.range().end > end ? 0 : 1);
+    if (cells.range().end > end) {
+      high = cells.columns;
+    } else {
+      low = cells.columns + 1;
+    }
   }
   return low - 1;
 }
 
 void say_where(const Footprint& cells, ByteRange allocation, Diagnosis& d) {
   const ByteRange range = cells.range();
-  if (range.begin < allocation.begin) return d.say("It starts {} bytes before that.", allocation.begin - range.begin);
-  if (range.begin >= allocation.end) return d.say("It starts {} bytes past its end.", range.begin - allocation.end);
+  if (range.begin < allocation.begin) {
+    d.say("It starts {} bytes before that.", allocation.begin - range.begin);
+    return;
+  }
+  if (range.begin >= allocation.end) {
+    d.say("It starts {} bytes past its end.", range.begin - allocation.end);
+    return;
+  }
   if (cells.batches == 1 && cells.columns > 1 && cells.row_stride == 1) {
     const Index column = first_column_past(cells, allocation.end);
     const Address start = cells.at(cells.first_row(column), column);
-    if (start > allocation.end)
-      return d.say("Column {} would land {} bytes past its end.", column, start - allocation.end);
+    if (start > allocation.end) {
+      d.say("Column {} would land {} bytes past its end.", column, start - allocation.end);
+      return;
+    }
   }
   d.say("The last element ends {} bytes past its end.", range.end - allocation.end);
 }
@@ -102,9 +114,11 @@ void check_bounds(Inspection& inspection) {
       const state::Allocation* allocation =
           place.allocation ? &*place.allocation : inspection.program.memory.before(operand.part_pointer(part));
       if (allocation == nullptr || allocation->kind == state::MemoryKind::registered) continue;
-      if (!allocation->bytes.contains(range))
-        return inspection.refuse(Rule::out_of_bounds,
-                                 [&](Diagnosis& d) { explain(inspection, operand, part, *allocation, d); });
+      if (!allocation->bytes.contains(range)) {
+        inspection.refuse(Rule::out_of_bounds,
+                          [&](Diagnosis& d) { explain(inspection, operand, part, *allocation, d); });
+        return;
+      }
       mention_pools(operand, *allocation);
     }
 }

@@ -20,7 +20,10 @@ void explain_short_buffer(const Inspection& inspection, const Operand& workspace
   d.headline = fmt::format("needs a larger {}", workspace.name);
   state_need(inspection, workspace, d);
   d.fix = fmt::format("allocate as much as {} asks for, with the same arguments", query_name(inspection.call));
-  if (!allocation) return d.say("{} is null.", workspace.name);
+  if (!allocation) {
+    d.say("{} is null.", workspace.name);
+    return;
+  }
   const auto room = static_cast<Index>(allocation->bytes.end - workspace.pointer);
   d.say("{} has room for {}{}.", workspace.name, amount(room, workspace.element), made_at(d, *allocation));
   if (workspace.cells.element_bytes > 1 && room % workspace.limit == 0)
@@ -35,18 +38,22 @@ void check_workspaces(Inspection& inspection) {
   for (const Operand& workspace : call.operands) {
     if (workspace.role != Role::workspace || !workspace.used()) continue;
     const Index offered = workspace.stride.empty() ? workspace.limit : call.arguments.value(workspace.stride);
-    if (offered < workspace.limit)
-      return inspection.refuse(Rule::short_workspace, [&](Diagnosis& d) {
+    if (offered < workspace.limit) {
+      inspection.refuse(Rule::short_workspace, [&](Diagnosis& d) {
         d.headline = fmt::format("needs a larger {}", workspace.stride);
         state_need(inspection, workspace, d);
         d.say("{} is {}.", workspace.stride, offered);
         d.fix = fmt::format("call {} with the same arguments, allocate that much and pass it as {}", query_name(call),
                             workspace.stride);
       });
+      return;
+    }
     const auto allocation = inspection.place(workspace, 0).allocation;
-    if (workspace.pointer == 0 || (allocation && !allocation->bytes.contains(workspace.cells.range())))
-      return inspection.refuse(Rule::short_workspace,
-                               [&](Diagnosis& d) { explain_short_buffer(inspection, workspace, allocation, d); });
+    if (workspace.pointer == 0 || (allocation && !allocation->bytes.contains(workspace.cells.range()))) {
+      inspection.refuse(Rule::short_workspace,
+                        [&](Diagnosis& d) { explain_short_buffer(inspection, workspace, allocation, d); });
+      return;
+    }
   }
 }
 

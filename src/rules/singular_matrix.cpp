@@ -1,4 +1,6 @@
 // singular-matrix: a solve divides by a zero on a diagonal, or needs full rank and lacks it.
+#include <algorithm>
+
 #include "emulation/reference/reference.hpp"
 #include "rules/check.hpp"
 #include "rules/sparse_view.hpp"
@@ -34,9 +36,11 @@ void check_diagonal(Inspection& inspection, const Operand& operand) {
     std::vector<Index> zeros;
     for (Index i = 0; values && i < cells.rows; ++i)
       if (values->at(i, packed ? i : 0) == Number{0}) zeros.push_back(i);
-    if (!zeros.empty())
-      return report_zero(inspection, operand, cell_name(operand, {zeros[0], zeros[0], batch}) + " is 0",
-                         std::ssize(zeros) == cells.rows, "diag");
+    if (!zeros.empty()) {
+      report_zero(inspection, operand, cell_name(operand, {zeros[0], zeros[0], batch}) + " is 0",
+                  std::ssize(zeros) == cells.rows, "diag");
+      return;
+    }
   }
 }
 
@@ -48,7 +52,7 @@ void check_sparse_diagonal(Inspection& inspection) {
   view->for_each_entry([&](Index row, Index column, Index e) {
     if (row == column && values->at(e) != Number{0}) present[row] = true;
   });
-  const auto missing = std::find(present.begin(), present.end(), false);
+  const auto missing = std::ranges::find(present, false);
   if (missing != present.end())
     report_zero(inspection, *inspection.call.find(view->matrix.values),
                 fmt::format("The diagonal entry of row {} is 0 or is not stored", missing - present.begin()),
@@ -64,7 +68,7 @@ void check_rank(Inspection& inspection) {
     const auto values = inspection.snapshot(a.member(batch), a.element);
     const auto column = values ? emulation::dependent_column(values->cells, a.element) : std::nullopt;
     if (!column) continue;
-    return inspection.report_contents(a, Rule::singular_matrix, [&](Diagnosis& d) {
+    inspection.report_contents(a, Rule::singular_matrix, [&](Diagnosis& d) {
       d.headline = fmt::format("needs {} to have full rank, and it does not", a.name);
       d.say("Column {}{} is, to rounding, zero or a combination of the columns before it.", *column,
             inspection.call.batches > 1 ? fmt::format(" of problem {}", batch) : "");
@@ -74,6 +78,7 @@ void check_rank(Inspection& inspection) {
           "plumbline::least_squares",
           *column);
     });
+    return;
   }
 }
 

@@ -74,7 +74,10 @@ class StaleAnalysis : public Check {
     const Call& call = inspection.call;
     if (call.plan.empty() || call.routine().step != Step::compute) return;
     const auto known = analyses_.find(call.arguments.value(call.plan));
-    if (known == analyses_.end()) return is_solve(call) ? report_missing(inspection) : void();
+    if (known == analyses_.end()) {
+      if (is_solve(call)) report_missing(inspection);
+      return;
+    }
     const Operand* buffer = call.find(Role::workspace);
     // A product uses its analysis only if it is given that buffer again.
     if (is_solve(call) || (buffer != nullptr && buffer->pointer == known->second.buffer.begin))
@@ -137,18 +140,25 @@ class StaleAnalysis : public Check {
 
   static void compare(Inspection& inspection, Analysis& analysis) {
     const Call& call = inspection.call;
-    if (analysis.spoiled_at && (is_solve(call) || !analysis.buffer_freed))
-      return report(inspection, analysis, analysis.buffer_freed ? "buffer was freed" : "buffer was overwritten",
-                    "give each analysis a buffer of its own and leave it alone until the last use, or ");
+    if (analysis.spoiled_at && (is_solve(call) || !analysis.buffer_freed)) {
+      report(inspection, analysis, analysis.buffer_freed ? "buffer was freed" : "buffer was overwritten",
+             "give each analysis a buffer of its own and leave it alone until the last use, or ");
+      return;
+    }
     for (const std::string_view name : {"opA", "matA.fillMode", "matA.diagType", "matA.rows", "matA.nnz"})
-      if (is_solve(call) && call.arguments.value(name) != analysis.arguments.value(name))
-        return report(inspection, analysis,
-                      fmt::format("{} was {}", name, call.arguments.spell(*analysis.arguments.find(name))),
-                      "use a descriptor and an analysis for each kind of solve, or ");
+      if (is_solve(call) && call.arguments.value(name) != analysis.arguments.value(name)) {
+        report(inspection, analysis,
+               fmt::format("{} was {}", name, call.arguments.spell(*analysis.arguments.find(name))),
+               "use a descriptor and an analysis for each kind of solve, or ");
+        return;
+      }
     const auto digest = digest_of(inspection, is_solve(call) ? sparse_values(inspection) : std::nullopt);
     if (!digest || !analysis.digest) return;
     analysis.written = false;
-    if (digest->pattern != analysis.digest->pattern) return report(inspection, analysis, "indices have changed", "");
+    if (digest->pattern != analysis.digest->pattern) {
+      report(inspection, analysis, "indices have changed", "");
+      return;
+    }
     if (std::exchange(analysis.diagonal_updated, false)) analysis.digest->values = digest->values;
     if (digest->values != analysis.digest->values && digest->values != analysis.given_values)
       report(inspection, analysis, "values have changed",

@@ -86,13 +86,14 @@ void check_pointer_arrays(Inspection& inspection) {
     for (Index part = 0; part < operand.parts() && operand.indirect; ++part) {
       const auto word = static_cast<std::uint32_t>(operand.part_pointer(part) >> 32);
       if (!state::is_poison(word)) continue;
-      return inspection.refuse(Rule::uninitialized_input, [&](Diagnosis& d) {
+      inspection.refuse(Rule::uninitialized_input, [&](Diagnosis& d) {
         d.headline = fmt::format("reads pointers of {} that were never written", operand.name);
         d.say("{} still holds what {} was born with.", name_of(operand, part),
               origin_of(inspection, state::poison_origin(word), d));
         d.fix = fmt::format("copy all {} pointers to the device before the call; each takes sizeof(void*) bytes",
                             operand.parts());
       });
+      return;
     }
 }
 

@@ -17,16 +17,21 @@ const contracts::Argument* unusable_handle(const contracts::Arguments& arguments
 
 void report_handle(Inspection& inspection, const contracts::Argument& handle) {
   const state::Ending* ending = inspection.program.ending(handle.address());
-  if (ending != nullptr && ending->status == 0)
-    return inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
+  if (ending != nullptr && ending->status == 0) {
+    inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
       d.headline = fmt::format("is given {}, which was destroyed", handle.name);
       d.say("{} was called on it at {}.", ending->routine, d.mention(ending->site));
       d.fix = fmt::format("destroy {} only after its last use", handle.name);
     });
+    return;
+  }
   inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) {
     d.headline = fmt::format("is given {}, which was never created", handle.name);
     d.fix = fmt::format("create {} first, and check the status of that call", handle.name);
-    if (ending == nullptr) return d.say("It is null.");
+    if (ending == nullptr) {
+      d.say("It is null.");
+      return;
+    }
     d.say("{} at {} failed with status {}.", ending->routine, d.mention(ending->site), ending->status);
     if (handle.name != "handle")
       d.fix = fmt::format("correct the arguments of {}, which names the one at fault on stderr, and check its status",
@@ -39,7 +44,7 @@ void check_freed(Inspection& inspection) {
     for (Index part = 0; part < operand.parts(); ++part) {
       const auto allocation = inspection.place(operand, part).allocation;
       if (!allocation || !allocation->freed) continue;
-      return inspection.refuse(Rule::use_after_free, [&, freed = *allocation->freed](Diagnosis& d) {
+      inspection.refuse(Rule::use_after_free, [&, freed = *allocation->freed](Diagnosis& d) {
         d.headline = fmt::format("would {} {}, which was freed", verb_for(operand), name_of(operand, part));
         d.say("{} points into an allocation of {}{}.", name_of(operand, part),
               amount(static_cast<Index>(allocation->bytes.size()), operand.element), made_at(d, *allocation));
@@ -47,6 +52,7 @@ void check_freed(Inspection& inspection) {
         d.fix = fmt::format("free the memory only after this call; if it was allocated anew, give {} the new pointer",
                             operand.name);
       });
+      return;
     }
 }
 

@@ -7,7 +7,7 @@ namespace plumbline::rules {
 
 /// "A", or "A[3]" for a member of a pointer array, or "the pointer array A".
 std::string name_of(const Operand& operand, Index part = 0);
-/// "read", "write" or "update".
+/// "read" or "write".
 std::string_view verb_for(const Operand& operand);
 /// "10 x 2 with lddx = 1000", "300 elements with incx = 2".
 std::string shape_of(const Call& call, const Operand& operand);

@@ -57,16 +57,20 @@ bool is_past_an_allocation(const Inspection& inspection, Address address) {
 void check_device_operand(Inspection& inspection, const Operand& operand, Index part) {
   const state::Place place = inspection.place(operand, part);
   const Address pointer = operand.part_pointer(part);
-  if (place.pageable)
-    return inspection.refuse(Rule::wrong_memory_space,
-                             [&](Diagnosis& d) { explain_host_memory(inspection, operand, part, d); });
-  if (!place.allocation && !is_past_an_allocation(inspection, pointer))
-    return inspection.refuse(Rule::wrong_memory_space, [&](Diagnosis& d) {
+  if (place.pageable) {
+    inspection.refuse(Rule::wrong_memory_space,
+                      [&](Diagnosis& d) { explain_host_memory(inspection, operand, part, d); });
+    return;
+  }
+  if (!place.allocation && !is_past_an_allocation(inspection, pointer)) {
+    inspection.refuse(Rule::wrong_memory_space, [&](Diagnosis& d) {
       d.headline = fmt::format("needs {} on the device, but it points to no memory at all", name_of(operand, part));
       d.say("{:#x} is neither device memory nor host memory.", pointer);
       d.fix = operand.indirect ? fmt::format("fill {} with the device address of each matrix", operand.name)
                                : fmt::format("set {} from cudaMalloc before the call", operand.name);
     });
+    return;
+  }
   if (place.allocation && inspection.thorough && inspection.program.device.is_out_of_reach(pointer))
     inspection.refuse(Rule::wrong_memory_space, [&](Diagnosis& d) {
       d.headline = fmt::format("is given {}, which is on another GPU", name_of(operand, part));

@@ -87,7 +87,8 @@ void check_packed(Inspection& inspection, const Operand& operand) {
   for (Index j = 0; j < order && most_off < least_on; ++j)
     for (Index i = other.first_row(j); i < other.end_row(j); ++i) {
       const double magnitude = std::abs(array->at(other.offset(i, j)));
-      (i == j ? least_on : most_off) = i == j ? std::min(least_on, magnitude) : std::max(most_off, magnitude);
+      if (i == j) least_on = std::min(least_on, magnitude);
+      if (i != j) most_off = std::max(most_off, magnitude);
     }
   if (!(most_off < least_on)) return;
   inspection.report_contents(operand, Rule::wrong_triangle, [&](Diagnosis& d) {
@@ -154,7 +155,10 @@ class WrongTriangle : public Check {
     const auto result = std::ranges::find_if(results_, [&](const Result& known) {
       return known.cells.address == cells.address && known.cells.column_stride == cells.column_stride;
     });
-    if (result == results_.end()) return check_contents(inspection, operand);
+    if (result == results_.end()) {
+      check_contents(inspection, operand);
+      return;
+    }
     const auto allocation = inspection.place(operand, 0).allocation;
     const bool can_tell = inspection.program.device.is_tracked() && allocation && !allocation->host_can_read();
     if (!can_tell || result->lower != !operand.lower || operand.unit) return;

@@ -49,7 +49,7 @@ void scan_on_host(const contracts::Operand& operand, const Footprint& cells,
       for (Index i = cells.first_row(j); i < cells.end_row(j); ++i) {
         const Address address = cells.at(i, j, batch);
         std::uint32_t verdict = classify(address, sieve);
-        if (complex && !(real_diagonal && i == j)) verdict = std::min(verdict, classify(address + sieve.bytes, sieve));
+        if (complex && (!real_diagonal || i != j)) verdict = std::min(verdict, classify(address + sieve.bytes, sieve));
         if (verdict != value_is_clean && !found({{i, j, batch}, verdict})) return;
       }
 }

@@ -49,7 +49,6 @@ class Rules(unittest.TestCase):
                 found = [(finding["rule"], finding["count"]) for finding in run.faults]
                 self.assertEqual(found, [] if packing == "lapack" else [("band-layout", int(run.stdout))], run.stderr)
 
-
     def test_types_over_many_arrays(self):
         program = sys.executable, "-B", HERE / "programs/random_types.py"
         self.assertEqual(check(*program, "right").faults, [])

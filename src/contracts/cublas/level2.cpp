@@ -50,7 +50,10 @@ template <bool solve> void trmv(Describer& c) {
   const Size n = c.size("n");
   const std::string_view a = square(c, n, triangular);
   vector(c, "x", n, "incx");
-  if (solve) return c.solves("x", {a, op}, true, {"", {"x"}});
+  if (solve) {
+    c.solves("x", {a, op}, true, {"", {"x"}});
+    return;
+  }
   c.computes("x", {{"", {a, op}, {"x"}}});
 }
 

@@ -25,7 +25,10 @@ constexpr std::array<std::array<Element, 3>, 11> gemm_types{{
 
 void require_gemm_types(Describer& c) {
   const std::array types{c.element("alpha"), c.element("A"), c.element("C")};
-  if (c.element("B") != types[1]) return c.reject("Btype", "differs from Atype", "give A and B the same element type");
+  if (c.element("B") != types[1]) {
+    c.reject("Btype", "differs from Atype", "give A and B the same element type");
+    return;
+  }
   const auto is = [&](Element element) { return std::ranges::count(types, element) > 0; };
   // Newer libraries add 8-bit floating-point and complex half types, which only they can judge.
   if (std::ranges::count(types, Element::c64) == 3 || is(Element::byte) || is(Element::c16)) return;
@@ -73,7 +76,10 @@ template <Structure structure, bool mirrored> void syrk(Describer& c) {
   const std::string_view b = c.has("B") ? c.matrix("B", stored, "ldb").name : "A";
   c.triangle("C", n, structure, "ldc");
   const Term product{"alpha", {"A", first}, {b, second}};
-  if (!mirrored) return c.computes("C", {product, {"beta", {"C"}}});
+  if (!mirrored) {
+    c.computes("C", {product, {"beta", {"C"}}});
+    return;
+  }
   c.computes("C", {product, {"alpha", {b, first}, {"A", second}, structure == hermitian}, {"beta", {"C"}}});
 }
 
@@ -85,7 +91,10 @@ template <bool solve> void trmm(Describer& c) {
   const Size n = c.size("n");
   c.triangle("A", left ? m : n, triangular, "lda");
   c.matrix("B", {m, n}, "ldb");
-  if (solve) return c.solves("B", a, left, {"alpha", {"B"}});
+  if (solve) {
+    c.solves("B", a, left, {"alpha", {"B"}});
+    return;
+  }
   if (c.has("C")) c.matrix("C", {m, n}, "ldc").twin = "B";
   c.computes(c.has("C") ? "C" : "B", {left ? Term{"alpha", a, {"B"}} : Term{"alpha", {"B"}, a}});
 }

@@ -97,7 +97,8 @@ void solve(Describer& c) {
   c.call.plan = "descr";
   if (c.call.routine().step == Step::compute) {
     output->twin = input.operand;
-    return c.solves(output->name, {"matA", op}, true, {"alpha", input});
+    c.solves(output->name, {"matA", op}, true, {"alpha", input});
+    return;
   }
   analysis(c, true);
   c.workspace("externalBuffer", "", 1024 + 16 * (c.integer("matA.nnz") + stored.rows));

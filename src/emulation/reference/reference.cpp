@@ -23,7 +23,8 @@ template <class T> void run(const Problem& problem) {
     case vendor_only:
       throw contracts::Unsupported(problem.call.routine().name);
     case Operation::transfer:
-      return emulation::transfer(problem);
+      emulation::transfer(problem);
+      break;
     case formula:
       return evaluate_formula<T>(problem);
     case swap:
@@ -35,7 +36,8 @@ template <class T> void run(const Problem& problem) {
     case make_rotation:
     case rotate_modified:
     case make_modified_rotation:
-      return run_vector_routine(problem);
+      run_vector_routine(problem);
+      break;
     case svd:
     case eigen:
       return run_spectral<T>(problem);
@@ -43,7 +45,8 @@ template <class T> void run(const Problem& problem) {
     case compress_rows:
     case expand_rows:
     case sparse_transpose:
-      return run_sparse_routine(problem);
+      run_sparse_routine(problem);
+      break;
     default:
       return run_factorization<T>(problem);
   }

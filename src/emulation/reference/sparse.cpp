@@ -78,7 +78,10 @@ void solve_tridiagonal(const Problem& problem) {
 
 void run_sparse_routine(const Problem& problem) {
   const Call& call = problem.call;
-  if (!call.sparse) return solve_tridiagonal(problem);
+  if (!call.sparse) {
+    solve_tridiagonal(problem);
+    return;
+  }
   if (call.operation == Operation::compress_rows)
     problem.write(call.find("csrRowPtr"), offsets(problem, *call.sparse, false));
   if (call.operation == Operation::expand_rows) expand_rows(problem, *call.sparse);

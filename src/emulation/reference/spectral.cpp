@@ -57,7 +57,10 @@ template <class T> Index svd(const Problem& problem, Dense<T>& a) {
 
 template <class T> void run_spectral(const Problem& problem) {
   Dense<T> a = problem.read<T>(problem.data(0));
-  if (a.values.empty()) return problem.set_info(0);
+  if (a.values.empty()) {
+    problem.set_info(0);
+    return;
+  }
   problem.set_info(problem.call.operation == Operation::svd ? svd(problem, a) : eigen(problem, a));
 }
 

@@ -72,21 +72,27 @@ void run_vector_routine(const Problem& problem) {
     case Operation::swap: {
       const Dense<Number> x = problem.read<Number>(problem.data(0));
       problem.write(&problem.data(0), problem.read<Number>(problem.data(1)));
-      return problem.write(&problem.data(1), x);
+      problem.write(&problem.data(1), x);
+      return;
     }
     case Operation::rotate: {
       const Number c = problem.scalar("c").real();
       const Number s = problem.scalar("s");
-      return transform_pairs(problem, {c, s, -std::conj(s), c});
+      transform_pairs(problem, {c, s, -std::conj(s), c});
+      return;
     }
     case Operation::rotate_modified:
-      return rotate_modified(problem);
+      rotate_modified(problem);
+      break;
     case Operation::make_rotation:
-      return make_rotation(problem);
+      make_rotation(problem);
+      break;
     case Operation::make_modified_rotation:
-      return make_modified_rotation(problem);
+      make_modified_rotation(problem);
+      break;
     default:
-      return problem.set("result", reduce(problem.call.operation, problem.read<Number>(problem.data(0)).values));
+      problem.set("result", reduce(problem.call.operation, problem.read<Number>(problem.data(0)).values));
+      break;
   }
 }
 

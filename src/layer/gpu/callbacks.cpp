@@ -41,8 +41,10 @@ void allocated(const Event& e, Address start, std::size_t size, MemoryKind kind,
                std::optional<state::Stream> stream = {}) {
   const model::ByteRange bytes{start, start + size};
   const state::Site site = state::current_stack();
-  if (bytes.empty() || (!OnProgramsBehalf::active && state::is_vendors(site)))
-    return e.gpu.tracker.memory.forget(bytes);
+  if (bytes.empty() || (!OnProgramsBehalf::active && state::is_vendors(site))) {
+    e.gpu.tracker.memory.forget(bytes);
+    return;
+  }
   if (const auto word = e.gpu.tracker.allocated(bytes, kind, site, stream)) e.gpu.poison(bytes, kind, *word, stream);
 }
 
@@ -58,7 +60,10 @@ void copied(const Event& e, const Footprint& to, const Footprint& from, const CU
   };
   const bool between_devices = is_on_device(to) && is_on_device(from);
   // A plain copy between two GPUs waits for both.
-  if (!e.async && between_devices && e.gpu.has_several_contexts()) return tracker.launched(std::nullopt);
+  if (!e.async && between_devices && e.gpu.has_several_contexts()) {
+    tracker.launched(std::nullopt);
+    return;
+  }
   const bool to_pageable = !tracker.locate(to.address, true).allocation && state::is_readable(to.address);
   tracker.copied(to, from, e.stream_if_async(handle), e.async ? to_pageable : !between_devices);
 }

@@ -23,7 +23,11 @@ def everyday(n):
 def unusual(n):
     ramp = np.arange(n)
     yield from (np.zeros(n), np.full(n, 2.0), generator.uniform(1, 2, n), generator.uniform(1.5, 2.5, n), ramp * 100.0)
-    yield from (ramp % 2 * (1 + ramp % 5), np.where(ramp % 2, 2, generator.standard_normal(n)), 1e-4 * generator.random(n))
+    yield from (
+        ramp % 2 * (1 + ramp % 5),
+        np.where(ramp % 2, 2, generator.standard_normal(n)),
+        1e-4 * generator.random(n),
+    )
     yield from (0.9**ramp, 1 / (1.0 + ramp), generator.choice([1.5, 1.75, 2], n), 10 ** generator.uniform(-4, 4, n))
 
 
