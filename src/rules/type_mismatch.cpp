@@ -156,7 +156,13 @@ bool holds_integers(const Snapshot& sample, Element declared) {
 /// two. The reverse mistake gives values near 2, which are as likely to be meant.
 bool holds_halves(const Snapshot& sample) {
   const Spread as_bfloat(sample, Element::bf16, 0, 2);
-  return Spread(sample, Element::f16, 0, 2).within(14) && as_bfloat.high - as_bfloat.low >= 16 && as_bfloat.low < -20;
+  Index jumps = 0;  // A sequence that decays covers as wide a range, but smoothly.
+  for (Index at = 2; at < sample.cells.rows; at += 2) {
+    const double ratio = std::abs(real_at(Element::bf16, static_cast<const char*>(sample.data(at))) /
+                                  real_at(Element::bf16, static_cast<const char*>(sample.data(at - 2))));
+    jumps += ratio > 16 ? 1 : 0;
+  }
+  return Spread(sample, Element::f16, 0, 2).within(14) && as_bfloat.low < -20 && jumps * 16 >= sample.cells.rows;
 }
 
 std::optional<Element> other_type(const Snapshot& sample, Element declared, bool same_width) {

@@ -4,7 +4,8 @@ add_executable(scenarios
   scenarios/scenario.cpp scenarios/arguments.cpp scenarios/contents.cpp scenarios/history.cpp scenarios/sparse.cpp)
 add_executable(process programs/process.cpp)
 target_compile_definitions(process PRIVATE PLUMBLINE_CUBLAS_LIBRARY="${CUDA_cublas_LIBRARY}")
-foreach(program scenarios process)
+add_executable(load programs/load.cpp)
+foreach(program scenarios process load)
   target_link_libraries(${program} PRIVATE
     plumbline_settings CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_options(${program} PRIVATE -O0 -g)
