@@ -46,8 +46,8 @@ constexpr Index least_rows_per_block = 8;
 
 namespace csr {
 constexpr int threads = 256;
-/// Six blocks then leave most of the first-level cache to the loads of x, which limit a matrix with random columns.
-constexpr int entries_per_thread = 7;
+/// Eight blocks then fit a multiprocessor, and leave most of its first-level cache to the loads of x.
+constexpr int entries_per_thread = 5;
 /// A tile takes up to this many more entries to avoid splitting a row. Most matrices then need no second kernel.
 constexpr int slack = 128;
 /// A row that would take its lanes more steps than this is summed by the whole warp.

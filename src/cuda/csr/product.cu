@@ -25,7 +25,9 @@ template <class T, class I> struct TiledMatrix {
 /// Keeps rows whose length is a power of two out of each other's banks.
 constexpr unsigned spread(unsigned entry) { return entry + entry / warp_size; }
 
-template <class T, class I>
+/// Permuted is no run-time branch, because the two ways would meet only once the values have arrived, and the loads of
+/// the columns would wait for that.
+template <bool Permuted, class T, class I>
 __device__ void multiply_entries(const TiledMatrix<T, I>& a, const Cut& cut, int count, const T* x, T* products) {
   const auto has = [&](int k) { return k * threads < count - thread_index(); };
   const auto load = [&]<class From, class To>(const From* array, To(&loaded)[per_thread]) {
@@ -36,7 +38,7 @@ __device__ void multiply_entries(const TiledMatrix<T, I>& a, const Cut& cut, int
   const bool narrow = a.narrow_columns && cut.lowest_column >= 0;
   I columns[per_thread];
   T values[per_thread];
-  if (a.positions) {
+  if constexpr (Permuted) {
     Index positions[per_thread];
     load(a.positions, positions);
 #pragma unroll
@@ -88,7 +90,7 @@ template <class T> __device__ T balanced_sum(const T* products, Span span, int l
   return sum;
 }
 
-template <class T, class I>
+template <class T, class I, bool Permuted>
 __global__ void __launch_bounds__(threads)
     multiply_tiles(TiledMatrix<T, I> a, const T* x, Update<T> update, T* carries) {
   __shared__ T products[spread(tile_capacity)];
@@ -105,7 +107,7 @@ __global__ void __launch_bounds__(threads)
   int row = thread_index() >> shift;
   I begin = offset(row, 0);  // Asked for now, so that they arrive with the entries.
   I end = offset(row, 1);
-  multiply_entries(a, cut, count, x, products);
+  multiply_entries<Permuted>(a, cut, count, x, products);
   __syncthreads();
 
   while (__any_sync(whole_warp, row < rows)) {
@@ -144,7 +146,8 @@ void GpuKernels<T>::csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, 
   const auto& plan = static_cast<const TiledCsr&>(a);
   const Buffer<N> carries(context_, plan.splits_rows ? spread(plan.tiles()) : 0);
   plan.indices.visit([&]<class I>(const I* offsets, const I* columns) {
-    launch(context_, multiply_tiles<N, I>, {plan.tiles(), threads},
+    launch(context_, values.positions ? multiply_tiles<N, I, true> : multiply_tiles<N, I, false>,
+           {plan.tiles(), threads},
            {plan.cuts.data(), offsets, columns, plan.narrow_columns.data(), native(values.data), values.positions,
             plan.indices.base, values.conjugated},
            native(x), {native(alpha), native(beta), native(y)}, carries.data());
