@@ -105,7 +105,7 @@ Arithmetic::Arithmetic(const Call& call, const Settings& settings)
   tiny = std::max(stored.smallest, computed.smallest);
   largest = std::min(stored.largest, computed.largest);
   floor = computed.smallest < half.smallest ? computed.smallest / sum : 0;
-  if (output > 0) name += fmt::format(", stored as {}", stored.name);
+  if (output > 0) name += fmt::format(" stored as {}", stored.name);
 
   const Index mode = settings.math_mode % 16;  // The higher bits are flags.
   const Index compute_type = std::max(settings.compute_type, call.arguments.value("computeType"));
@@ -116,7 +116,7 @@ Arithmetic::Arithmetic(const Call& call, const Settings& settings)
     input = narrow->epsilon;
     floor = std::max(floor, narrow->smallest);
     largest = std::min(largest, narrow->largest);
-    name += fmt::format(", with inputs rounded to {}", narrow->name);
+    name += fmt::format(" with inputs rounded to {}", narrow->name);
   }
 }
 

@@ -28,7 +28,7 @@ struct Arithmetic {
   double tolerance = 0;
   bool complex = false;
   bool known = true;  ///< False for emulated doubles, whose precision the program chooses.
-  std::string name;   ///< "float, with inputs rounded to TF32"
+  std::string name;   ///< "float with inputs rounded to TF32"
 };
 
 }  // namespace plumbline::explain

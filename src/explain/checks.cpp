@@ -156,16 +156,24 @@ class Verify : public Watcher<std::unique_ptr<Verification>> {
 
   void finish(Inspection& inspection, const Reader& reader, std::unique_ptr<Verification>& verification) override {
     if (!has_run(inspection) || inspection.faulty || inspection.spoiled) return;
-    if (!verification || !inspection.thorough) return pass_over(inspection, "its stream could not be waited for");
-    Verdict verdict = verification->finish(reader);
-    if (verdict.kind == Verdict::Kind::wrong && !inspection.call.plan.empty() &&
-        updated_plans_.contains(inspection.call.arguments.value(inspection.call.plan)))
-      verdict = {Verdict::Kind::undecided, "its values came through updateMatrix"};
-    if (const auto cell = verdict.kind == Verdict::Kind::undecided ? unwritten_result(inspection) : std::nullopt)
-      verdict = {Verdict::Kind::wrong, *cell + " was not written."};
-    if (verdict.kind == Verdict::Kind::undecided) return pass_over(inspection, verdict.text);
+    const Verdict verdict = verification && inspection.thorough
+                                ? reviewed(verification->finish(reader), inspection)
+                                : Verdict{Verdict::Kind::undecided, "its stream could not be waited for"};
+    if (verdict.kind == Verdict::Kind::undecided) {
+      pass_over(inspection, verdict.text);
+      return;
+    }
     state::count_verified();
     if (verdict.kind == Verdict::Kind::wrong) report(inspection, *verification, verdict.text);
+  }
+
+  /// With what only the program's history can tell.
+  Verdict reviewed(Verdict verdict, Inspection& inspection) const {
+    const Call& call = inspection.call;
+    if (verdict.kind == Verdict::Kind::wrong && updated_plans_.contains(call.arguments.value(call.plan)))
+      return {Verdict::Kind::undecided, "its values came through updateMatrix"};
+    const auto cell = verdict.kind == Verdict::Kind::undecided ? unwritten_result(inspection) : std::nullopt;
+    return cell ? Verdict{Verdict::Kind::wrong, *cell + " was not written."} : std::move(verdict);
   }
 
   void captured(Inspection& inspection) override {
@@ -181,7 +189,7 @@ class Verify : public Watcher<std::unique_ptr<Verification>> {
     inspection.report(model::Rule::wrong_result, [&](Diagnosis& d) {
       const std::string library = libraries_.version(inspection.call);
       d.headline = fmt::format("in {} did not compute what the call asks for", library);
-      d.say("The call asks for {}, computed in {}.", equation(inspection.call), verification.arithmetic.name);
+      d.say("The call means, in {}: {}.", verification.arithmetic.name, equation(inspection.call));
       d.say("{}", evidence);
       d.fix = fmt::format(
           "make sure that nothing else writes to the operands while the call runs; if nothing does, "

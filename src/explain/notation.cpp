@@ -47,8 +47,9 @@ std::string sum(const Call& call, std::string (*write)(const Call&, Factor)) {
     if (call.scalar(term.scalar) == Number{0}) continue;
     std::string product = coefficient(call, term) + write(call, term.left);
     if (!term.right.operand.empty()) product += " * " + write(call, term.right);
-    if (!text.empty()) product = product.starts_with('-') ? " - " + product.substr(1) : " + " + product;
-    text += product;
+    const bool subtracts = !text.empty() && product.starts_with('-');
+    if (!text.empty()) text += subtracts ? " - " : " + ";
+    text += product.substr(subtracts ? 1 : 0);
   }
   return text.empty() ? "0" : text;
 }

@@ -125,7 +125,8 @@ class Parser {
 
   void add_row(const Row& numbers) {
     if (numbers.empty()) return;
-    if ((count_ += numbers.size()) > most_numbers) too_many(lines_.source().name);
+    count_ += numbers.size();
+    if (count_ > most_numbers) too_many(lines_.source().name);
     if (next_row_ == rows_.size()) rows_.emplace_back();
     Row& row = rows_[next_row_++];
     row.insert(row.end(), numbers.begin(), numbers.end());

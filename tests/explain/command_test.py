@@ -49,7 +49,7 @@ class Verify(unittest.TestCase):
                     self.assertRegex(finding["message"], version)
 
     def test_right_results_are_verified_in_silence(self):
-        names = ("structured", "reduced-precision", "mixed-gels", "half-gels")
+        names = ("structured", "reduced-precision", "mixed-gels", "half-gels", "half-gesv", "loose-jacobi")
         cases = [(name, size) for name in names for size in ("8", "192")]
         for case, outcome in each(lambda *words: check(SUBJECT, *words, options=["--verify"]), cases):
             with self.subTest(case):

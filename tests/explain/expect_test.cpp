@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
+#include <set>
+
 #include "emulation/reference/problem.hpp"
 #include "emulation/reference/reference.hpp"
 #include "explain/expect/judgement.hpp"
@@ -26,12 +28,13 @@ Judgement judged(const HostCall& host, const Arguments& arguments, const std::st
 std::string printed(const HostCall& host, const Arguments& arguments, bool by_rows = false, int digits = 7) {
   const Call call = contracts::describe(arguments);
   emulation::compute(call);
-  const auto result = std::find_if(call.operands.rbegin(), call.operands.rend(), is_result);
-  const Matrix matrix(host.read(result->cells, result->space).value_or(Cells{}), *result);
+  const auto result = std::ranges::find_if(call.operands.rbegin(), call.operands.rend(), is_result);
+  const std::vector<Number> values = read_output(call, &*result - call.operands.data(), host).value_or(Output{}).values;
+  const Index rows = result->cells.rows;
+  const Index columns = result->cells.columns;
   std::string text;
-  for (Index k = 0; k < matrix.rows * matrix.columns; ++k) {
-    const Number value =
-        by_rows ? matrix.at(k / matrix.columns, k % matrix.columns) : matrix.at(k % matrix.rows, k / matrix.rows);
+  for (Index k = 0; k < std::ssize(values); ++k) {
+    const Number value = values[by_rows ? k / columns + k % columns * rows : k];
     text += fmt::format("{0:.{2}e}{1:+.{2}e}j ", value.real(), value.imag(), digits - 1);
   }
   return text;
@@ -158,6 +161,21 @@ TEST(Expect, TheProposedChangesGiveTheExpectedNumbers) {
     }
 }
 
+TEST(Expect, EveryRoutineMatchesItsOwnResultAndExplainsNoOther) {
+  std::set<std::string_view> searched;
+  for (const auto& [routine, values] : every_routine()) {
+    SCOPED_TRACE(routine->name);
+    const auto judged_by = [&](unsigned seed) {
+      const HostCall meant(*routine, values, seed);
+      const HostCall host(*routine, values, 1);
+      return judged(host, host.arguments, printed(meant, meant.arguments));
+    };
+    EXPECT_NE(judged_by(1).note.find("matches in memory order"), std::string::npos);
+    if (!searched.insert(routine->family).second) continue;
+    EXPECT_TRUE(judged_by(2).finding.value_or(model::Finding{}).changes.empty());
+  }
+}
+
 TEST(Expect, EveryOtherBandPackingIsRecognised) {
   const HostCall::Values values{{"m", 7}, {"n", 6}, {"kl", 2}, {"ku", 1}, {"lda", 7}};
   const contracts::Routine& gbmv = *contracts::find_routine("cublasDgbmv_v2");
@@ -182,7 +200,7 @@ TEST(Expect, RandomExpectationsGetNoExplanation) {
   const std::vector<std::pair<const char*, int>> outputs{
       {"cublasDgemm_v2", 4}, {"cublasSgemv_v2", 2}, {"cublasDtrsv_v2", 2}, {"cublasDdot_v2", 1}};
   for (const auto& [symbol, count] : outputs)
-    for (unsigned seed = 0; seed < (count == 4 ? 6 : 60); ++seed) {
+    for (unsigned seed = 0; seed < (count == 4 ? 6U : 60U); ++seed) {
       std::string text;
       for (int k = 0; k < count; ++k) text += fmt::format("{:.{}f} ", draw(engine), seed % 3);
       const HostCall host(*contracts::find_routine(symbol), {{"m", 2}, {"n", 2}}, seed, spare);

@@ -7,7 +7,10 @@ namespace {
 
 using contracts::Kind;
 
-constexpr Index real_double = 1;  // CUDA_R_64F
+// As cudaDataType numbers them.
+constexpr Index real_float = 0;
+constexpr Index real_double = 1;
+constexpr Index complex_float = 4;
 constexpr Index entries_per_row = 3;
 
 Index usual_value(const contracts::Parameter& parameter, const HostCall::Values& values) {
@@ -117,6 +120,24 @@ ByteRange HostCall::allocation(Address address) const {
     if (address - begin < array.size() * sizeof(Number)) return {begin, begin + array.size() * sizeof(Number)};
   }
   return {};
+}
+
+std::vector<std::pair<const contracts::Routine*, HostCall::Values>> every_routine() {
+  std::vector<std::pair<const contracts::Routine*, HostCall::Values>> all;
+  for (const contracts::Routine& routine : contracts::all_routines()) {
+    const auto has = [&](std::string_view name) {
+      return std::ranges::count(routine.parameters, name, &contracts::Parameter::name) > 0;
+    };
+    if (routine.step != contracts::Step::compute || routine.legacy || has("elemSize") || has("matB") || has("Adesc") ||
+        has("group_count") || has("infos") || routine.family == "rotmg")
+      continue;
+    HostCall::Values values{{"copyValues", 1}, {"nrhs", routine.name.ends_with("potrsBatched") ? 1 : 2}};
+    if (has("Atype") && !has("computeType"))
+      for (const char* type : {"Atype", "Btype", "Ctype"})
+        values[type] = routine.name.starts_with("cublasS") ? real_float : complex_float;
+    all.emplace_back(&routine, std::move(values));
+  }
+  return all;
 }
 
 }  // namespace plumbline::explain

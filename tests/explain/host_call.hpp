@@ -27,10 +27,13 @@ class HostCall : public Reader {
  private:
   void describe_sparse_product(const Values& values);
   void allocate(Index spare);
-  void fill(const Call& call, const Operand& operand);
+  static void fill(const Call& call, const Operand& operand);
 
   std::list<std::vector<Number>> arrays_;
   std::mt19937 engine_;
 };
+
+/// With the values that make its call valid. Those with legacy results, and most with descriptors, are left out.
+std::vector<std::pair<const contracts::Routine*, HostCall::Values>> every_routine();
 
 }  // namespace plumbline::explain

@@ -66,6 +66,42 @@ template <auto query, auto solve> void gels(int n) {
   solve(solver, m, n, 2, a, m, b, m, x, n, allocate<char>(bytes), bytes, &iterations, allocate<int>(1));
 }
 
+template <auto query, auto solve> void gesv(int n) {
+  for (const double low : {-1.0, 0.999}) {  // The second matrix is nearly of rank one.
+    auto* a = random<double>(n * n, low);
+    auto* b = random<double>(n * 2);
+    auto* x = allocate<double>(n * 2);
+    auto* pivots = allocate<int>(n);
+    std::size_t bytes = 0;
+    int iterations = 0;
+    query(solver, n, 2, a, n, pivots, b, n, x, n, nullptr, &bytes);
+    solve(solver, n, 2, a, n, pivots, b, n, x, n, allocate<char>(bytes), bytes, &iterations, allocate<int>(1));
+  }
+}
+
+/// Jacobi's method, stopped long before full precision.
+void loose_jacobi(int n) {
+  constexpr auto vectors = CUSOLVER_EIG_MODE_VECTOR;
+  syevjInfo_t eigen = nullptr;
+  gesvdjInfo_t svd = nullptr;
+  cusolverDnCreateSyevjInfo(&eigen);
+  cusolverDnCreateGesvdjInfo(&svd);
+  cusolverDnXsyevjSetTolerance(eigen, 1e-4);
+  cusolverDnXgesvdjSetTolerance(svd, 1e-4);
+  auto* a = random<double>(n * n, 0);
+  auto* values = allocate<double>(n);
+  auto* u = allocate<double>(n * n);
+  auto* v = allocate<double>(n * n);
+  int size = 0;
+  cusolverDnDsyevj_bufferSize(solver, vectors, CUBLAS_FILL_MODE_LOWER, n, a, n, values, &size, eigen);
+  cusolverDnDsyevj(solver, vectors, CUBLAS_FILL_MODE_LOWER, n, a, n, values, allocate<double>(size), size,
+                   allocate<int>(1), eigen);
+  a = random<double>(n * n, 0);
+  cusolverDnDgesvdj_bufferSize(solver, vectors, 0, n, n, a, n, values, u, n, v, n, &size, svd);
+  cusolverDnDgesvdj(solver, vectors, 0, n, n, a, n, values, u, n, v, n, allocate<double>(size), size, allocate<int>(1),
+                    svd);
+}
+
 void structured(int n) {
   const Complex alpha{0.5, -2};
   for (const auto uplo : {CUBLAS_FILL_MODE_LOWER, CUBLAS_FILL_MODE_UPPER})
@@ -137,6 +173,8 @@ int main(int argc, char** argv) {
       {"gels", gels<cusolverDnDDgels_bufferSize, cusolverDnDDgels>},
       {"mixed-gels", gels<cusolverDnDSgels_bufferSize, cusolverDnDSgels>},
       {"half-gels", gels<cusolverDnDHgels_bufferSize, cusolverDnDHgels>},
+      {"half-gesv", gesv<cusolverDnDHgesv_bufferSize, cusolverDnDHgesv>},
+      {"loose-jacobi", loose_jacobi},
       {"structured", structured},
       {"reduced-precision", reduced_precision},
       {"steps", steps},

@@ -7,7 +7,6 @@
 namespace plumbline::explain {
 namespace {
 
-using contracts::Routine;
 using Kind = Verdict::Kind;
 
 void* cell_of(const Operand& operand, Index row, Index column, Index batch = 0) {
@@ -24,25 +23,11 @@ Verdict verdict_on(const HostCall& host, const std::function<void(const Call&)>&
   return verification.finish(host);
 }
 
-/// Those with descriptors and legacy results are run whole by command_test.py.
-bool is_made_up_easily(const Routine& routine) {
-  const auto has = [&](std::string_view name) {
-    return std::ranges::count(routine.parameters, name, &contracts::Parameter::name) > 0;
-  };
-  return routine.step == contracts::Step::compute && !routine.legacy && !has("elemSize") && !has("matB") &&
-         !has("Adesc") && !has("group_count") && !routine.name.starts_with("cusolverDnIRSX") &&
-         routine.family != "rotmg";
-}
-
 TEST(Verify, EveryResultOfEveryRoutineIsCaughtWithOneWrongElement) {
   int caught = 0;
-  for (const Routine& routine : contracts::all_routines()) {
-    if (!is_made_up_easily(routine)) continue;
+  for (const auto& [routine_pointer, values] : every_routine()) {
+    const contracts::Routine& routine = *routine_pointer;
     SCOPED_TRACE(routine.name);
-    HostCall::Values values{{"copyValues", 1}, {"nrhs", routine.name.ends_with("potrsBatched") ? 1 : 2}};
-    if (routine.name.find("gemmEx") != std::string::npos || routine.name.find("Ex") == routine.name.find("rk") + 2 ||
-        routine.name.find("3mEx") != std::string::npos)
-      for (const char* type : {"Atype", "Btype", "Ctype"}) values[type] = routine.name.starts_with("cublasS") ? 0 : 4;
     const Call call = contracts::describe(HostCall(routine, values, 1).arguments);
     ASSERT_TRUE(call.violations.empty()) << call.violations.front().message;
     const Verdict untouched = verdict_on(HostCall(routine, values, 1), [](const Call&) {});

@@ -22,6 +22,7 @@ std::string error_for(std::string_view text) try {
 }
 
 TEST(Expected, OneMatrixInManyForms) {
+  // NOLINTBEGIN(bugprone-suspicious-missing-comma): long texts take several literals.
   for (const char* text : {
            "1 -2.5 3\n4 5 600\n",
            "\xEF\xBB\xBF"
@@ -52,6 +53,7 @@ TEST(Expected, OneMatrixInManyForms) {
            "%%MatrixMarket matrix coordinate real general\n2 3 6\n2 3 600\n1 1 1\n2 1 4\n1 2 -2.5\n2 2 5\n1 3 3\n",
        })
     EXPECT_EQ(values_of(text), (Values{1, -2.5, 3, 4, 5, 600})) << text;
+  // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
 TEST(Expected, ComplexNumbers) {
@@ -80,7 +82,7 @@ TEST(Expected, WhatIsAmbiguousOrIncompleteIsRefused) {
   const std::vector<std::pair<std::string_view, const char*>> cases{
       {"1,5;2,5", "e.txt:1: '2,5' could be one number or two"},
       {"1\n1,5\t2", "e.txt:2: '1,5' could be"},
-      {"\"1,5\",\"2\"", "'1,5' could be"},
+      {R"("1,5","2")", "'1,5' could be"},
       {"1,000.5", "'1,000.5' could be"},
       {",2,3", "a number is missing before '2'"},
       {"#DIV/0!,2\n3,4", "'#DIV/0!' is not a number"},

@@ -39,7 +39,7 @@ void Chance::add_miss(const Comparison& miss) {
 }
 
 double Chance::of(const Comparison& hit, std::size_t trials) const {
-  const double widest = 2 * largest_of(expected_);
+  const double widest = largest_of(expected_);
   const double roundness = (round_samples_ + 4) / (samples_ + 4);
   auto chance = static_cast<double>(trials);
   for (Witness witness : witnesses_) {
@@ -49,7 +49,8 @@ double Chance::of(const Comparison& hit, std::size_t trials) const {
     std::ranges::sort(witness.distances);
     const double spread =
         witness.distances.empty() ? widest : std::min(widest, witness.distances[witness.distances.size() / 2]);
-    const double window = typed.tolerance.real() + cell.slack;
+    // Half of all wrong answers lie within the spread, on either side.
+    const double window = (typed.tolerance.real() + cell.slack) / 2;
     const bool exact = std::abs(cell.value - typed.value) + cell.slack <= typed.tolerance.real() / 100;
     chance *= (window < spread ? window / spread : 1) * (exact ? roundness : 1);
   }

@@ -36,11 +36,19 @@ void align_signs(Comparison& comparison, const Operand& operand) {
   const Index lines = std::max(operand.cells.rows, operand.cells.columns);
   const auto line = [&](Position at) { return at.batch * lines + (operand.name == "VT" ? at.row : at.column); };
   std::vector<Number> products(lines * (comparison.cells.back().position.batch + 1));
-  for (std::size_t k = 0; const Comparison::Cell& cell : comparison.cells)
-    products[line(cell.position)] += comparison.expected[k++].value * std::conj(cell.value);
-  for (Comparison::Cell& cell : comparison.cells)
-    if (const Number product = products[line(cell.position)]; std::abs(product) > 0)
-      cell.value *= product / std::abs(product);
+  std::vector<double> doubts(products.size());  // A complex phase is known only as well as the digits are.
+  for (std::size_t k = 0; const Comparison::Cell& cell : comparison.cells) {
+    const io::TypedNumber& typed = comparison.expected[k++];
+    products[line(cell.position)] += typed.value * std::conj(cell.value);
+    if (model::is_complex(operand.element)) doubts[line(cell.position)] += std::abs(typed.tolerance * cell.value);
+  }
+  for (Comparison::Cell& cell : comparison.cells) {
+    const Number product = products[line(cell.position)];
+    if (std::abs(product) == 0 || !model::is_finite(product)) continue;
+    cell.value *=
+        (model::is_complex(operand.element) ? product / std::abs(product) : std::copysign(1.0, product.real()));
+    cell.slack += std::abs(cell.value) * std::min(0.1, doubts[line(cell.position)] / std::abs(product));
+  }
 }
 
 bool is_within(double value, double wanted, double tolerance) {

@@ -116,7 +116,7 @@ Judgement judge(Recording recording, Expected expected) {
                          .severity = model::info(model::Rule::unexpected_result).severity,
                          .routine = call.routine().name,
                          .headline = call.routine().name + " does not give the expected numbers",
-                         .evidence = fmt::format("The call asks for {}.\n", equation(call))};
+                         .evidence = fmt::format("The call means: {}.\n", equation(call))};
   const std::size_t operand = actual ? actual->operand : outputs_of_size(call, std::ssize(expected)).front();
   if (actual) finding.evidence += where_they_differ(*actual);
   if (actual && reference_agrees(replay, operand, expected)) {

@@ -130,16 +130,15 @@ void add_operands(Changes& changes, const Call& call) {
     }
 }
 
-void add_scalars(Changes& changes, const Arguments& arguments) {
+void add_scalars(Changes& changes, const Call& call) {
   for (const std::string_view name : {"alpha", "beta"}) {
-    const Argument* scalar = arguments.find(name);
-    if (scalar == nullptr || !scalar->number) continue;
-    for (const Number value : {Number{0}, Number{1}, Number{-1}, Number{0} - *scalar->number})
-      if (value != *scalar->number)
-        changes.emplace_back([=](Variant& variant) { variant.arguments.find(name)->number = value; });
+    const std::optional<Number> now = call.scalar(name);
+    if (!now) continue;
+    for (const Number value : {Number{0}, Number{1}, Number{-1}, Number{0} - *now})
+      if (value != now) changes.emplace_back([=](Variant& variant) { variant.arguments.find(name)->number = value; });
   }
   // The scalars stay where they are, and their values change places.
-  if (arguments.find("alpha") != nullptr && arguments.find("beta") != nullptr)
+  if (call.scalar("alpha") && call.scalar("beta"))
     changes.emplace_back(
         [](Variant& v) { std::swap(v.arguments.find("alpha")->number, v.arguments.find("beta")->number); });
 }
@@ -176,7 +175,7 @@ Changes plausible_changes(const Call& call, const Room& room) {
   add_siblings(changes, call);
   add_sizes(changes, call.arguments);
   add_operands(changes, call);
-  add_scalars(changes, call.arguments);
+  add_scalars(changes, call);
   if (std::ranges::count(call.operands, Storage::band, &Operand::storage) > 0) {
     for (const model::Packing& packing : model::other_packings)
       changes.emplace_back([&packing](Variant& variant) { variant.packing = &packing; });

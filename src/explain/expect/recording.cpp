@@ -92,7 +92,8 @@ Recording Recording::before(const Call& call, const Settings& settings, const Re
   Address total = 0;
   for (auto next = ranges.begin(); next != ranges.end();) {
     auto [range, space] = *next;
-    while (++next != ranges.end() && next->first.begin < range.end) range.end = std::max(range.end, next->first.end);
+    for (++next; next != ranges.end() && next->first.begin < range.end; ++next)
+      range.end = std::max(range.end, next->first.end);
     if (range.empty() || range.size() > most_bytes - total) continue;
     const auto cells = reader.read(model::bytes(reinterpret_cast<const void*>(range.begin), range.size()), space);
     if (!cells) continue;

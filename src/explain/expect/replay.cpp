@@ -23,7 +23,7 @@ ByteRange range_of(const std::vector<char>& bytes) {
 /// The operands that the CPU reference touches in memory.
 bool is_touched(const Call& call, const Operand& operand) {
   return operand.used() && operand.role != Role::workspace && operand.role != Role::pointers &&
-         !(operand.role == Role::scalar && call.scalar(operand.name));
+         (operand.role != Role::scalar || !call.scalar(operand.name));
 }
 
 bool has_valid_indices(const Call& call, Index batch) {

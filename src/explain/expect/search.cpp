@@ -1,5 +1,6 @@
 #include "explain/expect/search.hpp"
 
+#include <array>
 #include <bit>
 #include <unordered_set>
 
@@ -8,7 +9,8 @@
 namespace plumbline::explain {
 namespace {
 
-constexpr double most_chance = 2e-3;
+/// For one, two and three changes. Several mistakes at once are rare, so they need stronger evidence.
+constexpr std::array<double, most_changes> most_chance{5e-3, 1e-4, 1e-5};
 /// Elements that the variants may touch in all: a few seconds' work.
 constexpr double most_work = 1e8;
 constexpr double least_runs = 100;
@@ -77,7 +79,7 @@ class Search {
     }
     std::ranges::stable_sort(hits_, {}, [](const Hit& hit) { return std::pair{hit.changes, hit.arguments}; });
     for (const Hit& hit : hits_) {
-      const bool is_likely_chance = chance_.of(hit.comparison, trials_[hit.changes - 1]) > most_chance;
+      const bool is_likely_chance = chance_.of(hit.comparison, trials_[hit.changes - 1]) > most_chance[hit.changes - 1];
       if (is_likely_chance && result_.explanations.empty()) {
         result_.too_few_digits = true;
         break;

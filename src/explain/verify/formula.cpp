@@ -87,7 +87,7 @@ Claims formula_claims(const Problem& problem) {
            .right_name = terms_of(call) + (call.operation == Operation::formula ? "" : " + bias"),
            .right = std::move(sum.value),
            .allowance = allowance,
-           .by_rows = result.rows < result.columns,
+           .by_rows = result.rows <= result.columns && result.columns > 1,
            .triangle = result.structure != Structure::general ? std::optional(result.cells.at) : std::nullopt,
            .real_diagonal = result.real_diagonal}};
 }

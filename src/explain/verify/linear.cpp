@@ -45,6 +45,12 @@ void reflect(Vector& x, const Matrix& vectors, Index k, Number scale) {
 
 }  // namespace
 
+std::pmr::memory_resource& vector_pool() {
+  static auto& pool = *new std::pmr::synchronized_pool_resource(
+      {.max_blocks_per_chunk = 4, .largest_required_pool_block = 1 << 20}, std::pmr::new_delete_resource());
+  return pool;
+}
+
 Linear linear(Matrix matrix, double floor) {
   const auto product = matrix.cells.gpu != nullptr ? product_on_gpu : product_on_host;
   Linear result{matrix.rows, matrix.columns, {}, matrix.entries()};
@@ -117,8 +123,7 @@ Linear operator+(Linear a, Linear b) {
   Linear result{a.rows, a.columns, {}, a.cost + b.cost};
   result.apply = [a = std::move(a), b = std::move(b)](const Vector& x, bool transposed) {
     Vector y = a.apply(x, transposed);
-    const Vector other = b.apply(x, transposed);
-    for (std::size_t i = 0; i < y.size(); ++i) y[i] = {y[i].value + other[i].value, y[i].size + other[i].size};
+    y += b.apply(x, transposed);
     return y;
   };
   return result;

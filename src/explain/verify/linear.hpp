@@ -1,6 +1,7 @@
 // Matrices known only by their products with vectors, so that a product of matrices costs no more than its factors.
 #pragma once
 
+#include <memory_resource>
 #include <stdexcept>
 
 #include "explain/matrix.hpp"
@@ -13,7 +14,25 @@ struct Tally {
   double size = 0;
 };
 
-using Vector = std::vector<Tally>;
+/// Keeps freed memory. The program's malloc would hand it back to the system, and fault it in again, for every product.
+std::pmr::memory_resource& vector_pool();
+
+template <class T> struct Pooled {
+  using value_type = T;
+
+  Pooled() = default;
+  template <class U> explicit Pooled(Pooled<U> /*other*/) {}
+  T* allocate(std::size_t count) { return static_cast<T*>(vector_pool().allocate(count * sizeof(T))); }
+  void deallocate(T* memory, std::size_t count) { vector_pool().deallocate(memory, count * sizeof(T)); }
+  bool operator==(const Pooled&) const = default;
+};
+
+using Vector = std::vector<Tally, Pooled<Tally>>;
+
+inline Vector& operator+=(Vector& y, const Vector& x) {
+  for (std::size_t i = 0; i < y.size(); ++i) y[i] = {y[i].value + x[i].value, y[i].size + x[i].size};
+  return y;
+}
 
 inline double magnitude(Number value) { return std::abs(value.real()) + std::abs(value.imag()); }
 

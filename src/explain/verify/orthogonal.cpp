@@ -158,6 +158,8 @@ Claims finds_singular_values(const Problem& problem) {
     claims.push_back({u ? "U * diag(S)^2" : "V * diag(S)^2", q * sigma * sigma, u ? "A * A^H * U" : "A^H * A * V",
                       gram * q, problem.of_norms(2 * count, {s.norm * s.norm})});
   }
+  // An iteration that is stopped early promises nothing for the vectors of small singular values.
+  if (problem.arithmetic.tolerance > 16 * problem.arithmetic.sum) return claims;
   if (u) claims.push_back(orthonormal(problem, "U", *u, count));
   if (v) claims.push_back(orthonormal(problem, "V", *v, count));
   return claims;

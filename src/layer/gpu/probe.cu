@@ -29,12 +29,13 @@ struct Bfloat {
 };
 
 template <class Part> __device__ void add_term(ProbeTally& sum, const ProbeJob& job, Index row, Index column) {
-  if (row >= job.rows || column >= job.columns || row - column > job.lower || column - row > job.upper) return;
+  const Index below = row - column - job.diagonal;
+  if (row >= job.rows || column >= job.columns || below > job.lower || -below > job.upper) return;
   const ProbeTally x = job.x[job.transposed ? row : column];
-  if (x.size == 0) return;
   const Part* cell = static_cast<const Part*>(job.matrix) + (row + column * job.leading) * (job.complex ? 2 : 1);
   const auto real = static_cast<double>(cell[0]);
-  double imaginary = job.complex && !(job.real_diagonal && row == column) ? static_cast<double>(cell[1]) : 0;
+  double imaginary = job.complex && !(job.real_diagonal && below == 0) ? static_cast<double>(cell[1]) : 0;
+  if (x.size == 0) return;  // Only now, so that the loads do not wait for each other.
   if (job.conjugated) imaginary = -imaginary;
   sum.real += real * x.real - imaginary * x.imaginary;
   sum.imaginary += real * x.imaginary + imaginary * x.real;

@@ -43,6 +43,7 @@ ProbeJob job_for(const explain::Pass& pass) {
                .leading = cells.column_stride,
                .lower = cells.lower,
                .upper = cells.upper,
+               .diagonal = 0,
                .x = nullptr,
                .y = nullptr,
                .floor = pass.floor,
@@ -57,6 +58,18 @@ ProbeJob job_for(const explain::Pass& pass) {
   job.leading = cells.row_stride;
   job.transposed = !job.transposed;
   return job;
+}
+
+/// Leaves out the lines of the matrix that meet the zeros at the two ends of x: all but one, for a unit vector.
+std::span<const explain::Tally> trim(ProbeJob& job, std::span<const explain::Tally> x, Index element_bytes) {
+  const auto counts = [](const explain::Tally& tally) { return tally.size != 0; };
+  const Index skipped = std::ranges::find_if(x, counts) - x.begin();
+  x = x.subspan(skipped);
+  while (!x.empty() && !counts(x.back())) x = x.first(x.size() - 1);
+  job.matrix = static_cast<const char*>(job.matrix) + skipped * (job.transposed ? 1 : job.leading) * element_bytes;
+  (job.transposed ? job.rows : job.columns) = std::ssize(x);
+  job.diagonal = job.transposed ? -skipped : skipped;
+  return x;
 }
 
 class Prober : public explain::Gpu {
@@ -91,20 +104,24 @@ class Prober : public explain::Gpu {
     return copy;
   }
 
-  void accumulate(const explain::Pass& pass, const Vector& x, Vector& y) override {
+  void accumulate(const explain::Pass& pass, const Vector& whole_x, Vector& y) override {
+    ProbeJob job = job_for(pass);
+    const auto x = trim(job, whole_x, pass.cells.element_bytes);
+    if (x.empty()) return;
     const OwnWork own;
     const std::shared_ptr<void> vectors = allocate((x.size() + y.size()) * sizeof(ProbeTally));
     if (!vectors) throw explain::Undecided("the GPU has no memory to spare");
-    ProbeJob job = job_for(pass);
     job.y = static_cast<ProbeTally*>(vectors.get());
     job.x = job.y + y.size();
     move(job.x, x.data(), x.size() * sizeof(ProbeTally));
-    move(job.y, y.data(), y.size() * sizeof(ProbeTally));
+    require(DRIVER(cuMemsetD8Async)(reinterpret_cast<CUdeviceptr>(job.y), 0, y.size() * sizeof(ProbeTally), stream_));
     void* argument = &job;
     require(
         DRIVER(cuLaunchKernel)(kernel_, 8 * processors_, 1, 1, probe_threads, 1, 1, 0, stream_, &argument, nullptr));
-    move(y.data(), job.y, y.size() * sizeof(ProbeTally));
+    Vector product(y.size());
+    move(product.data(), job.y, y.size() * sizeof(ProbeTally));
     require(DRIVER(cuStreamSynchronize)(stream_));
+    y += product;
   }
 
  private:
