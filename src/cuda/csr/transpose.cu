@@ -33,6 +33,7 @@ template <class I> __global__ void find_rows(CsrIndices a, const I* offsets, con
 /// Either array of a pair may end up with the result.
 void sort(Context& context, cub::DoubleBuffer<Key>& keys, cub::DoubleBuffer<Index>& values, Index count, int bits) {
   const CurrentGpu current(context.gpu_index());
+  cudaGetLastError();  // CUB would take an allocation that failed earlier for a failure of its own.
   std::size_t bytes = 0;
   const auto call = [&](void* scratch) {
     check(cub::DeviceRadixSort::SortPairs(scratch, bytes, keys, values, count, 0, bits, context.stream()),
