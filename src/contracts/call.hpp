@@ -163,6 +163,7 @@ struct Call {
   bool blocking = false;    ///< It returns only when its stream has finished.
   std::string_view plan{};  ///< The descriptor argument under which an analysis is kept.
   std::vector<Violation> violations{};
+  std::optional<Violation> unsupported{};  ///< A combination that today's libraries lack, and later ones may add.
 
   [[nodiscard]] const Routine& routine() const { return *arguments.routine; }
   /// The first operand of that name, pointer arrays aside, or null.

@@ -109,6 +109,12 @@ void Describer::reject(std::string_view name, std::string_view problem, std::str
       {argument->name, fmt::format("{} = {} {}", name, call.arguments.spell(*argument), problem), std::move(fix)});
 }
 
+void Describer::lacks(std::string_view name, std::string_view problem, std::string fix) {
+  if (const Argument* argument = call.arguments.find(name))
+    call.unsupported = {argument->name, fmt::format("{} = {} {}", name, call.arguments.spell(*argument), problem),
+                        std::move(fix)};
+}
+
 Operand& Describer::add(std::string_view name, Storage storage, std::string_view stride) {
   if (call.operands.size() == most_operands) throw std::logic_error("too many operands");
   Operand& operand = call.operands.emplace_back(Operand{name});

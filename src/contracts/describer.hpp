@@ -57,6 +57,8 @@ class Describer {
   void at_most(Size size, Size bound, std::string_view advice = {});
   /// The message reads "NAME = VALUE `problem`".
   void reject(std::string_view name, std::string_view problem, std::string fix = {});
+  /// The same for something that a later version of the library may accept.
+  void lacks(std::string_view name, std::string_view problem, std::string fix);
 
   // Operands. Their access is set by reads(), writes() and updates(), or follows from the formula.
   Operand& vector(std::string_view name, Index count, std::string_view increment = {});

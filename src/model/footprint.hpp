@@ -50,7 +50,7 @@ struct Footprint {
   [[nodiscard]] Index first_row(Index column) const { return std::max<Index>(0, column - upper); }
   [[nodiscard]] Index end_row(Index column) const { return std::min(rows, column + lower + 1); }
   [[nodiscard]] Index first_column() const { return std::max<Index>(0, -lower); }
-  [[nodiscard]] Index end_column() const { return std::min(columns, rows + upper); }
+  [[nodiscard]] Index end_column() const { return std::min(columns, std::min(rows, all_diagonals) + upper); }
   [[nodiscard]] bool has(Index row, Index column) const {
     return column >= 0 && column < columns && row >= first_row(column) && row < end_row(column);
   }

@@ -30,6 +30,12 @@ void explain_violation(const Inspection& inspection, Diagnosis& d) {
   d.fix = repair.value_or(first.fix);
 }
 
+void explain_unsupported(const contracts::Violation& lack, Diagnosis& d) {
+  d.headline = fmt::format("does not support this {}", lack.argument);
+  d.say("{}.", lack.message);
+  d.fix = lack.fix;
+}
+
 /// cuSOLVER names the argument that it rejects in info, counting from 1 after the handle.
 std::string_view rejected_argument(const Inspection& inspection) {
   const Operand* info = inspection.call.find(Role::info);
@@ -53,6 +59,13 @@ void check_arguments(Inspection& inspection) {
       return;
     }
   }
+  // A GPU's library gives its own verdict, for check_status.
+  if (call.unsupported && !inspection.program.device.is_gpu())
+    inspection.report(Rule::invalid_argument, [&, lack = *call.unsupported](Diagnosis& d) {
+      explain_unsupported(lack, d);
+      d.severity = model::Severity::warning;
+      d.say("The CPU device runs the call, but the vendor's library is not expected to.");
+    });
   for (const Operand& operand : call.operands)
     for (Index part = 0; part < operand.parts(); ++part) {
       if (operand.part_pointer(part) != 0 || operand.role == Role::workspace) continue;
@@ -73,6 +86,10 @@ void check_status(Inspection& inspection) {
   inspection.report(Rule::invalid_argument, [&](Diagnosis& d) {
     if (!call.violations.empty()) {
       explain_violation(inspection, d);
+      return;
+    }
+    if (call.unsupported) {
+      explain_unsupported(*call.unsupported, d);
       return;
     }
     const std::string_view argument = rejected_argument(inspection);

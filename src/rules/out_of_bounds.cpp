@@ -44,13 +44,15 @@ void say_where(const Footprint& cells, ByteRange allocation, Diagnosis& d) {
       return;
     }
   }
-  d.say("The last element ends {} bytes past its end.", range.end - allocation.end);
+  d.say("That is {} bytes too far.", range.end - allocation.end);
 }
 
 std::string advise(const Inspection& inspection, const Operand& operand, Index part, ByteRange allocation,
                    Diagnosis& d) {
   const Footprint cells = operand.part(part);
   const Address pointer = operand.part_pointer(part);
+  if (cells.range().begin < allocation.begin)
+    return fmt::format("correct the offset of {}, or its negative stride", operand.name);
   const std::string_view type = model::traits(operand.element).name;
   const auto needed = static_cast<Index>(cells.range().end - allocation.begin);
   const auto held = static_cast<Index>(allocation.size());

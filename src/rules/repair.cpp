@@ -152,6 +152,15 @@ std::optional<std::string> find_repair(const Inspection& inspection, Diagnosis& 
   if (!best->reason.empty()) advice += fmt::format(" ({})", best->reason);
   advice += overflowing != nullptr ? ", which fits the allocation exactly" : ", which fits the allocations";
   if (const contracts::Routine* query = call.routine().size_query) advice += ", here and to " + query->name;
+  const auto is_row_length = [&](const Operand& operand) {
+    return operand.storage == contracts::Storage::full && operand.stride == best->values.front().first &&
+           operand.cells.column_stride == operand.cells.columns;
+  };
+  if (std::ranges::any_of(call.operands, is_row_length))
+    diagnosis.say(
+        "{} is the length of a row. If the data is stored row by row, the library sees its transpose, and the "
+        "call must be written for that instead.",
+        best->values.front().first);
   return advice;
 }
 

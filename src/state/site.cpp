@@ -52,10 +52,12 @@ std::optional<Module> module_of(Address address) {
 
 }  // namespace
 
-Site current_stack() {
+[[gnu::noinline]] Site current_stack() {
   std::array<void*, 48> frames{};
   std::vector<Address> stack(backtrace(frames.data(), frames.size()));
   for (std::size_t i = 0; i < stack.size(); ++i) stack[i] = reinterpret_cast<Address>(frames[i]);
+  // A sanitizer in the program wraps backtrace, and adds a frame of its own at the start.
+  stack.erase(stack.begin(), std::ranges::find(stack, reinterpret_cast<Address>(__builtin_return_address(0))));
   static std::mutex mutex;
   static auto& known = *new std::set<std::vector<Address>>;
   const std::scoped_lock lock(mutex);

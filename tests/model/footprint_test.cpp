@@ -78,6 +78,7 @@ TEST(Footprint, HugeInterleavedBlocksAreJudgedWithoutVisitingThem) {
 TEST(Footprint, AbsurdSizesSaturate) {
   const Index huge = Index{1} << 59;
   EXPECT_GE(dense(pointer(4096), 16, huge, huge, 1, huge).range().size(), Address{1} << 62);
+  EXPECT_GE(strided(pointer(4096), 8, INT64_MAX, 1).range().size(), Address{1} << 62);
 }
 
 TEST(Footprint, BandAndPackedStorageFollowLapack) {

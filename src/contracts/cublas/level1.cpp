@@ -4,10 +4,24 @@
 namespace plumbline::contracts {
 namespace {
 
+/// The Ex routines compute in 32 or 64 bits, on vectors of one type.
+void check_types(Describer& c) {
+  if (!c.has("executionType")) return;
+  const auto execution = model::from_cuda_type(c.integer("executionType"));
+  if (execution == Element::f16 || execution == Element::bf16)
+    c.lacks("executionType", "is narrower than this routine computes in", "pass executionType = CUDA_R_32F");
+  if (c.has("y") && c.element("y") != c.element("x"))
+    c.lacks("yType", "differs from xType", "give x and y the same element type");
+}
+
 /// Routines on a single vector also return at once for an increment below 1.
-Operand& single_vector(Describer& c) { return c.vector("x", c.integer("incx") > 0 ? c.integer("n") : 0, "incx"); }
+Operand& single_vector(Describer& c) {
+  check_types(c);
+  return c.vector("x", c.integer("incx") > 0 ? c.integer("n") : 0, "incx");
+}
 
 void vector_pair(Describer& c, Access x, Access y) {
+  check_types(c);
   with_access(c.vector("x", c.integer("n"), "incx"), x);
   with_access(c.vector("y", c.integer("n"), "incy"), y);
 }

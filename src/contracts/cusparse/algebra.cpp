@@ -94,6 +94,9 @@ void solve(Describer& c) {
   if (stored.rows.value != stored.columns.value)
     c.reject("matA.cols", fmt::format("differs from matA.rows = {}", stored.rows.value), "pass a square matrix");
   const auto [input, output] = dense_operands(c, stored);
+  if (c.integer("matA.format") == static_cast<Index>(Sparse::Format::csc))
+    c.lacks("matA.format", "is CSC, which cuSPARSE 12.6 cannot solve with",
+            "describe the same arrays as the CSR matrix of the transpose, and flip both the fill mode and opA");
   c.call.plan = "descr";
   if (c.call.routine().step == Step::compute) {
     output->twin = input.operand;

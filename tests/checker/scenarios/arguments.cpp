@@ -169,6 +169,12 @@ FAULT(zero_increment, "invalid-argument", "cublasDsymv", "pass incx = 1") {
   cublasDsymv(blas, lower, 4, &one, a, 4, random_array(4), faulty ? 0 : 1, &zero, allocate(4), 1);  // <- here
 }
 
+FAULT(vectors_of_two_types, "invalid-argument", "cublasAxpyEx", "yType = CUDA_R_32F differs from xType") {
+  constexpr auto real = CUDA_R_64F;
+  void* y = upload(Doubles(4));
+  cublasAxpyEx(blas, 4, &one, real, random_array(4), real, 1, y, faulty ? CUDA_R_32F : real, 1, real);  // <- here
+}
+
 FAULT(pivots_from_zero, "invalid-argument", "cusolverDnDgetrs", "count rows from 1 to 3") {
   int* pivots = upload(faulty ? Ints{0, 1, 2} : Ints{1, 2, 3});
   double* a = upload(symmetric(3, 4));
