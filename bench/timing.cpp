@@ -21,8 +21,10 @@ double median_time(const Platform& platform, const Settings& settings, const Con
 
 std::vector<double> race(const Platform& platform, const Settings& settings, const std::vector<Contender>& contenders) {
   std::vector<double> best(contenders.size(), std::numeric_limits<double>::infinity());
-  for (double spent = 0; spent < settings.settling; spent += platform.time(contenders.front().run))
+  for (double spent = 0; spent < settings.settling;) {
     contenders.front().prepare();
+    spent += platform.time(contenders.front().run);
+  }
   for (int round = 0; round < settings.rounds; ++round)
     for (std::size_t k = 0; k < contenders.size(); ++k)
       best[k] = std::min(best[k], median_time(platform, settings, contenders[k]));

@@ -92,8 +92,11 @@ void check_sparse_structure(Inspection& inspection) {
           constexpr std::array<std::string_view, 3> formats{"CSR", "CSC", "COO"};
           d.headline = fmt::format("is given an invalid {} matrix", formats[static_cast<std::size_t>(matrix.format)]);
           d.say("In {}{}, {}.", array.name, batched ? fmt::format(" of problem {}", batch) : "", fault->message);
-          if (is_wide) return explain_width(inspection.call, d);
-          d.fix = advise(inspection.call, *view, fault->kind, d);
+          if (is_wide) {
+            explain_width(inspection.call, d);
+          } else {
+            d.fix = advise(inspection.call, *view, fault->kind, d);
+          }
         });
     inspection.refused = true;
     return;

@@ -50,7 +50,7 @@ void add_unit_edits(std::vector<Edit>& edits, const Call& call) {
   std::set<Index> widths;
   std::set<Index> strides{0};
   for (const Operand& operand : call.operands) {
-    widths.insert(operand.cells.element_bytes);
+    if (operand.role == Role::data) widths.insert(operand.cells.element_bytes);
     strides.insert(operand.cells.columns == 1 ? operand.cells.rows
                                               : operand.cells.column_stride * operand.cells.columns);
   }

@@ -19,7 +19,7 @@ def statuses(output):
 class Gpu(unittest.TestCase):
     def test_poison_is_followed_through_a_kernel(self):
         (finding,) = check(PROGRAMS / "own_kernel").faults
-        self.assertEqual((finding["rule"], finding["related"][0]["line"]), ("uninitialized-input", 9))
+        self.assertEqual((finding["rule"], finding["related"][0]["line"]), ("uninitialized-input", 11))
 
     def test_other_routines_are_counted(self):
         self.assertEqual(check(PROGRAMS / "process", "unchecked").report["calls_unchecked"], {"cublasXtDgemm": 1})

@@ -34,7 +34,7 @@ template <class Part> __device__ void add_term(ProbeTally& sum, const ProbeJob& 
   const ProbeTally x = job.x[job.transposed ? row : column];
   const Part* cell = static_cast<const Part*>(job.matrix) + (row + column * job.leading) * (job.complex ? 2 : 1);
   const auto real = static_cast<double>(cell[0]);
-  double imaginary = job.complex && !(job.real_diagonal && below == 0) ? static_cast<double>(cell[1]) : 0;
+  double imaginary = job.complex && (below != 0 || !job.real_diagonal) ? static_cast<double>(cell[1]) : 0;
   if (x.size == 0) return;  // Only now, so that the loads do not wait for each other.
   if (job.conjugated) imaginary = -imaginary;
   sum.real += real * x.real - imaginary * x.imaginary;
@@ -80,18 +80,25 @@ template <class Part> __device__ void multiply(const ProbeJob& job) {
 extern "C" __global__ void __launch_bounds__(probe_threads) plumbline_probe(const __grid_constant__ ProbeJob job) {
   switch (job.part) {
     case ProbeJob::Part::i8:
-      return multiply<std::int8_t>(job);
+      multiply<std::int8_t>(job);
+      break;
     case ProbeJob::Part::u8:
-      return multiply<std::uint8_t>(job);
+      multiply<std::uint8_t>(job);
+      break;
     case ProbeJob::Part::i32:
-      return multiply<std::int32_t>(job);
+      multiply<std::int32_t>(job);
+      break;
     case ProbeJob::Part::f16:
-      return multiply<Half>(job);
+      multiply<Half>(job);
+      break;
     case ProbeJob::Part::bf16:
-      return multiply<Bfloat>(job);
+      multiply<Bfloat>(job);
+      break;
     case ProbeJob::Part::f32:
-      return multiply<float>(job);
+      multiply<float>(job);
+      break;
     case ProbeJob::Part::f64:
-      return multiply<double>(job);
+      multiply<double>(job);
+      break;
   }
 }

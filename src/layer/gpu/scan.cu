@@ -53,7 +53,7 @@ __device__ void scan_columns(ScanResult& found, const ScanJob& job, Index thread
     const Index end = min(min(job.rows, column + job.lower + 1), row + lanes * rows_per_lane);
     for (; row < end; row += lanes) {
       examine(found, top + row * job.row_stride, job.sieve);
-      if (job.complex && !(job.real_diagonal && row == column))
+      if (job.complex && (row != column || !job.real_diagonal))
         examine(found, top + row * job.row_stride + job.sieve.bytes, job.sieve);
     }
   }

@@ -1,7 +1,9 @@
 // Built as nvcc builds by default, with a static runtime. Its kernel passes on values that were never written.
 #include <cublas_v2.h>
 
+namespace {
 __global__ void duplicate(double* to, const double* from) { to[threadIdx.x] = from[threadIdx.x]; }
+}  // namespace
 
 int main() {
   double* source = nullptr;

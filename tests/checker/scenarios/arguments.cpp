@@ -18,6 +18,14 @@ FAULT(bytes_for_elements, "out-of-bounds", "cublasDscal", "pass n = 25 (it count
   cublasDscal(blas, faulty ? 200 : 25, &one, random_array(49), 2);  // <- here
 }
 
+FAULT(short_array_beside_a_narrower_info, "out-of-bounds", "cusolverDnDgeqrf", "fix: allocate at least 4 doubles") {
+  double* a = random_array(64);
+  int lwork = 0;
+  cusolverDnDgeqrf_bufferSize(solver, 8, 4, a, 8, &lwork);
+  double* tau = allocate(faulty ? 2 : 4);
+  cusolverDnDgeqrf(solver, 8, 4, a, 8, tau, allocate(lwork), lwork, allocate<int>(1));  // <- here
+}
+
 FAULT(sizes_swapped, "out-of-bounds", "cublasDger", "pass m = 7 and n = 3") {
   double* x = random_array(7);
   double* y = random_array(3);

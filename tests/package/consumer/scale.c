@@ -10,6 +10,6 @@ int main(int argc, char** argv) {
   cublasCreate(&blas);
   cudaMalloc((void**)&x, 4 * sizeof(double));
   cudaMemset(x, 0, 4 * sizeof(double));
-  cublasDscal(blas, atoi(argv[argc - 1]), &two, x, 1);
+  cublasDscal(blas, (int)strtol(argv[argc - 1], NULL, 10), &two, x, 1);
   return 0;
 }
