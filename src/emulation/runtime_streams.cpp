@@ -28,10 +28,11 @@ std::vector<Queue*>& retired() {
 }
 
 cudaError_t create_stream(cudaStream_t* stream, unsigned flags, int priority) {
-  const LockedTracker locked;
+  const LockedTracker tracker;
   Queue* queue = retired().empty() ? new Queue : retired().back();
   if (!retired().empty()) retired().pop_back();
   *queue = {flags, priority};
+  tracker->created(reinterpret_cast<Address>(queue));
   return give(stream, reinterpret_cast<cudaStream_t>(queue));
 }
 
@@ -156,10 +157,11 @@ void add_streams(Replacements& table) {
           [](cudaStream_t* stream, unsigned flags) { return create_stream(stream, flags, 0); });
   REPLACE(cudaStreamCreateWithPriority, create_stream);
   REPLACE(cudaStreamDestroy, [](cudaStream_t stream) {
-    const LockedTracker locked;
+    const LockedTracker tracker;
     if (handle_of(stream) <= state::per_thread_stream || std::ranges::count(retired(), &queue_of(stream)) > 0)
       return fail(cudaErrorInvalidResourceHandle);
     retired().push_back(&queue_of(stream));
+    tracker->stream_ended(handle_of(stream));
     return cudaSuccess;
   });
   REPLACE(cudaStreamGetFlags, [](cudaStream_t stream, unsigned* flags) { return give(flags, queue_of(stream).flags); });

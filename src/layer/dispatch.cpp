@@ -111,15 +111,26 @@ void run_helper(const Route& route, Frame& frame) {
     tracker.ended(*result, {route.name, {frame.stack[-1]}, status});
 }
 
-bool can_expand(const Arguments& arguments, state::Site site) {
-  const std::scoped_lock lock(checker->tracker.mutex);
-  const contracts::Argument* unusable = rules::unusable_handle(arguments, checker->tracker);
-  if (unusable == nullptr || arguments.routine->step != contracts::Step::compute) return unusable == nullptr;
-  const contracts::Call call{arguments};
-  rules::Inspection inspection(call, checker->tracker, {}, {arguments.routine, site, state::now()});
-  rules::report_handle(inspection, *unusable);
-  state::count_checked();
-  return false;
+/// Adds what the call's handle and descriptors hold, and gives its stream; or reports the one that cannot be used.
+std::optional<state::Stream> expand_if_usable(Arguments& arguments, state::Site site) {
+  state::Tracker& tracker = checker->tracker;
+  const auto refuse = [&](const auto& report, const auto& culprit) {
+    if (arguments.routine->step != contracts::Step::compute) return std::nullopt;
+    const contracts::Call call{arguments};
+    rules::Inspection inspection(call, tracker, {}, {arguments.routine, site, state::now()});
+    report(inspection, culprit);
+    state::count_checked();
+    return std::nullopt;
+  };
+  std::unique_lock lock(tracker.mutex);
+  if (const auto* handle = rules::unusable_handle(arguments, tracker)) return refuse(rules::report_handle, *handle);
+  lock.unlock();
+  const Address stream = expand(arguments);
+  lock.lock();
+  const bool is_queued = arguments.routine->step != contracts::Step::size_query;
+  if (is_queued && rules::is_destroyed(stream, tracker)) return refuse(rules::report_stream, stream);
+  lock.unlock();
+  return tracker.device.stream(stream);
 }
 
 /// The parts of a grouped call run as one, so each is inspected around all the later ones.
@@ -136,25 +147,25 @@ int check_on_gpu(std::span<Arguments> parts, const state::Stream& stream, state:
 void check_routine(const contracts::Routine& routine, Frame& frame) {
   const state::Site site{frame.stack[-1]};
   Arguments arguments = decode(routine, frame);
-  if (!can_expand(arguments, site)) {
-    frame.integer_result = 1;  // NOT_INITIALIZED, in all three libraries.
-    if (setup.on_gpu) call_real(frame);
-    return;
-  }
   if (routine.returns) {
     void* result = model::is_floating(*routine.returns) ? frame.float_results : &frame.integer_result;
     arguments.add("result", contracts::Kind::pointer, reinterpret_cast<Index>(result)).element = *routine.returns;
   }
-  const state::Stream stream = checker->tracker.device.stream(expand(arguments));
+  const auto stream = expand_if_usable(arguments, site);
+  if (!stream) {
+    frame.integer_result = 1;  // NOT_INITIALIZED, in all three libraries.
+    if (setup.on_gpu) call_real(frame);
+    return;
+  }
   std::vector<Arguments> calls;
   if (arguments.find("group_count") != nullptr) calls = contracts::split_groups(arguments);
   const std::span<Arguments> parts = calls.empty() ? std::span(&arguments, 1) : std::span(calls);
   if (setup.on_gpu) {
-    check_on_gpu(parts, stream, site, frame);
+    check_on_gpu(parts, *stream, site, frame);
     return;
   }
   int status = 0;
-  for (Arguments& part : parts) status = status != 0 ? status : emulate_call(*checker, std::move(part), stream, site);
+  for (Arguments& part : parts) status = status != 0 ? status : emulate_call(*checker, std::move(part), *stream, site);
   if (routine.step == contracts::Step::compute) state::count_checked();
   if (routine.legacy && status != 0) emulation::legacy_status = status;
   if (!routine.legacy) frame.integer_result = status;

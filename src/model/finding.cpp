@@ -12,7 +12,7 @@ constexpr std::array<RuleInfo, 21> rules{{
     {"out-of-bounds", error, "An operand reaches outside its allocation",
      "The elements that the sizes, strides and leading dimensions select do not all lie in the allocation that the "
      "pointer belongs to. Padding after the last column, an unread triangle and band corners are not counted."},
-    {"use-after-free", error, "An operand, handle or descriptor was already released",
+    {"use-after-free", error, "An operand, handle, descriptor or stream was already released",
      "The call uses memory that was freed, or a handle or descriptor that was destroyed. The report shows where."},
     {"wrong-memory-space", error, "A host pointer where a device pointer is needed, or the reverse",
      "Arrays, pointer arrays, pivots and most info arguments belong on the device; scalars and results follow the "

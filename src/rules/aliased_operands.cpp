@@ -53,7 +53,8 @@ void explain_pair(const Piece& output, const Piece& other, Address shared, Diagn
   d.fix = fmt::format("give {} memory of its own", written);
   if (output.operand->twin == other.operand->name || other.operand->twin == output.operand->name) {
     d.fix += fmt::format(", or work in place with exactly the pointer and the strides of {}", used);
-  } else if (output.operand->role == Role::data && other.operand->role == Role::data && !other.operand->writes()) {
+  } else if (output.operand->role == Role::data && other.operand->role == Role::data && !other.operand->writes() &&
+             is_same_walk(output.cells, other.cells)) {
     d.fix += fmt::format("; to update {} in place, swap the two pointers after the call", used);
   }
 }

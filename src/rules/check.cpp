@@ -45,13 +45,14 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   add(stream_race_check(program));
   add(ignored_failure_check());
   add(stale_analysis_check());
-  // The operands' contents.
+  // The operands' contents. A misread scalar comes first, since it decides which arrays are read.
+  add(stateless(check_scalar_types));
   add(stateless(check_band_layout));
   add(wrong_triangle_check());
   add(uninitialized_input_check());
   add(stateless(check_sparse_structure));
   add(stateless(check_pivots));
-  add(stateless(check_types));
+  add(stateless(check_array_types));
   add(non_finite_check());
   add(stateless(check_singularity, check_convergence));
   add(stateless(nullptr, check_speed));

@@ -30,6 +30,9 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program);
 /// A null or destroyed handle or descriptor. It cannot be asked for its settings, so the call is never described.
 const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program);
 void report_handle(Inspection& inspection, const contracts::Argument& handle);
+/// Nor can a destroyed stream be asked.
+bool is_destroyed(Address stream, const state::Tracker& program);
+void report_stream(Inspection& inspection, Address stream);
 
 void check_arguments(Inspection& inspection);
 void check_status(Inspection& inspection);
@@ -40,7 +43,8 @@ void check_alignment(Inspection& inspection);
 void check_workspaces(Inspection& inspection);
 void check_bounds(Inspection& inspection);
 void check_aliasing(Inspection& inspection);
-void check_types(Inspection& inspection);
+void check_scalar_types(Inspection& inspection);
+void check_array_types(Inspection& inspection);
 void check_band_layout(Inspection& inspection);
 void check_sparse_structure(Inspection& inspection);
 void check_pivots(Inspection& inspection);

@@ -47,6 +47,11 @@ void say_where(const Footprint& cells, ByteRange allocation, Diagnosis& d) {
   d.say("That is {} bytes too far.", range.end - allocation.end);
 }
 
+bool holds_offsets(const Call& call, const Operand& operand) {
+  if (!call.sparse || operand.role != Role::indices) return false;
+  return operand.cells.rows != call.sparse->entries;
+}
+
 std::string advise(const Inspection& inspection, const Operand& operand, Index part, ByteRange allocation,
                    Diagnosis& d) {
   const Footprint cells = operand.part(part);
@@ -57,17 +62,23 @@ std::string advise(const Inspection& inspection, const Operand& operand, Index p
   const auto needed = static_cast<Index>(cells.range().end - allocation.begin);
   const auto held = static_cast<Index>(allocation.size());
   const Index width = cells.element_bytes;
-  if (pointer == allocation.begin && width > 1 && held * width == needed)
+  if (pointer == allocation.begin && width > 1 && held != width && held * width == needed)
     return fmt::format(
         "allocate {} * sizeof({}) bytes: the size lacks its sizeof; or, if {} elements were meant, give the call its "
         "sizes in elements, not bytes",
         held, type, held / width);
   const std::string enlarge = fmt::format("allocate at least {} for {}", span_of(operand, needed), operand.name);
   if (const auto repair = find_repair(inspection, d, &operand)) return *repair + "; or " + enlarge;
-  if (pointer == allocation.begin && width > 2 && held * 2 == needed)
+  const bool has_narrower_kin = width > (model::is_floating(operand.element) ? 2 : 4);
+  if (pointer == allocation.begin && has_narrower_kin && held * 2 == needed)
     return fmt::format("{}: the allocation fits elements of {} bytes, but the routine takes {} ({} bytes)", enlarge,
                        width / 2, type, width);
+  if (holds_offsets(inspection.call, operand) && held + width == needed)
+    return enlarge + ": offsets have one more entry than the matrix has rows, or columns in CSC";
   const auto offset = static_cast<Index>(pointer - allocation.begin);
+  if (const auto back = static_cast<Index>(cells.range().size()) - width; cells.row_stride < 0 && offset >= back)
+    return fmt::format("pass {} - {}: with a negative increment, the pointer is still that of the lowest address",
+                       operand.name, back / width);
   if (offset > 0 && width > 1 && offset % (width * width) == 0 && needed - offset + offset / width <= held)
     return fmt::format(
         "{} points {} elements into its allocation; if that offset was meant in bytes, divide it by {}. "

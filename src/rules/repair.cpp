@@ -63,6 +63,14 @@ void add_unit_edits(std::vector<Edit>& edits, const Call& call) {
       if (is_batch_stride(a))
         edits.push_back({{{a.name, stride}}, stride == 0 ? "one matrix then serves the whole batch" : ""});
   }
+  // Whoever gives one stride in bytes gives its fellows in bytes too.
+  for (const Index width : widths)
+    for (const auto is_fellow : {is_leading, is_increment, is_batch_stride}) {
+      Edit all{{}, "they count elements, not bytes"};
+      for (const Argument& a : call.arguments.list)
+        if (is_fellow(a) && a.value % width == 0) all.values.emplace_back(a.name, a.value / width);
+      edits.push_back(all);
+    }
 }
 
 void add_option_edits(std::vector<Edit>& edits, const Call& call) {
@@ -135,7 +143,8 @@ std::optional<std::string> find_repair(const Inspection& inspection, Diagnosis& 
   add_size_edits(edits, call);
   add_unit_edits(edits, call);
   add_option_edits(edits, call);
-  if (overflowing != nullptr) add_last_resorts(edits, call);
+  // The indices of a sparse matrix fit its sizes as they are.
+  if (overflowing != nullptr && overflowing->role != Role::indices) add_last_resorts(edits, call);
 
   const Edit* best = nullptr;
   int best_score = 0;

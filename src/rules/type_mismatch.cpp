@@ -211,13 +211,16 @@ void check_array(Inspection& inspection, const Operand& operand) {
 
 }  // namespace
 
-void check_types(Inspection& inspection) {
-  for (const Operand& operand : inspection.call.operands) {
-    if (!operand.reads() || operand.parts() == 0) continue;
-    if (operand.role == Role::scalar) check_scalar(inspection, operand);
-    if (operand.role == Role::data && model::is_floating(operand.element) && inspection.thorough)
+void check_scalar_types(Inspection& inspection) {
+  for (const Operand& operand : inspection.call.operands)
+    if (operand.role == Role::scalar && operand.reads() && operand.parts() > 0) check_scalar(inspection, operand);
+}
+
+void check_array_types(Inspection& inspection) {
+  if (!inspection.thorough) return;
+  for (const Operand& operand : inspection.call.operands)
+    if (operand.role == Role::data && operand.reads() && operand.parts() > 0 && model::is_floating(operand.element))
       check_array(inspection, operand);
-  }
 }
 
 }  // namespace plumbline::rules

@@ -20,7 +20,31 @@ std::string_view accumulating_scalar(const Call& call, const Operand& operand) {
   return {};
 }
 
-std::string advise(const Call& call, const Suspect& suspect, bool is_own, Diagnosis& d) {
+/// The leading dimension at which the operand's columns fill its allocation, if all its cells are then written.
+std::optional<Index> wider_stride(const Inspection& inspection, const Operand& operand) {
+  Footprint cells = operand.cells;
+  const auto allocation = inspection.place(operand, 0).allocation;
+  if (!allocation || operand.storage != contracts::Storage::full || cells.row_stride != 1 ||
+      inspection.call.batches > 1)
+    return std::nullopt;
+  const auto bytes = static_cast<Index>(allocation->bytes.size());
+  if (bytes % (cells.columns * cells.element_bytes) != 0) return std::nullopt;
+  cells.column_stride = bytes / (cells.columns * cells.element_bytes);
+  const auto values = inspection.snapshot(cells, operand.element);
+  bool clean = values.has_value();
+  if (values) state::scan_on_host(operand, values->cells, [&](const state::CellVerdict&) { return clean = false; });
+  return clean ? std::optional(cells.column_stride) : std::nullopt;
+}
+
+/// Whether what is unwritten is as much as one triangle of a square, and starts where a triangle does.
+bool lacks_a_triangle(const Suspect& suspect) {
+  const Footprint& cells = suspect.operand->cells;
+  return suspect.operand->fill.empty() && cells.rows == cells.columns && cells.rows > 2 &&
+         suspect.count == cells.rows * (cells.rows - 1) / 2 && suspect.position.row + suspect.position.column == 1;
+}
+
+std::string advise(const Inspection& inspection, const Suspect& suspect, bool is_own, Diagnosis& d) {
+  const Call& call = inspection.call;
   const Operand& operand = *suspect.operand;
   const Footprint& cells = operand.cells;
   const auto [row, column, batch] = suspect.position;
@@ -28,6 +52,14 @@ std::string advise(const Call& call, const Suspect& suspect, bool is_own, Diagno
   const auto span = static_cast<Index>(cells.range().size());
   if (!is_own)
     return "write that allocation before its contents are copied: the upload, or the step that computes it, is missing";
+  if (const auto stride = wider_stride(inspection, operand))
+    return fmt::format("pass {}: at that distance every column is written, and the columns fill the allocation",
+                       propose(d, call, operand.stride, *stride));
+  if (lacks_a_triangle(suspect))
+    return fmt::format(
+        "only the {} triangle was written, as syrk leaves it: use the routine for symmetric matrices, or fill in the "
+        "other triangle first",
+        row == 0 ? "lower" : "upper");
   if (written > 0 && std::abs(written - span / cells.element_bytes) < cells.element_bytes)
     return fmt::format("only the first {} bytes were written: the size of the copy or memset lacks its sizeof({})",
                        span / cells.element_bytes, model::traits(operand.element).name);
@@ -59,7 +91,7 @@ void explain(const Inspection& inspection, const Suspect& suspect, Diagnosis& d)
   const auto origin = inspection.program.memory.origin(suspect.verdict);
   const bool is_own = !origin || !own || own->made == *origin;
   if (!is_own) d.say("They were copied from there into {}{}.", operand.name, made_at(d, *own));
-  d.fix = advise(inspection.call, suspect, is_own, d);
+  d.fix = advise(inspection, suspect, is_own, d);
 }
 
 class UninitializedInput : public Check {

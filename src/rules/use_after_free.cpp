@@ -1,4 +1,4 @@
-// use-after-free: memory, handles and descriptors.
+// use-after-free: memory, handles, descriptors and streams.
 #include "rules/check.hpp"
 #include "rules/wording.hpp"
 
@@ -36,6 +36,19 @@ void report_handle(Inspection& inspection, const contracts::Argument& handle) {
     if (handle.name != "handle")
       d.fix = fmt::format("correct the arguments of {}, which names the one at fault on stderr, and check its status",
                           ending->routine);
+  });
+}
+
+bool is_destroyed(Address stream, const state::Tracker& program) {
+  const state::Ending* ending = program.ending(stream);
+  return ending != nullptr && ending->routine == state::stream_destroyer;
+}
+
+void report_stream(Inspection& inspection, Address stream) {
+  inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
+    d.headline = "would run in a stream that was destroyed";
+    d.say("Stream {:#x} was destroyed at {}.", stream, d.mention(inspection.program.ending(stream)->site));
+    d.fix = "destroy the stream only after its last use, or give the handle another stream first";
   });
 }
 

@@ -49,7 +49,9 @@ struct Place {
   bool pageable = false;
 };
 
-/// The call that destroyed a handle or descriptor, or that failed to create it.
+inline constexpr std::string_view stream_destroyer = "cudaStreamDestroy";
+
+/// The call that destroyed a handle, descriptor or stream, or that failed to create it.
 struct Ending {
   std::string_view routine;
   Site site;
@@ -74,6 +76,8 @@ class Tracker {
 
   void ended(Address handle, const Ending& ending);
   void created(Address handle);
+  /// Call this before the stream goes, because another thread may be given its address at once.
+  void stream_ended(Address handle) { ended(handle, {stream_destroyer, current_stack(), 0}); }
   /// Null for a handle or descriptor that is not known to be unusable.
   [[nodiscard]] const Ending* ending(Address handle) const;
 

@@ -115,6 +115,14 @@ void on_unmap(const Event& e) {
   e.gpu.tracker.memory.forget({start, start + e.as<cuMemAddressFree_params>().size});
 }
 
+/// Every way to make a stream gives it through the first parameter.
+void on_new_stream(const Event& e) { e.gpu.tracker.created(address_of(*e.as<cuStreamCreate_params>().phStream)); }
+
+void on_stream_end(const Event& e) {
+  const Address handle = address_of(e.as<cuStreamDestroy_v2_params>().hStream);
+  if (handle > state::per_thread_stream) e.gpu.tracker.stream_ended(handle);
+}
+
 bool shares_events = false;
 
 void on_record(const Event& e) {
@@ -186,6 +194,7 @@ constexpr Watch watches[]{
     {"cuEventRecord", on_record}, {"cuEventRecordWithFlags", on_record}, {"cuStreamWaitEvent", on_stream_wait},
     {"cuEventCreate", [](const Event& e) { e.gpu.tracker.order.forget_event(address_of(*e.as<cuEventCreate_params>().phEvent)); }},
     {"cuIpcGetEventHandle", [](const Event&) { shares_events = true; }},
+    {"cuStreamCreate*", on_new_stream}, {"cuGreenCtxStreamCreate", on_new_stream}, {"cuStreamDestroy", on_stream_end},
     {"cuStreamSynchronize", on_stream_done}, {"cuStreamQuery", on_stream_done},
     {"cuEventSynchronize", on_event_done}, {"cuEventQuery", on_event_done},
     {"cuEventElapsedTime", [](const Event& e) {
@@ -234,7 +243,7 @@ void CUPTIAPI on_driver_call(void* device, CUpti_CallbackDomain /*domain*/, CUpt
   const auto& call = *static_cast<const CUpti_CallbackData*>(data);
   const Subscription& subscription = subscriptions[id];
   // A free is recorded before it happens, because another thread may be given the address at once.
-  const bool is_free = subscription.frees || subscription.handler == on_free;
+  const bool is_free = subscription.frees || subscription.handler == on_free || subscription.handler == on_stream_end;
   if (call.callbackSite != (is_free ? CUPTI_API_ENTER : CUPTI_API_EXIT)) return;
   if (!is_free && *static_cast<const CUresult*>(call.functionReturnValue) != CUDA_SUCCESS) return;
   if (Inside::now() && !subscription.allocates && !subscription.frees) return;

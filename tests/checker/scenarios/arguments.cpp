@@ -26,6 +26,21 @@ FAULT(short_array_beside_a_narrower_info, "out-of-bounds", "cusolverDnDgeqrf", "
   cusolverDnDgeqrf(solver, 8, 4, a, 8, tau, allocate(lwork), lwork, allocate<int>(1));  // <- here
 }
 
+FAULT(all_strides_in_bytes, "out-of-bounds", "cublasDgemmStridedBatched", "strideB = 16 and strideC = 16") {
+  const int s = faulty ? 128 : 16;
+  double* a = random_array(48);
+  cublasDgemmStridedBatched(blas, N, N, 4, 4, 4, &one, a, 4, s, a, 4, s, &zero, allocate(48), 4, s, 3);  // <- here
+}
+
+FAULT(last_element_for_a_negative_increment, "out-of-bounds", "cublasDcopy", "pass x - 9") {
+  cublasDcopy(blas, 10, random_array(10) + (faulty ? 9 : 0), -1, allocate(10), 1);  // <- here
+}
+
+FAULT(offsets_without_the_last, "out-of-bounds", "cusparseXcoo2csr", "fix: allocate at least 4 ints") {
+  int* offsets = allocate<int>(faulty ? 3 : 4);
+  cusparseXcoo2csr(sparse, upload(Ints{0, 1, 1, 2, 2}), 5, 3, offsets, CUSPARSE_INDEX_BASE_ZERO);  // <- here
+}
+
 FAULT(sizes_swapped, "out-of-bounds", "cublasDger", "pass m = 7 and n = 3") {
   double* x = random_array(7);
   double* y = random_array(3);
@@ -86,6 +101,15 @@ FAULT(freed_in_stream, "use-after-free", "cublasDcopy", "was freed at") {
 FAULT(destroyed_handle, "use-after-free", "cublasDscal", "cublasDestroy was called") {
   double* x = random_array(10);
   if (faulty) cublasDestroy(blas);
+  cublasDscal(blas, 10, &one, x, 1);  // <- here
+}
+
+FAULT(destroyed_stream, "use-after-free", "cublasDscal", "a stream that was destroyed") {
+  double* x = random_array(10);
+  cudaStreamDestroy(new_stream());  // The next stream may have this one's address.
+  cudaStream_t stream = new_stream(cudaStreamDefault);
+  cublasSetStream(blas, stream);
+  if (faulty) cudaStreamDestroy(stream);
   cublasDscal(blas, 10, &one, x, 1);  // <- here
 }
 

@@ -1,4 +1,6 @@
 // Faults that show in the values.
+#include <array>
+
 #include "scenario.hpp"
 
 namespace {
@@ -42,10 +44,19 @@ FAULT(unwritten_through_the_host, "uninitialized-input", "cublasDcopy", "They we
   cublasDscal(blas, 8, &one, y, 1);
 }
 
-FAULT(half_of_a_symmetric_result, "uninitialized-input", "cublasDgemv", "A(0, 1)") {
+FAULT(half_of_a_symmetric_result, "uninitialized-input", "cublasDgemv", "only the lower triangle was written") {
   double* c = faulty ? allocate(16) : random_array(16);
   cublasDsyrk(blas, lower, N, 4, 2, &one, random_array(8), 4, &zero, c, 4);
   cublasDgemv(blas, N, 4, 4, &one, c, 4, random_array(4), 1, &zero, allocate(4), 1);  // <- here
+}
+
+FAULT(pitch_ignored, "uninitialized-input", "cublasDgemv", "pass lda = 64") {
+  double* a = nullptr;
+  std::size_t pitch = 0;
+  cudaMallocPitch(&a, &pitch, 10 * sizeof(double), 6);
+  cudaMemset2D(a, pitch, 0, 10 * sizeof(double), 6);
+  const int lda = faulty ? 10 : static_cast<int>(pitch / sizeof(double));
+  cublasDgemv(blas, N, 10, 6, &one, a, lda, random_array(6), 1, &zero, allocate(10), 1);  // <- here
 }
 
 FAULT(unwritten_pointers, "uninitialized-input", "cublasDgetrfBatched", "A[1] still holds") {
@@ -143,6 +154,16 @@ FAULT(float_for_a_double_scalar, "type-mismatch", "cublasScalEx", "looks like fl
   alignas(8) const float narrow[2]{1, 0};
   const void* alpha = faulty ? static_cast<const void*>(narrow) : &one;
   cublasScalEx(blas, 4, alpha, CUDA_R_64F, random_array(4), CUDA_R_64F, 1, CUDA_R_64F);  // <- here
+}
+
+FAULT(misread_beta_reads_new_memory, "type-mismatch", "cublasGemmEx", "make alpha point to a double") {
+  alignas(double) const std::array<float, 4> floats{1, 0, 0, 2};
+  const void* alpha = faulty ? static_cast<const void*>(floats.data()) : &one;
+  const void* beta = faulty ? static_cast<const void*>(&floats[2]) : &zero;
+  double* a = random_array(16);
+  const auto t = CUDA_R_64F;
+  cublasGemmEx(blas, N, N, 4, 4, 4, alpha, a, t, 4, a, t, 4, beta, allocate(16), t, 4,  // <- here
+               CUBLAS_COMPUTE_64F, CUBLAS_GEMM_DEFAULT);
 }
 
 FAULT(doubles_read_as_floats, "type-mismatch", "cublasIamaxEx", "xType = CUDA_R_64F") {
