@@ -194,6 +194,18 @@ TEST(Expect, EveryOtherBandPackingIsRecognised) {
   }
 }
 
+TEST(Expect, ASolversMatrixStoredByRowsIsRecognised) {
+  const HostCall::Values values{{"m", 5}, {"n", 3}, {"nrhs", 1}, {"ldda", 5}};
+  const contracts::Routine& gels = *contracts::find_routine("cusolverDnDDgels");
+  const HostCall meant(gels, values, 1);
+  const HostCall host(gels, values, 1);
+  emulation::for_each_cell(contracts::describe(meant.arguments).find("dA")->cells, [&](Index i, Index j, void* cell) {
+    reinterpret_cast<double*>(host.arguments.value("dA"))[i * 3 + j] = *static_cast<double*>(cell);
+  });
+  const auto finding = judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(model::Finding{});
+  EXPECT_EQ(finding.changes, (model::Changes{{"dA", "element (i, j) at dA[i + j * 5]"}})) << finding.evidence;
+}
+
 TEST(Expect, RandomExpectationsGetNoExplanation) {
   std::mt19937 engine(1);  // NOLINT(*-random-generator-seed): the test must repeat.
   std::normal_distribution<double> draw;
@@ -207,6 +219,17 @@ TEST(Expect, RandomExpectationsGetNoExplanation) {
       const model::Finding finding = judged(host, host.arguments, text).finding.value_or(model::Finding{});
       EXPECT_TRUE(finding.changes.empty()) << text << "\n" << finding.evidence << "\n" << finding.fix;
     }
+}
+
+TEST(Expect, RandomComplexExpectationsGetNoExplanation) {
+  std::mt19937 engine(1);  // NOLINT(*-random-generator-seed): the test must repeat.
+  std::normal_distribution<double> draw;
+  for (unsigned seed = 0; seed < 150; ++seed) {
+    const double real = draw(engine);
+    const std::string text = fmt::format("{0:.{2}f}{1:+.{2}f}j", real, draw(engine), seed % 3);
+    const HostCall host(*contracts::find_routine("cublasZdotu_v2"), {{"n", 2}}, seed, spare);
+    EXPECT_TRUE(judged(host, host.arguments, text).finding.value_or(model::Finding{}).changes.empty()) << text;
+  }
 }
 
 TEST(Expect, AnExplanationNeedsEnoughDigits) {

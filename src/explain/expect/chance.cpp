@@ -52,7 +52,8 @@ double Chance::of(const Comparison& hit, std::size_t trials) const {
     // Half of all wrong answers lie within the spread, on either side.
     const double window = (typed.tolerance.real() + cell.slack) / 2;
     const bool exact = std::abs(cell.value - typed.value) + cell.slack <= typed.tolerance.real() / 100;
-    chance *= (window < spread ? window / spread : 1) * (exact ? roundness : 1);
+    const int parts = typed.value.real() != 0 && typed.value.imag() != 0 ? 2 : 1;
+    chance *= std::pow(window < spread ? window / spread : 1, parts) * (exact ? roundness : 1);
   }
   return chance;
 }

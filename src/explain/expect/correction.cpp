@@ -64,6 +64,7 @@ struct Correction {
     }
     if (!passed.empty()) add("pass " + passed);
     if (variant.packing != nullptr) repack(contracts::describe(arguments));
+    for (const std::string_view name : variant.by_rows) reorder(*contracts::describe(arguments).find(name));
     if (in_the_call) advice += ":\n  " + source_text(call, arguments);
   }
 
@@ -76,6 +77,12 @@ struct Correction {
     changes.emplace_back(band.name, fmt::format("element (i, j) at {}[{}]", band.name, index));
     add(fmt::format("store element (i, j), counting from 0, at {0}[ku + i - j + j * lda], which is {0}[{1}]", band.name,
                     index));
+  }
+
+  void reorder(const Operand& matrix) {
+    const std::string place = fmt::format("element (i, j) at {}[i + j * {}]", matrix.name, matrix.cells.rows);
+    changes.emplace_back(matrix.name, place);
+    add(fmt::format("store {} column by column, with {}", matrix.name, place));
   }
 
   model::Changes changes;
@@ -97,7 +104,7 @@ void propose(model::Finding& finding, const Call& call, std::span<const Explanat
   if (best.packing != nullptr)
     finding.evidence += fmt::format("The band array is {}, with element (i, j) at [{}].\n", best.packing->description,
                                     best.packing->formula);
-  if (best.row_major && explanations.front().reading == Reading::memory)
+  if (!best.by_rows.empty() || (best.row_major && explanations.front().reading == Reading::memory))
     finding.evidence += "The data looks row-major, and the library reads matrices column by column.\n";
   finding.evidence +=
       fmt::format("With the fix below, the CPU reference gives the expected numbers{}.", manner(explanations.front()));

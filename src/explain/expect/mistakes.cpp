@@ -143,6 +143,15 @@ void add_scalars(Changes& changes, const Call& call) {
         [](Variant& v) { std::swap(v.arguments.find("alpha")->number, v.arguments.find("beta")->number); });
 }
 
+/// A solver has no option that makes it read a rectangle by rows, so the data itself must change.
+void add_storage_orders(Changes& changes, const Call& call) {
+  for (const Operand& operand : call.operands) {
+    const bool is_general = operand.storage == Storage::full && operand.structure == Structure::general;
+    if (is_general && operand.reads() && operand.cells.rows > 1 && operand.cells.columns > 1)
+      changes.emplace_back([name = operand.name](Variant& variant) { variant.by_rows.push_back(name); });
+  }
+}
+
 /// Another of the call's sizes, a near miss, or what the allocation was made for.
 std::set<Index> likely_strides(const Call& call, const Operand& operand, Index room) {
   const Footprint& cells = operand.cells;
@@ -171,6 +180,7 @@ Changes plausible_changes(const Call& call, const Room& room) {
       tighten(variant);
     });
   }
+  if (call.operation != Operation::formula) add_storage_orders(changes, call);
   add_options(changes, call);
   add_siblings(changes, call);
   add_sizes(changes, call.arguments);

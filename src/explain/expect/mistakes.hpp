@@ -13,6 +13,7 @@ struct Variant {
   Arguments arguments;
   const model::Packing* packing = nullptr;  ///< How the band array is really laid out.
   bool row_major = false;                   ///< The changes are those that row-major data needs.
+  std::vector<std::string_view> by_rows{};  ///< Dense inputs that are really stored row by row, without padding.
 };
 
 using Change = std::function<void(Variant&)>;

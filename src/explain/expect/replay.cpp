@@ -37,6 +37,19 @@ bool has_valid_indices(const Call& call, Index batch) {
   });
 }
 
+/// Makes the operand the matrix that its array holds row by row. False if it has padding.
+bool reorder(const Call& call, const Operand& operand) {
+  if (!operand.reads() || operand.cells.column_stride != operand.cells.rows) return false;
+  const Index width = operand.cells.element_bytes;
+  for (Index batch = 0; batch < call.batches; ++batch) {
+    const Footprint cells = operand.member(batch);
+    const std::string rows(reinterpret_cast<const char*>(cells.address), cells.range().size());
+    emulation::for_each_cell(
+        cells, [&](Index i, Index j, void* cell) { std::memcpy(cell, &rows[(i * cells.columns + j) * width], width); });
+  }
+  return true;
+}
+
 /// Puts memory back as it was.
 class Undo {
  public:
@@ -160,7 +173,9 @@ std::optional<Outcome> Replay::run(const Variant& variant, std::size_t operand, 
   if (variant.packing != nullptr && !repack(arguments, *variant.packing)) return std::nullopt;
   const Call call = contracts::describe(std::move(arguments));
   if (operand >= call.operands.size() || !is_result(call.operands[operand]) || !is_safe(call)) return std::nullopt;
-  const Undo undo(call, seed != 0);
+  const Undo undo(call, seed != 0 || !variant.by_rows.empty());
+  for (const std::string_view name : variant.by_rows)
+    if (!reorder(call, *call.find(name))) return std::nullopt;
   if (seed != 0) perturb(call, seed);
   emulation::compute(call);
   auto output = read_output(call, operand, *this);

@@ -34,6 +34,7 @@ std::uint64_t hash_of(const Variant& variant) {
   Hash hash;
   hash.add(reinterpret_cast<Address>(variant.arguments.routine));
   hash.add(reinterpret_cast<Address>(variant.packing));
+  for (const std::string_view name : variant.by_rows) hash.add(std::hash<std::string_view>{}(name));
   for (const Argument& argument : variant.arguments.list)
     argument.number ? hash.add(*argument.number) : hash.add(argument.address());
   return hash.value();
