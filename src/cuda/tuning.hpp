@@ -54,6 +54,11 @@ constexpr int slack = 128;
 constexpr int most_steps = 16;
 /// 16-bit column offsets are kept if at least one tile in this many can use them.
 constexpr Index narrow_fraction = 4;
+/// From this many columns on, x is too long for each half of the second-level cache to keep all of it, and scattered
+/// reads are bound by the link between the halves. The tiles of long rows, which each read one part of x, are then
+/// ordered by their columns, if at least one tile in this many is of that kind.
+constexpr Index least_ordered_columns = 1 << 20;
+constexpr Index ordered_fraction = 64;
 }  // namespace csr
 
 namespace solve {

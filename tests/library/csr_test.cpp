@@ -125,6 +125,21 @@ SCALAR_TEST(Csr, MultipliesLargePatterns) {
   sweep(20, [&](Trial& trial) { try_sparse<T>(device, trial, 400'000); });
 }
 
+DEVICE_TEST(Csr, MultipliesLongSortedRowsAmongScatteredOnes) {
+  sweep(3, [&](Trial& trial) {
+    const Index rows = trial.between(8000, 12'000);
+    const Index columns = trial.between(1 << 20, 5 << 18);
+    std::vector<Triplet<double>> triplets;
+    Entries entries;
+    for (Index i = 0; i < rows; ++i)
+      for (Index left = i % 3000 == 7 ? trial.between(3000, 9000) : trial.between(0, 20); left > 0; --left) {
+        triplets.push_back({i, trial.between(0, columns - 1), trial.real()});
+        entries.push_back({i, triplets.back().column, triplets.back().value});
+      }
+    try_product(trial, CsrMatrix<double>::from_triplets(device, rows, columns, triplets), entries);
+  });
+}
+
 SCALAR_TEST(Csr, TransposesIntoAMatrixOfItsOwn) {
   sweep(20, [&](Trial& trial) {
     const RandomSparse a(trial, precision_of<T>, 3000);

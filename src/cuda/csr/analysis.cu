@@ -1,7 +1,9 @@
-// Validates a CSR structure and cuts it into tiles, in one pass over each array and with one wait.
+// Validates a CSR structure and cuts it into tiles, in one pass over each array.
 #include "cuda/csr/plan.hpp"
 #include "cuda/device/launch.cuh"
 #include "cuda/device/warp.cuh"
+
+#include <numeric>
 
 namespace plumbline::backend::cuda {
 namespace {
@@ -9,11 +11,16 @@ namespace {
 constexpr int threads = tuning::csr::threads;
 constexpr Index tile_step = tile_capacity - tuning::csr::slack;
 
+/// A tile's place is where the middle of its columns lies in x, on a scale of this many steps. A tile whose columns
+/// span more than half of x is scattered, and has place 0.
+constexpr int last_place = 255;
+
 struct Findings {
   int bad_offsets;
   int bad_columns;
   int splits_rows;
   unsigned narrow_tiles;
+  unsigned scattered_tiles;
 };
 
 template <class I> __global__ void check_offsets(CsrIndices a, const I* offsets, Findings* findings) {
@@ -40,7 +47,8 @@ __global__ void place_cuts(CsrIndices a, const I* offsets, Index tiles, Cut* cut
 /// A block a tile.
 template <class I>
 __global__ void __launch_bounds__(threads)
-    survey_columns(CsrIndices a, const I* indices, Cut* cuts, std::uint16_t* narrow, Findings* findings) {
+    survey_columns(CsrIndices a, const I* indices, Cut* cuts, std::uint16_t* narrow, std::uint8_t* places,
+                   Findings* findings) {
   __shared__ I extremes[threads / warp_size][2];
   if (findings->bad_offsets) return;
   const Index first = cuts[blockIdx.x].entry;
@@ -66,7 +74,16 @@ __global__ void __launch_bounds__(threads)
 
   if (low < a.base || high - a.base >= a.columns) {
     findings->bad_columns = 1;
-  } else if (high - low <= std::numeric_limits<std::uint16_t>::max()) {
+    return;
+  }
+  if (places && thread_index() == 0) {
+    if (high - low > a.columns / 2) {
+      atomicAdd(&findings->scattered_tiles, 1U);
+    } else {
+      places[blockIdx.x] = 1 + (low + (high - low) / 2 - a.base) / divide_up(a.columns, last_place);
+    }
+  }
+  if (high - low <= std::numeric_limits<std::uint16_t>::max()) {
 #pragma unroll
     for (int k = 0; k < tuning::csr::entries_per_thread; ++k)
       if (const int entry = thread_index() + k * threads; entry < count) narrow[first + entry] = columns[k] - low;
@@ -74,6 +91,14 @@ __global__ void __launch_bounds__(threads)
     cuts[blockIdx.x].lowest_column = low - a.base;
     atomicAdd(&findings->narrow_tiles, 1U);
   }
+}
+
+/// The scattered tiles as they come, and then the others by their places.
+std::vector<int> order_by(const std::vector<std::uint8_t>& places) {
+  std::vector<int> order(places.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int tile) { return places[tile]; });
+  return order;
 }
 
 }  // namespace
@@ -84,18 +109,23 @@ std::unique_ptr<CsrPlan> Context::analyse(const CsrIndices& indices) {
   plan->cuts = Buffer<Cut>(*this, tiles + 1, Memory::lasting);
   plan->narrow_columns = Buffer<std::uint16_t>(*this, indices.entries, Memory::lasting);
   const auto findings = filled<Findings>(*this, 1);
+  const auto places = indices.columns >= tuning::csr::least_ordered_columns ? filled<std::uint8_t>(*this, tiles)
+                                                                            : Buffer<std::uint8_t>{};
   indices.visit([&]<class I>(const I* offsets, const I* columns) {
     cuda::launch(*this, check_offsets<I>, thread_each(indices.rows + 1), indices, offsets, findings.data());
     cuda::launch(*this, place_cuts<I>, thread_each(tiles + 1), indices, offsets, tiles, plan->cuts.data(),
                  findings.data());
     if (indices.entries == 0) return;
     cuda::launch(*this, survey_columns<I>, {tiles, threads}, indices, columns, plan->cuts.data(),
-                 plan->narrow_columns.data(), findings.data());
+                 plan->narrow_columns.data(), places.data(), findings.data());
   });
   const Findings found = findings.to_host().front();
   if (found.bad_offsets || found.bad_columns) return nullptr;
   plan->splits_rows = found.splits_rows;
   if (found.narrow_tiles * tuning::csr::narrow_fraction < tiles) plan->narrow_columns = {};
+  // Where few tiles are scattered, the order of the rows serves the cache as well.
+  if (found.scattered_tiles > tiles / 2 && found.scattered_tiles < tiles - tiles / tuning::csr::ordered_fraction)
+    plan->order = Buffer<int>(*this, order_by(places.to_host()), Memory::lasting);
   return plan;
 }
 

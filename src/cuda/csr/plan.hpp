@@ -34,6 +34,8 @@ class TiledCsr final : public CsrPlan {
   Buffer<Cut> cuts;
   /// Each entry's column less its tile's lowest, which saves a product a sixth of its bytes or more. May be empty.
   Buffer<std::uint16_t> narrow_columns;
+  /// The tile of each block, if that is not its own number. Tiles that read the same part of x then run together.
+  Buffer<int> order;
   bool splits_rows = false;
 };
 

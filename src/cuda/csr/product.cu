@@ -13,6 +13,7 @@ constexpr int per_thread = tuning::csr::entries_per_thread;
 
 template <class T, class I> struct TiledMatrix {
   const Cut* cuts;
+  const int* order;
   const I* offsets;
   const I* columns;
   const std::uint16_t* narrow_columns;
@@ -94,8 +95,9 @@ template <class T, class I, bool Permuted>
 __global__ void __launch_bounds__(threads)
     multiply_tiles(TiledMatrix<T, I> a, const T* x, Update<T> update, T* carries) {
   __shared__ T products[spread(tile_capacity)];
-  const Cut cut = a.cuts[blockIdx.x];
-  const Cut next = a.cuts[blockIdx.x + 1];
+  const unsigned tile = a.order ? a.order[blockIdx.x] : blockIdx.x;
+  const Cut cut = a.cuts[tile];
+  const Cut next = a.cuts[tile + 1];
   const int count = static_cast<int>(next.entry - cut.entry);
   const int finished_rows = static_cast<int>(next.row - cut.row);
   const int rows = finished_rows + next.splits_row;
@@ -121,7 +123,7 @@ __global__ void __launch_bounds__(threads)
       if (row < finished_rows) {
         update(cut.row + row, sum);
       } else if (row < rows) {
-        carries[spread(blockIdx.x)] = sum;
+        carries[spread(tile)] = sum;
       }
     }
     row = next_row;
@@ -148,8 +150,8 @@ void GpuKernels<T>::csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, 
   plan.indices.visit([&]<class I>(const I* offsets, const I* columns) {
     launch(context_, values.positions ? multiply_tiles<N, I, true> : multiply_tiles<N, I, false>,
            {plan.tiles(), threads},
-           {plan.cuts.data(), offsets, columns, plan.narrow_columns.data(), native(values.data), values.positions,
-            plan.indices.base, values.conjugated},
+           {plan.cuts.data(), plan.order.data(), offsets, columns, plan.narrow_columns.data(), native(values.data),
+            values.positions, plan.indices.base, values.conjugated},
            native(x), {native(alpha), native(beta), native(y)}, carries.data());
   });
   if (!plan.splits_rows) return;
