@@ -32,7 +32,8 @@ void report_handle(Inspection& inspection, const contracts::Argument& handle) {
       d.say("It is null.");
       return;
     }
-    d.say("{} at {} failed with status {}.", ending->routine, d.mention(ending->site), ending->status);
+    d.say("The latest creation to fail was {} at {}, with status {}.", ending->routine, d.mention(ending->site),
+          ending->status);
     if (handle.name != "handle")
       d.fix = fmt::format("correct the arguments of {}, which names the one at fault on stderr, and check its status",
                           ending->routine);

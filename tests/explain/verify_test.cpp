@@ -47,6 +47,38 @@ TEST(Verify, EveryResultOfEveryRoutineIsCaughtWithOneWrongElement) {
   EXPECT_GT(caught, 600);
 }
 
+/// Any value for each option, increment and size of the routine. Some combinations are not valid.
+HostCall::Values drawn(const contracts::Routine& routine, HostCall::Values values, std::mt19937& engine) {
+  using enum contracts::Kind;
+  const auto among = [&](std::initializer_list<Index> choices) { return choices.begin()[engine() % choices.size()]; };
+  for (const auto& [kind, element, name, typed_by] : routine.parameters) {
+    if (kind == fill || kind == side || kind == diagonal || kind == eigen_mode || name == "econ")
+      values[name] = among({0, 1});
+    if (kind == op) values[name] = among({0, 1, 2});
+    if (kind == letter) values[name] = among({'A', 'S', 'O', 'N'});
+    if (name.starts_with("inc")) values[name] = among({1, 3, -2});
+    if (name.starts_with("ld")) values[name] = 13;
+    if (!routine.name.starts_with("cusparse") && (name == "m" || name == "n" || name == "k"))
+      values[name] = among({0, 1, 3, 4, 6, 6});
+  }
+  return values;
+}
+
+TEST(Verify, EveryRightResultIsAcceptedUnderAnyOptions) {
+  std::mt19937 engine(1);  // NOLINT(*-random-generator-seed): the test must repeat.
+  int judged = 0;
+  for (const auto& [routine, values] : every_routine())
+    for (unsigned seed = 0; seed < 12; ++seed) {
+      const HostCall::Values options = drawn(*routine, values, engine);
+      const HostCall host(*routine, options, seed);
+      if (!contracts::describe(host.arguments).violations.empty()) continue;
+      const Verdict verdict = verdict_on(host, [](const Call&) {});
+      EXPECT_EQ(verdict.kind, Kind::right) << routine->name << testing::PrintToString(options) << verdict.text;
+      ++judged;
+    }
+  EXPECT_GT(judged, 5000);
+}
+
 TEST(Verify, ProbesFindAnyOneElementOfALargeResult) {
   std::mt19937 engine(1);  // NOLINT(*-random-generator-seed): the test must repeat.
   for (const char* symbol : {"cublasSgemm_v2", "cublasZherk_v2", "cublasDtrsm_v2", "cusolverDnDgetrf",

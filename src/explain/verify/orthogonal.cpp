@@ -134,7 +134,8 @@ Claims finds_singular_values(const Problem& problem) {
   const auto vectors = [&](std::string_view name, std::string_view job) -> std::optional<Matrix> {
     if (call.arguments.value(job) == 'O')
       return problem.output(problem.data(0)).corner(name == "U" ? a.rows : rank, rank);
-    return call.find(name) != nullptr ? std::optional(problem.output(name)) : std::nullopt;
+    const Operand* stored = call.find(name);
+    return stored != nullptr && stored->writes() ? std::optional(problem.output(name)) : std::nullopt;
   };
   std::optional<Linear> u;
   std::optional<Linear> v;
