@@ -30,13 +30,16 @@ template <class T> void update(T& y, T alpha, T sum, T beta) {
 }
 
 #ifdef __x86_64__
+inline bool has_vectors() { return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"); }
 template <class Body> [[gnu::target("avx2,fma"), gnu::flatten]] void run_with_avx2(const Body& body) { body(); }
+#else
+inline bool has_vectors() { return false; }
 #endif
 
 /// Runs `body`, with all that it calls inlined and compiled for AVX2 and FMA if the processor has them.
 template <class Body> void vectorized(const Body& body) {
 #ifdef __x86_64__
-  if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma")) return run_with_avx2(body);
+  if (has_vectors()) return run_with_avx2(body);
 #endif
   body();
 }

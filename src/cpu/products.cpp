@@ -4,6 +4,7 @@
 #include "cpu/blas.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/small_gram.hpp"
 
 #include <cmath>
 
@@ -62,6 +63,12 @@ template <class W> double sum_of_squares(const W* values, Index count) {
 
 /// gram += a^H [a b] and squares[j] += |b_j|^2, `step` rows at a time.
 template <class T, class W> void accumulate_gram(In<T> a, In<W> b, Index step, Out<W> gram, double* squares) {
+  if constexpr (!is_complex<T>) {
+    if (gram.columns <= largest_small_gram && has_vectors()) {
+      for (Index j = 0; j < b.columns; ++j) squares[j] += sum_of_squares(&b(0, j), b.rows);
+      return add_small_gram(a, b, gram);
+    }
+  }
   const Index n = a.columns;
   Temporary<W> copy;
   const auto in_double = [&](In<T> rows) -> In<W> {

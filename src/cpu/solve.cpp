@@ -1,9 +1,10 @@
-// Triangular solve: b is copied to x, and BLAS solves in place. Many short right-hand sides go panel by panel, so that
-// the copy is still in the cache when it is solved.
+// Triangular solve. Unless the triangle is small and real, b is copied to x, and BLAS solves in place. Many short
+// right-hand sides go panel by panel, so that the copy is still in the cache when it is solved.
 #include "cpu/arithmetic.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/parallel.hpp"
+#include "cpu/small_triangle.hpp"
 
 #include <cmath>
 
@@ -14,6 +15,8 @@ namespace {
 constexpr Index tiny_work = 4096;
 /// BLAS repacks the triangle for each panel, which a panel of this width repays.
 constexpr Index narrowest_panel = 256;
+/// So many right-hand sides repay the copy of a small triangle.
+constexpr Index least_strip_columns = 64;
 /// Above this order BLAS's own threads do as well as panels.
 constexpr Index largest_panel_order = 512;
 
@@ -73,9 +76,16 @@ template <class T> void CpuKernels<T>::solve(Triangular<T> t, T alpha, In<T> b, 
     const T not_a_number = std::numeric_limits<Real<T>>::quiet_NaN();
     return assign(x, {&not_a_number, n, x.columns, 0, 0});
   }
+  const Index width = n <= largest_panel_order ? std::max(narrowest_panel, grain / 2 / n) : x.columns;
+  if constexpr (!is_complex<T>) {
+    if (n <= largest_small_triangle && x.columns >= least_strip_columns && has_vectors()) {
+      return parallel_ranges(x.columns, width, [&](Index first, Index last) {
+        solve_small_triangle(t, alpha, b.column_range(first, last - first), x.column_range(first, last - first));
+      });
+    }
+  }
   const bool needs_copy = b.data != x.data || b.conjugated || alpha != T{1};
   const bool use_blas = n * x.columns > tiny_work / n && fits_blas(t.matrix) && has_safe_reciprocals(t);
-  const Index width = n <= largest_panel_order ? std::max(narrowest_panel, grain / 2 / n) : x.columns;
   parallel_ranges(x.columns, width, [&](Index first, Index last) {
     const Out<T> panel = x.column_range(first, last - first);
     if (needs_copy) assign(panel, b.column_range(first, last - first), alpha);

@@ -1,0 +1,14 @@
+// Substitution with a small real triangle and many right-hand sides, where BLAS spends its time packing.
+#pragma once
+
+#include "backend/operands.hpp"
+
+namespace plumbline::backend::cpu {
+
+/// Beyond this order, a strip of right-hand sides no longer stays in the first-level cache.
+inline constexpr Index largest_small_triangle = 128;
+
+/// Solves t x = alpha b on this thread, for any strides. b may be x. It is fast only if has_vectors().
+template <std::floating_point T> void solve_small_triangle(Triangular<T> t, T alpha, In<T> b, Out<T> x);
+
+}  // namespace plumbline::backend::cpu
