@@ -27,8 +27,9 @@ void multiply_rows(const I* offsets, const I* columns, Index base, const T* valu
                    Index first, Index last) {
   const auto term = [=](Index k) { return times(conjugate_if(Conjugated, values[k]), x[columns[k] - base]); };
   for (Index row = first; row < last; ++row) {
+    const Index begin = offsets[row] - base;
     const Index end = offsets[row + 1] - base;
-    Index k = offsets[row] - base;
+    Index k = begin;
     // Two sums halve the chain of dependent additions.
     T even{};
     T odd{};
@@ -36,7 +37,9 @@ void multiply_rows(const I* offsets, const I* columns, Index base, const T* valu
       even += term(k);
       odd += term(k + 1);
     }
-    if (k < end) even += term(k);
+    // Whether one term is left over is often unpredictable, so a table decides that, and no branch.
+    const T left_over[2]{T{}, begin < end ? term(end - 1) : T{}};
+    even += left_over[end - k];
     update(y[row], alpha, even + odd, beta);
   }
 }
