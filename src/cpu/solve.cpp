@@ -12,7 +12,7 @@ namespace plumbline::backend::cpu {
 namespace {
 
 /// Up to this many n^2 k, plain substitution ends before BLAS has set up its buffers and threads.
-constexpr Index tiny_work = 4096;
+template <class T> constexpr Index tiny_work = is_complex<T> ? 256 : 4096;
 /// BLAS repacks the triangle for each panel, which a panel of this width repays.
 constexpr Index narrowest_panel = 256;
 /// So many right-hand sides repay the copy of a small triangle.
@@ -85,7 +85,7 @@ template <class T> void CpuKernels<T>::solve(Triangular<T> t, T alpha, In<T> b, 
     }
   }
   const bool needs_copy = b.data != x.data || b.conjugated || alpha != T{1};
-  const bool use_blas = n * x.columns > tiny_work / n && fits_blas(t.matrix) && has_safe_reciprocals(t);
+  const bool use_blas = n * x.columns > tiny_work<T> / n && fits_blas(t.matrix) && has_safe_reciprocals(t);
   parallel_ranges(x.columns, width, [&](Index first, Index last) {
     const Out<T> panel = x.column_range(first, last - first);
     if (needs_copy) assign(panel, b.column_range(first, last - first), alpha);
