@@ -51,7 +51,7 @@ build_packages=(g++ cmake ninja-build libopenblas-openmp-dev liblapacke-dev libf
   libdw-dev zlib1g-dev libeigen3-dev pkg-config gfortran)
 # What the tests add. CMake leaves out, and names, the tests whose package it does not find.
 test_packages=(libgtest-dev libgmock-dev libblas-test liblapack-test libopenmpi-dev openmpi-bin libarmadillo-dev
-  libdlpack-dev python3-venv git file dpkg-dev)
+  libdlpack-dev python3-venv git file dpkg-dev abigail-tools)
 
 # Installs the packages above and any that are named, and puts the Python tools of requirements-dev.txt on the PATH.
 install_development_tools() {
