@@ -13,6 +13,7 @@ install(TARGETS plumbline plumbline_cli EXPORT plumblineTargets)
 install(DIRECTORY include/plumbline TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY examples TYPE DOC PATTERN CMakeLists.txt EXCLUDE)
 
 # find_package(plumbline)
 install(EXPORT plumblineTargets NAMESPACE plumbline:: DESTINATION ${package_dir})

@@ -31,6 +31,12 @@ class Links(unittest.TestCase):
                     if anchor:
                         self.assertIn(anchor, anchors(path))
 
+    def test_links_stay_within_what_is_installed(self):
+        installed = {SOURCE / "README.md", SOURCE / "LICENSE", *SOURCE.glob("docs/*")}
+        for page in [SOURCE / "README.md", *PAGES]:
+            outside = {path for path, _ in links(page)} - installed
+            self.assertFalse(outside, f"{page.name}: name a source file in backticks, without a link")
+
     def test_the_readme_lists_every_page(self):
         self.assertLessEqual(set(PAGES), {path for path, _ in links(SOURCE / "README.md")})
 
