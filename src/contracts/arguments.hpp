@@ -46,6 +46,7 @@ struct Parameter {
   Element element = Element::byte;  ///< Of the value, or of what it points to; `byte` for void*.
   std::string_view name{};
   std::string_view typed_by{};  ///< The argument that gives a void*'s element type.
+  bool optional = false;        ///< A handle or descriptor that may be null.
 };
 
 struct Argument : Parameter {

@@ -28,6 +28,8 @@ std::vector<Parameter> name_parameters(const EntryPoint& entry, std::string_view
   std::vector<Parameter> parameters(entry.parameters.begin(), entry.parameters.end());
   for (std::size_t i = 0; i < parameters.size(); ++i) {
     Parameter& parameter = parameters[i];
+    parameter.optional = names[i].ends_with('?');
+    if (parameter.optional) names[i].remove_suffix(1);
     const std::size_t colon = names[i].find(':');
     parameter.name = names[i].substr(0, colon);
     if (colon != std::string_view::npos) parameter.typed_by = names[i].substr(colon + 1);

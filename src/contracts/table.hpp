@@ -70,8 +70,9 @@ template <class Result, class... Types> struct Signature<Result(Types...)> {
 
 class Table {
  public:
-  /// `names` lists the parameters, separated by spaces; "A:Atype" says that Atype gives A's element type. The legacy
-  /// API lacks the handle, and may lack the last few. Throws std::logic_error if a signature does not match.
+  /// `names` lists the parameters, separated by spaces; "A:Atype" says that Atype gives A's element type, and "vecX?"
+  /// that this descriptor may be null. The legacy API lacks the handle, and may lack the last few. Throws
+  /// std::logic_error if a signature does not match.
   void add(std::string_view family, Contract contract, std::string_view names,
            std::initializer_list<EntryPoint> entries);
 

@@ -131,7 +131,7 @@ Address expand_cusparse(Arguments& a) {
   a.list.reserve(48);
   if (a.find("matA") != nullptr) expand_sparse(a);
   for (const char* name : {"vecX", "vecY", "matB", "matC"})
-    if (a.find(name) != nullptr) expand_dense(a, name);
+    if (a.value(name) != 0) expand_dense(a, name);
   if (a.routine->step == contracts::Step::analysis && a.value("descr") != 0)
     observe(a.value("descr"),
             {.precision = a.value("matA.valueType"), .rows = a.value("matA.rows"), .entries = a.value("matA.nnz")});

@@ -98,10 +98,11 @@ class Inspection {
   bool thorough = false;  ///< The stream has been waited for, so the operands' contents can be read.
   bool late = false;      ///< The call returned some time ago; a scan has only now found something.
   bool refused = false;
-  bool faulty = false;   ///< It has an error or a warning, or would have but for an earlier finding.
-  bool spoiled = false;  ///< Its results are meaningless, though nothing is reported yet.
-  bool failed = false;   ///< Its own info says that it failed.
-  int status = 0;        ///< What the routine returned, once it has.
+  bool faulty = false;               ///< It has an error or a warning, or would have but for an earlier finding.
+  bool spoiled = false;              ///< Its results are meaningless, though nothing is reported yet.
+  bool failed = false;               ///< Its own info says that it failed.
+  bool passes_on_unwritten = false;  ///< It only carries unwritten values to its output, where they may be plain NaNs.
+  int status = 0;                    ///< What the routine returned, once it has.
   /// Receives the findings of an analysis step, which is never blamed itself.
   std::function<void(Rule, const Explain&)> hold{};
 

@@ -7,7 +7,7 @@ namespace plumbline::rules {
 const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program) {
   for (const contracts::Argument& argument : arguments.list) {
     if (argument.kind != contracts::Kind::handle || argument.name == "stream" || argument.name == "algo") continue;
-    const bool may_be_null = argument.name == "params" || argument.name == "Cdesc";
+    const bool may_be_null = argument.optional || argument.name == "params";
     // cuBLASLt's descriptors are made unseen, perhaps where another library's were.
     const bool has_ended = program.ending(argument.address()) != nullptr && arguments.find("computeDesc") == nullptr;
     if (argument.value == 0 ? !may_be_null : has_ended) return &argument;

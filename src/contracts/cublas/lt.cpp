@@ -42,7 +42,7 @@ void matmul(Describer& c) {
 
 void add_lt(Table& table) {
   table.add("LtMatmul", matmul,
-            "lightHandle computeDesc alpha:scaleType A:A.type Adesc B:B.type Bdesc beta:scaleType C:C.type Cdesc "
+            "lightHandle computeDesc alpha:scaleType A:A.type Adesc B:B.type Bdesc beta:scaleType C:C.type Cdesc? "
             "D:D.type Ddesc algo workspace workspaceSizeInBytes stream",
             {ENTRY(cublasLtMatmul)});
 }

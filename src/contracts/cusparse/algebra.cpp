@@ -93,12 +93,13 @@ void solve(Describer& c) {
   const Shape stored = sparse_matrix(c, Structure::triangular);
   if (stored.rows.value != stored.columns.value)
     c.reject("matA.cols", fmt::format("differs from matA.rows = {}", stored.rows.value), "pass a square matrix");
-  const auto [input, output] = dense_operands(c, stored);
+  const bool has_operands = c.has("matB") || (c.integer("vecX") != 0 && c.integer("vecY") != 0);
+  const auto [input, output] = has_operands ? dense_operands(c, stored) : std::pair<Factor, Operand*>{};
   if (c.integer("matA.format") == static_cast<Index>(Sparse::Format::csc))
     c.lacks("matA.format", "is CSC, which cuSPARSE 12.6 cannot solve with",
             "describe the same arrays as the CSR matrix of the transpose, and flip both the fill mode and opA");
   c.call.plan = "descr";
-  if (c.call.routine().step == Step::compute) {
+  if (c.call.routine().step == Step::compute && output != nullptr) {
     output->twin = input.operand;
     c.solves(output->name, {"matA", op}, true, {"alpha", input});
     return;
@@ -144,7 +145,7 @@ using Csrmv = Signature<cusparseStatus_t(cusparseHandle_t, cusparseOperation_t, 
 
 #define SPMV "handle opA alpha:computeType matA vecX beta:computeType vecY computeType alg "
 #define SPMM "handle opA opB alpha:computeType matA matB beta:computeType matC computeType alg "
-#define SPSV "handle opA alpha:computeType matA vecX vecY computeType alg descr"
+#define SPSV(vectors) "handle opA alpha:computeType matA " vectors " computeType alg descr"
 #define SPSM "handle opA opB alpha:computeType matA matB matC computeType alg descr"
 
 }  // namespace
@@ -154,9 +155,9 @@ void add_sparse_algebra(Table& table) {
   table.add("SpMV", product, SPMV "externalBuffer.needed", {SPARSE(SpMV_bufferSize)});
   table.add("SpMM", product, SPMM "externalBuffer", {SPARSE(SpMM), SPARSE(SpMM_preprocess)});
   table.add("SpMM", product, SPMM "externalBuffer.needed", {SPARSE(SpMM_bufferSize)});
-  table.add("SpSV", solve, SPSV, {SPARSE(SpSV_solve)});
-  table.add("SpSV", solve, SPSV " externalBuffer", {SPARSE(SpSV_analysis)});
-  table.add("SpSV", solve, SPSV " externalBuffer.needed", {SPARSE(SpSV_bufferSize)});
+  table.add("SpSV", solve, SPSV("vecX vecY"), {SPARSE(SpSV_solve)});
+  table.add("SpSV", solve, SPSV("vecX? vecY?") " externalBuffer", {SPARSE(SpSV_analysis)});
+  table.add("SpSV", solve, SPSV("vecX? vecY?") " externalBuffer.needed", {SPARSE(SpSV_bufferSize)});
   table.add("SpSM", solve, SPSM, {SPARSE(SpSM_solve)});
   table.add("SpSM", solve, SPSM " externalBuffer", {SPARSE(SpSM_analysis)});
   table.add("SpSM", solve, SPSM " externalBuffer.needed", {SPARSE(SpSM_bufferSize)});
