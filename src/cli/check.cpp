@@ -1,64 +1,47 @@
 // plumbline check
-#include <fmt/core.h>
-#include <unistd.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <memory>
-#include <system_error>
 
 #include "cli/commands.hpp"
 #include "cli/explainer.hpp"
 #include "cli/launch.hpp"
-#include "report/collector.hpp"
-#include "report/session.hpp"
+#include "cli/reports.hpp"
+#include "report/obstacles.hpp"
 
 namespace plumbline::cli {
 namespace {
 
+/// Long enough for an orphan to start a framework and a GPU, and short enough to bear after a script with a daemon.
+constexpr double usual_linger_seconds = 10;
+
 struct CheckOptions {
   std::string device = "auto";
-  std::string json;
-  std::string sarif;
-  std::string log_file;
+  ReportNames reports;
   std::string colour = "auto";
   std::vector<std::string> suppressions;
   int error_exit_code = 1;
   bool no_poison = false;
+  std::optional<double> linger;
   report::CollectorOptions collector;
   ExplainOptions explain;
   std::vector<std::string> program;
 };
 
-/// Opened before the program runs, so that a bad path costs no run.
-class ReportFile {
- public:
-  explicit ReportFile(std::string_view pattern) {
-    for (std::size_t i = 0; i < pattern.size(); ++i) {
-      const std::string_view code = pattern.substr(i, 2);
-      path_ += code == "%p" ? std::to_string(getpid()) : std::string(1, pattern[i]);
-      if (code == "%p" || code == "%%") ++i;
-    }
-    if (!path_.empty()) file_.reset(std::fopen(path_.c_str(), "we"));
-    if (!path_.empty() && !file_) fail();
-  }
-
-  [[nodiscard]] std::FILE* get() const { return file_.get(); }
-  void write(const std::string& text) const {
-    if (std::fputs(text.c_str(), get()) < 0 || std::fflush(get()) != 0) fail();
-  }
-
- private:
-  [[noreturn]] void fail() const { throw std::system_error(errno, std::generic_category(), "cannot write " + path_); }
-
-  std::string path_;
-  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+struct Result {
+  report::Outcome outcome{};
+  report::Report report{};
+  std::vector<std::string> warnings{};    ///< Notes that even --quiet prints, because the verdict is incomplete.
+  std::vector<std::string> complaints{};  ///< Options that found no call to apply to.
 };
 
-bool wants_colour(const std::string& asked, std::FILE* log) {
+bool wants_colour(const std::string& asked, bool on_terminal) {
   const auto variable = [](const char* name) {
     return std::string_view(std::getenv(name) != nullptr ? std::getenv(name) : "");
   };
-  return asked == "auto" ? isatty(fileno(log)) != 0 && variable("NO_COLOR").empty() && variable("TERM") != "dumb"
+  return asked == "auto" ? on_terminal && variable("NO_COLOR").empty() && variable("TERM") != "dumb"
                          : asked == "always";
 }
 
@@ -68,51 +51,93 @@ std::string why_no_calls(const report::Linkage& linkage, const std::string& devi
                      device == "cpu" ? ", or looks for a GPU through the driver or a static runtime" : "");
 }
 
+std::string about_orphans(const report::Outcome& outcome) {
+  std::vector<std::string> names;
+  for (const auto& [number, name] : outcome.left_running) names.push_back(fmt::format("{} (process {})", name, number));
+  return fmt::format("the program left {} running, whose later calls are not in this report; --linger waits longer",
+                     fmt::join(names, ", "));
+}
+
+std::vector<std::string> inputs_of(const CheckOptions& options) {
+  std::vector<std::string> inputs = options.suppressions;
+  inputs.insert(inputs.end(), {options.explain.expect, options.program.front()});
+  return inputs;
+}
+
+Result run(const CheckOptions& options, const std::string& device, Explainer& explainer, report::Collector& collector,
+           bool output_to_stderr) {
+  const report::Linkage linkage = report::linkage_of(options.program.front());
+  report::Session session(device);
+  Result result;
+  if (const auto reason = why_unrunnable(options.program.front(), linkage, device)) {
+    collector.receive({.kind = report::Message::Kind::stop, .text = *reason});
+    result.report = collector.finish(session.counters(), result.outcome);
+    return result;
+  }
+  session.set("NO_POISON", options.no_poison ? "1" : "");
+  explainer.configure(session);
+  report::Obstacles obstacles;
+  const std::chrono::duration<double> patience(options.linger.value_or(usual_linger_seconds));
+  result.outcome = session.run({options.program, output_to_stderr, patience}, [&](const report::Message& message) {
+    const auto answer = explainer.receive(message);
+    return answer ? *answer : obstacles.receive(message, collector);
+  });
+  if (!result.outcome.cut_short) result.complaints = explainer.conclude(collector);
+  result.report = collector.finish(session.counters(), result.outcome);
+
+  if (result.report.saw_nothing()) result.warnings.push_back("no call was seen: " + why_no_calls(linkage, device));
+  if (device == "cpu")
+    std::ranges::move(obstacles.notes(result.report, result.outcome, linkage), std::back_inserter(result.warnings));
+  if (!result.outcome.left_running.empty() && !result.outcome.cut_short)
+    result.warnings.push_back(about_orphans(result.outcome));
+  for (const auto* notes : {&result.complaints, &result.warnings})
+    std::ranges::copy(*notes, std::back_inserter(result.report.limitations));
+  if (options.no_poison) result.report.limitations.emplace_back("--no-poison turns uninitialized-input off");
+  return result;
+}
+
+std::string closing_words(const Result& result, const report::CollectorOptions& options) {
+  std::string text;
+  if (!options.quiet || result.report.saw_nothing()) {
+    text = report::summary(result.report, options.colour);
+  } else {
+    for (const std::string& warning : result.warnings) text += fmt::format("plumbline: note: {}\n", warning);
+    for (const std::string& complaint : result.complaints) text += fmt::format("plumbline: error: {}\n", complaint);
+  }
+  if (options.strict && result.report.saw_nothing())
+    text += "plumbline: error: --strict does not pass a run in which no call was seen\n";
+  return text;
+}
+
 int check(CheckOptions& options) {
+  hold_standard_streams();
   if (options.error_exit_code < 0 || options.error_exit_code > 255)
     throw std::invalid_argument("--error-exitcode takes 0 to 255");
+  if (options.linger && (std::isnan(*options.linger) || *options.linger < 0))
+    throw std::invalid_argument("--linger takes a number of seconds, 0 or more");
   for (const std::string& path : options.suppressions)
     for (report::Suppression& suppression : report::read_suppressions(path))
       options.collector.suppressions.push_back(std::move(suppression));
   Explainer explainer(options.explain);
   const std::string device = choose_device(options.device);
-  const report::Linkage linkage = runnable_linkage(options.program.front(), device);
-  const ReportFile json(options.json);
-  const ReportFile sarif(options.sarif);
-  const ReportFile log(options.log_file);
-  if (log.get() != nullptr) options.collector.log = log.get();
-  options.collector.colour = wants_colour(options.colour, options.collector.log);
+  Reports reports(options.reports, inputs_of(options));
+  options.collector.print = [&](const std::string& text) { reports.print(text); };
+  options.collector.colour = wants_colour(options.colour, reports.prints_to_terminal());
 
   report::Collector collector(device, options.collector);
-  report::Outcome outcome;
-  report::Report found;
-  bool applied = true;
-  {
-    report::Session session(device);
-    session.set("RUN", "");
-    session.set("NO_POISON", options.no_poison ? "1" : "");
-    explainer.configure(session);
-    outcome = session.run(options.program,
-                          [&](const report::Message& message) { return explainer.receive(message, collector); });
-    if (!outcome.cut_short) applied = explainer.conclude(collector);
-    found = collector.finish(session.counters(), outcome.signal == 0 && !outcome.cut_short);
-  }
-  const bool saw_nothing = found.checked == 0 && found.unchecked.empty() && found.stopped.empty();
-  if (saw_nothing) found.limitations.push_back("no call was seen: " + why_no_calls(linkage, device));
-  if (options.no_poison) found.limitations.emplace_back("--no-poison turns uninitialized-input off");
-  if (!options.collector.quiet || saw_nothing)
-    std::fputs(report::summary(found, options.collector.colour).c_str(), options.collector.log);
-  if (json.get() != nullptr) json.write(report::to_json(found));
-  if (sarif.get() != nullptr) sarif.write(report::to_sarif(found));
+  const Result result = run(options, device, explainer, collector, reports.takes_standard_output());
+  const report::Report& found = result.report;
+  reports.print(closing_words(result, options.collector));
+  if (!reports.finish(found)) return exit_usage;
 
-  if (outcome.cut_short) return options.error_exit_code;
-  report::raise_if_signalled(outcome);
+  if (result.outcome.cut_short) return options.error_exit_code;
+  report::raise_if_signalled(result.outcome);
   if (!found.stopped.empty()) return exit_usage;
-  if (outcome.exit_code != 0) return outcome.exit_code;
-  const bool failed =
-      std::ranges::any_of(found.findings, [&](const report::Entry& entry) { return collector.fails(entry); });
-  if (failed) return options.error_exit_code;
-  return applied ? 0 : exit_usage;
+  if (result.outcome.exit_code != 0) return result.outcome.exit_code;
+  if (std::ranges::any_of(found.findings, [&](const report::Entry& entry) { return collector.fails(entry); }))
+    return options.error_exit_code;
+  if (!result.complaints.empty()) return exit_usage;
+  return options.collector.strict && found.saw_nothing() ? options.error_exit_code : 0;
 }
 
 }  // namespace
@@ -124,9 +149,9 @@ Command check_command() {
           .options =
               {
                   device_option(o->device),
-                  {"--json", &o->json, "Write the report as JSON", "FILE"},
-                  {"--sarif", &o->sarif, "Write the report as SARIF 2.1.0", "FILE"},
-                  {"--log-file", &o->log_file, "Write the text report here instead of to stderr", "FILE"},
+                  {"--json", &o->reports.json, "Write the report as JSON", "FILE"},
+                  {"--sarif", &o->reports.sarif, "Write the report as SARIF 2.1.0", "FILE"},
+                  {"--log-file", &o->reports.log, "Write the text report here instead of to stderr", "FILE"},
                   {"--color",
                    &o->colour,
                    "Colour the text report; auto does on a terminal",
@@ -137,9 +162,13 @@ Command check_command() {
                   {"--gen-suppressions", &o->collector.generate_suppressions, "Print a suppression under each finding"},
                   {"--error-exitcode", &o->error_exit_code, "The exit code after an error (default 1)", "N"},
                   {"--exit-on-first-error", &o->collector.exit_on_first_error, "End the program at the first error"},
-                  {"--strict", &o->collector.strict, "Count warnings as errors"},
+                  {"--strict", &o->collector.strict, "Count warnings as errors, and fail a run in which no call was seen"},
                   {"--quiet", &o->collector.quiet, "Print errors and warnings only"},
                   {"--no-poison", &o->no_poison, "Leave new allocations as they are; turns uninitialized-input off"},
+                  {"--linger", &o->linger,
+                   "Wait for processes that the program leaves running until they have made no call for this long "
+                   "(default 10)",
+                   "SECONDS"},
                   {"--show", &o->explain.show, "Print each call as mathematics, with its operands and its result"},
                   {"--expect", &o->explain.expect,
                    "Compare the last result of that size with these numbers, and explain a difference", "FILE"},
@@ -149,7 +178,8 @@ Command check_command() {
               },
           .program = &o->program,
           .footer =
-              "In a FILE to be written, %p stands for Plumbline's process number and %% for %.\n"
+              "A FILE to be written may be - for standard output; in its name, %p stands for Plumbline's process\n"
+              "number and %% for %.\n"
               "The exit code is the program's if that is not 0, else 1 after an error, else 0.",
           .action = [o] { return check(*o); }};
 }

@@ -25,26 +25,23 @@ void Explainer::configure(report::Session& session) const {
   session.set("AT", filter_ ? "1" : "");
 }
 
-Answer Explainer::receive(const Message& message, report::Collector& collector) {
+std::optional<Answer> Explainer::receive(const Message& message) {
   if (message.kind == Message::Kind::site)
     return filter_ && filter_->admits(symbols_.resolve(message.finding.trace)) ? Answer::chosen : Answer::go_on;
-  if (message.kind != Message::Kind::recording) return collector.receive(message);
+  if (message.kind != Message::Kind::recording) return std::nullopt;
   if (!last_ || last_->time < message.time) last_ = message;
   return Answer::go_on;
 }
 
-bool Explainer::conclude(report::Collector& collector) {
-  const auto note = [&](std::string text) {
-    collector.receive({.kind = Message::Kind::limitation, .text = std::move(text)});
-  };
-  const std::string no_output = fmt::format("--expect: no call{} has an output of {} element{}, as many as {} holds",
-                                            filter_ ? " at " + options_.at : "", expected_.size(),
-                                            expected_.size() == 1 ? "" : "s", options_.expect);
-  const std::string no_site = filter_ ? filter_->complaint() : "";
-  const bool lacks_output = !expected_.empty() && !last_;
-  if (lacks_output) note(no_output);
-  if (!no_site.empty()) note(no_site);
-  if (!last_) return !lacks_output && no_site.empty();
+std::vector<std::string> Explainer::conclude(report::Collector& collector) {
+  std::vector<std::string> complaints;
+  if (!expected_.empty() && !last_)
+    complaints.push_back(fmt::format("--expect: no call{} has an output of {} element{}, as many as {} holds",
+                                     filter_ ? " at " + options_.at : "", expected_.size(),
+                                     expected_.size() == 1 ? "" : "s", options_.expect));
+  if (std::string no_site = filter_ ? filter_->complaint() : ""; !no_site.empty())
+    complaints.push_back(std::move(no_site));
+  if (!last_) return complaints;
 
   explain::Recording recording = explain::Recording::decode(last_->text);
   const std::string routine = recording.arguments.routine->name;
@@ -54,10 +51,10 @@ bool Explainer::conclude(report::Collector& collector) {
     collector.receive(
         {.kind = Message::Kind::conclusion, .time = last_->time, .rank = last_->rank, .finding = *finding});
   } else {
-    note(fmt::format("{} at {} {}", routine, report::blamed_frame(symbols_.resolve(last_->finding.trace)).brief(),
-                     text));
+    const std::string place = report::blamed_frame(symbols_.resolve(last_->finding.trace)).brief();
+    collector.receive({.kind = Message::Kind::limitation, .text = fmt::format("{} at {} {}", routine, place, text)});
   }
-  return true;
+  return complaints;
 }
 
 }  // namespace plumbline::cli

@@ -21,10 +21,11 @@ class Explainer {
   explicit Explainer(ExplainOptions options);
 
   void configure(report::Session& session) const;
-  /// Passes on what is not its own.
-  report::Answer receive(const report::Message& message, report::Collector& collector);
-  /// Judges the expected numbers, once the program has ended. False if an option found no call to apply to.
-  bool conclude(report::Collector& collector);
+  /// Nothing if the message is not its own.
+  std::optional<report::Answer> receive(const report::Message& message);
+  /// Judges the expected numbers, once the program has ended. Gives a complaint for each option that found no call to
+  /// apply to.
+  std::vector<std::string> conclude(report::Collector& collector);
 
  private:
   ExplainOptions options_;

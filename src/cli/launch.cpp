@@ -1,10 +1,8 @@
 #include "cli/launch.hpp"
 
-#include <fmt/core.h>
-
 #include <stdexcept>
 
-#include "report/session.hpp"
+#include "report/obstacles.hpp"
 
 namespace plumbline::cli {
 
@@ -20,14 +18,10 @@ std::string choose_device(const std::string& asked) {
   return "cpu";
 }
 
-report::Linkage runnable_linkage(const std::string& program, const std::string& device) {
-  const report::Linkage linkage = report::linkage_of(program);
-  if (device == "cpu" && linkage.static_runtime)
-    throw std::runtime_error(
-        fmt::format("{} has the CUDA runtime linked in statically, which the CPU device cannot "
-                    "replace; link it with 'nvcc -cudart shared', or run it on a GPU",
-                    program));
-  return linkage;
+std::optional<std::string> why_unrunnable(const std::string& program, const report::Linkage& linkage,
+                                          const std::string& device) {
+  if (device == "cpu" && linkage.static_runtime) return report::static_runtime_advice(program);
+  return std::nullopt;
 }
 
 std::optional<std::string> why_sealed(const report::Linkage& linkage) {

@@ -9,8 +9,9 @@ namespace plumbline::cli {
 Option device_option(std::string& device);
 /// "gpu" or "cpu", for the value of --device.
 std::string choose_device(const std::string& asked);
-/// Throws if the device cannot run the program.
-report::Linkage runnable_linkage(const std::string& program, const std::string& device);
+/// Why the device cannot run the program, if its linkage is a reason.
+std::optional<std::string> why_unrunnable(const std::string& program, const report::Linkage& linkage,
+                                          const std::string& device);
 /// Why the layer sees none of the program's calls, if its linkage is the reason.
 std::optional<std::string> why_sealed(const report::Linkage& linkage);
 

@@ -5,9 +5,8 @@
 
 #include "cli/commands.hpp"
 #include "cli/launch.hpp"
-#include "report/collector.hpp"
+#include "report/obstacles.hpp"
 #include "report/redirections.hpp"
-#include "report/session.hpp"
 
 namespace plumbline::cli {
 namespace {
@@ -21,9 +20,11 @@ struct RunOptions {
 
 int run(const RunOptions& options) {
   const std::string device = choose_device(options.device);
-  const report::Linkage linkage = runnable_linkage(options.program.front(), device);
+  const report::Linkage linkage = report::linkage_of(options.program.front());
+  if (const auto reason = why_unrunnable(options.program.front(), linkage, device)) throw std::runtime_error(*reason);
   // The CPU device refuses a call that breaks a rule, and the user should hear why.
-  report::Collector collector(device, {.quiet = true});
+  const auto print = [](const std::string& text) { std::fputs(text.c_str(), stderr); };
+  report::Collector collector(device, {.print = print, .quiet = true});
   report::Outcome outcome;
   std::string summary;
   bool stopped = false;
@@ -31,15 +32,20 @@ int run(const RunOptions& options) {
     report::Session session(device);
     session.set("RUN", options.always ? "always" : "faster");
     session.set("NO_POISON", "1");
-    outcome = session.run(options.program, [&](const report::Message& message) { return collector.receive(message); });
-    stopped = !collector.finish(session.counters(), outcome.signal == 0).stopped.empty();
+    report::Obstacles obstacles;
+    outcome = session.run({options.program},
+                          [&](const report::Message& message) { return obstacles.receive(message, collector); });
+    const report::Report found = collector.finish(session.counters(), outcome);
+    stopped = !found.stopped.empty();
+    if (device == "cpu" && outcome.failed())
+      for (const std::string& note : obstacles.notes(found, outcome, linkage)) print("plumbline: note: " + note + "\n");
     summary = report::redirection_summary(session.counters());
   }
   if (summary.empty() && !stopped)
     summary = fmt::format("plumbline: replaced 0 calls: {}\n",
                           why_sealed(linkage).value_or("no gbmv, geam, trsm, trsv, gels or SpMV call was seen"));
   if (device == "cpu") summary += "plumbline: note: this ran on the CPU device, so its times say nothing about a GPU\n";
-  if (!options.quiet) std::fputs(summary.c_str(), stderr);
+  if (!options.quiet) print(summary);
   report::raise_if_signalled(outcome);
   return stopped ? exit_usage : outcome.exit_code;
 }

@@ -19,6 +19,7 @@ add_library(plumbline_layer MODULE
   checker.cpp descriptors.cpp dispatch.cpp emulated_call.cpp forward.S redirector.cpp sparse_product.cpp vendor.cpp
   gpu/callbacks.cpp gpu/gpu_device.cpp gpu/scanner.cpp scan.ptx.inc)
 target_sources(plumbline_layer PRIVATE libraries.cpp gpu/prober.cpp probe.ptx.inc)
+target_sources(plumbline_layer PRIVATE call_on_stack.S callers.cpp host_access.cpp refusals.cpp)
 target_include_directories(plumbline_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CUPTI_INCLUDE_DIR})
 target_compile_definitions(plumbline_layer PRIVATE PLUMBLINE_CUPTI_DIR="${cupti_dir}")
 target_compile_options(plumbline_layer PRIVATE -O2)
@@ -27,7 +28,8 @@ target_link_options(plumbline_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:-z,nodelete)
 
 # One preloaded library for each device: the CPU device also stands in for the CUDA runtime.
-add_library(plumbline_preload OBJECT preload/preload.cpp)
+add_library(plumbline_preload OBJECT
+  preload/driver_requests.cpp preload/environment.cpp preload/faults.cpp preload/preload.cpp ../report/shared.cpp)
 target_link_libraries(plumbline_preload PRIVATE plumbline_settings)
 target_compile_options(plumbline_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 foreach(device gpu cpu)
@@ -37,6 +39,7 @@ foreach(device gpu cpu)
   target_link_options(plumbline_preload_${device} PRIVATE -fno-sanitize=all LINKER:--as-needed)
   add_dependencies(plumbline_preload_${device} plumbline_layer)
 endforeach()
+target_compile_definitions(plumbline_preload_cpu PRIVATE WATCH_DLOPEN)
 
 set(private_libraries plumbline_layer plumbline_preload_gpu plumbline_preload_cpu)
 set_target_properties(${private_libraries} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plumbline)

@@ -5,11 +5,14 @@
 
 #include "contracts/cublas/grouped.hpp"
 #include "emulation/replacements.hpp"
+#include "layer/callers.hpp"
 #include "layer/checker.hpp"
 #include "layer/descriptors.hpp"
 #include "layer/emulated_call.hpp"
 #include "layer/gpu/gpu_device.hpp"
+#include "layer/host_access.hpp"
 #include "layer/redirector.hpp"
+#include "layer/refusals.hpp"
 
 namespace plumbline::layer {
 namespace {
@@ -52,6 +55,7 @@ Route* make_route(std::string_view symbol) {
   route->is_helper = route->creates || route->destroys ||
                      has_any(symbol, {"Set", "Get", "_get", "_bufferSize", "Logger", "Init", "Shutdown", "Alloc",
                                       "Free", "Fallback", "RequestResidual", "Xerbla", "DeviceSelect", "Heuristic"});
+  if (symbol == "cusolverMgGetrf" || symbol == "cusolverMgGetrs") route->is_helper = false;
   return route;
 }
 
@@ -180,6 +184,7 @@ void* dispatch(Frame& frame) {
     if (has_any(route.name, {"GetError", "RuntimeGetVersion", "CreateChannelDesc"})) return frame.entry->real;
     cannot_emulate(route);
   }
+  if (is_vendors_own(frame)) return frame.entry->real;
   if (setup.on_gpu && (route.name == "cublasAlloc" || route.name == "cublasFree")) {
     const gpu::OnProgramsBehalf behalf;
     call_real(frame);
@@ -202,15 +207,28 @@ void* dispatch(Frame& frame) {
   return nullptr;
 }
 
-/// For `plumbline run`. On the CPU device, dispatch() stands in for the vendor.
+/// Stays for the answer, which may be what the program gives up on.
+void* dispatch_on_cpu(Frame& frame) {
+  if (Inside::now()) return frame.entry->real;
+  const Route& route = route_of(*frame.entry);
+  void* next = dispatch(frame);
+  if (next != nullptr && next != route.replacement) return next;
+  if (next != nullptr) plumbline_forward(&frame, next);
+  if (route.replacement != nullptr || (route.routine != nullptr && !route.routine->legacy))
+    note_refusal(route.name, is_runtime(route.name), frame);
+  return nullptr;
+}
+
+/// For `plumbline run`. On the CPU device, dispatch_on_cpu() stands in for the vendor.
 void* dispatch_to_kernels(Frame& frame) {
   if (Inside::now()) return frame.entry->real;
   const Route& route = route_of(*frame.entry);
+  if (!is_runtime(route.name) && is_vendors_own(frame)) return frame.entry->real;
   if (const Inside inside; route.candidate != nullptr && redirector->replace(*route.candidate, frame)) return nullptr;
   if (setup.on_gpu) {
     const Inside inside;  // What one library calls in another is never replaced.
     call_real(frame);
-  } else if (void* next = dispatch(frame)) {
+  } else if (void* next = dispatch_on_cpu(frame)) {
     return next;
   }
   if (!route.is_helper || static_cast<int>(frame.integer_result) != 0) return nullptr;
@@ -224,25 +242,24 @@ void* dispatch_to_kernels(Frame& frame) {
 }  // namespace plumbline::layer
 
 extern "C" __attribute__((visibility("default"))) plumbline::layer::Dispatch plumbline_start_layer(
-    plumbline::layer::FindReal find_real) {
+    const plumbline::layer::Preload& preload) {
   using namespace plumbline;
   using layer::checker;
-  try {
-    state::open_channel();
-  } catch (const std::system_error& error) {
-    std::fprintf(stderr, "plumbline: this process is not checked: it cannot reach the launcher (%s)\n", error.what());
-    return nullptr;
-  }
-  layer::setup = {find_real, state::setting("DEVICE") == "gpu"};
+  state::open_channel(*preload.session);
+  layer::setup = {preload.find_real, state::setting("DEVICE") == "gpu"};
   if (!layer::setup.on_gpu) checker = new layer::Checker(emulation::cpu_device().tracker);
   if (const std::string run = state::setting("RUN"); !run.empty()) {
     layer::redirector = new layer::Redirector(run == "always", checker != nullptr ? &checker->tracker : nullptr);
     return layer::dispatch_to_kernels;
   }
-  if (!layer::setup.on_gpu) return layer::dispatch;
+  if (!layer::setup.on_gpu) {
+    layer::watch_host_accesses(checker->tracker, preload);
+    return layer::dispatch_on_cpu;
+  }
   auto& device = *new layer::gpu::GpuDevice;
   checker = new layer::Checker(device.tracker);
   device.watch([] { checker->collect(); });
+  layer::watch_host_accesses(device.tracker, preload);
   std::atexit([] { checker->collect(); });
   return layer::dispatch;
 }

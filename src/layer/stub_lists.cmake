@@ -21,6 +21,9 @@ plumbline_append_exports(names ${CUDA_cublas_LIBRARY} "cublas[A-Za-z0-9_]+")
 plumbline_append_exports(names ${CUDA_cublasLt_LIBRARY} "cublasLt(Matmul|MatrixTransform)")
 plumbline_append_exports(names ${CUDA_cusolver_LIBRARY} "cusolver[A-Za-z0-9_]+")
 plumbline_append_exports(names ${CUDA_cusparse_LIBRARY} "cusparse[A-Za-z0-9_]+")
+# cuSOLVERMg has a library of its own. Its routines are counted, and the CPU device refuses its handle.
+list(APPEND names cusolverMgCreate cusolverMgDestroy
+  cusolverMgGetrf cusolverMgGetrs cusolverMgPotrf cusolverMgPotri cusolverMgPotrs cusolverMgSyevd)
 plumbline_write_stubs(gpu "${names}")
 
 # CUDA 12's names for functions that CUDA 13 renamed or dropped.

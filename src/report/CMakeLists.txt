@@ -1,4 +1,4 @@
-add_library(plumbline_protocol STATIC protocol.cpp)
+add_library(plumbline_protocol STATIC protocol.cpp shared.cpp)
 target_link_libraries(plumbline_protocol PUBLIC plumbline_model plumbline_settings)
 target_compile_options(plumbline_protocol PRIVATE -O1)
 
@@ -7,7 +7,8 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libdw REQUIRED IMPORTED_TARGET libdw libelf)
 
 add_library(plumbline_report STATIC
-  collector.cpp json.cpp linkage.cpp redirections.cpp session.cpp site_filter.cpp suppressions.cpp symbols.cpp text.cpp)
+  children.cpp collector.cpp inbox.cpp json.cpp linkage.cpp obstacles.cpp redirections.cpp session.cpp site_filter.cpp
+  suppressions.cpp symbols.cpp text.cpp)
 target_link_libraries(plumbline_report PUBLIC plumbline_protocol fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::libdw ${CMAKE_DL_LIBS})
 target_compile_options(plumbline_report PRIVATE -O1)

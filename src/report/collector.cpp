@@ -24,38 +24,55 @@ void replace_all(std::string& text, const std::string& token, const std::string&
     text.replace(at, token.size(), replacement);
 }
 
+bool is_same_place(const Message& a, const Message& b) {
+  return std::ranges::equal(a.finding.trace, b.finding.trace, {}, &model::CodeAddress::offset,
+                            &model::CodeAddress::offset);
+}
+
+void add_once(std::vector<std::string>& notes, std::string text) {
+  if (std::ranges::count(notes, text) == 0) notes.push_back(std::move(text));
+}
+
 }  // namespace
 
 Answer Collector::receive(const Message& message) {
   switch (message.kind) {
     case Message::Kind::finding:
-      return show(fold(message));
+      return show(fold_counted(message));
     case Message::Kind::provisional:
-      fold(message);
+      fold_counted(message);
       break;
     case Message::Kind::confirmation:
       if (const auto known = by_counter_.find(message.counter); known != by_counter_.end()) return show(*known->second);
       break;
-    case Message::Kind::conclusion: {
-      Folded& folded = fold(message);
-      folded.sources.clear();
-      folded.entry.count = 1;
-      return show(folded);
-    }
+    case Message::Kind::conclusion:
+      return conclude(message);
+    case Message::Kind::handled_fault:
+      // A program may probe at one place any number of times.
+      if (std::ranges::none_of(handled_faults_, [&](const Message& known) { return is_same_place(known, message); }))
+        handled_faults_.push_back(message);
+      break;
+    case Message::Kind::aside:
+      add_once(asides_, note_of(message));
+      break;
     case Message::Kind::site:
     case Message::Kind::recording:
+    case Message::Kind::refusal:
+    case Message::Kind::driver_request:
       break;
     case Message::Kind::remark:
       print(source_excerpt(blamed_frame(symbols_.resolve(message.finding.trace)), options_.colour) + message.text);
       break;
     case Message::Kind::limitation:
-      if (std::ranges::count(report_.limitations, message.text) == 0) report_.limitations.push_back(message.text);
+      add_once(report_.limitations, message.text);
       break;
     case Message::Kind::stop:
       if (!report_.stopped.empty()) break;
       report_.stopped = message.text;
       print(fmt::format("plumbline: error: {}\n{}", message.text,
-                        source_excerpt(blamed_frame(symbols_.resolve(message.finding.trace)), options_.colour)));
+                        message.finding.trace.empty()
+                            ? ""
+                            : source_excerpt(blamed_frame(symbols_.resolve(message.finding.trace)), options_.colour)));
   }
   return Answer::go_on;
 }
@@ -72,6 +89,20 @@ Entry Collector::resolve(const Message& message) {
   return entry;
 }
 
+std::string Collector::note_of(const Message& message) {
+  std::string text = message.text;
+  for (std::size_t index = 0; const model::Trace& trace : message.finding.mentions)
+    replace_all(text, model::mention_token(index++), blamed_frame(symbols_.resolve(trace)).brief());
+  return text;
+}
+
+Answer Collector::conclude(const Message& message) {
+  Folded& folded = fold(message);
+  ++folded.entry.count;
+  if (message.rank >= 0) folded.entry.ranks.push_back(message.rank);
+  return show(folded);
+}
+
 Collector::Folded& Collector::fold(const Message& message) {
   Entry entry = resolve(message);
   const bool suppressed = std::ranges::any_of(
@@ -79,7 +110,11 @@ Collector::Folded& Collector::fold(const Message& message) {
   const Location& at = entry.location();
   const std::string key =
       fmt::format("{} {} {} {} {}", entry.rule(), entry.finding.routine, suppressed, at.file, at.brief());
-  Folded& folded = folded_.try_emplace(key, Folded{std::move(entry), {}, suppressed}).first->second;
+  return folded_.try_emplace(key, Folded{std::move(entry), {}, suppressed}).first->second;
+}
+
+Collector::Folded& Collector::fold_counted(const Message& message) {
+  Folded& folded = fold(message);
   if (by_counter_.emplace(message.counter, &folded).second) folded.sources.emplace_back(message.counter, message.rank);
   return folded;
 }
@@ -97,14 +132,20 @@ Answer Collector::show(Folded& folded) {
   return options_.exit_on_first_error && fails(entry) ? Answer::exit : Answer::go_on;
 }
 
-void Collector::print(const std::string& text) const {
-  std::fputs((text + "\n").c_str(), options_.log);
-  std::fflush(options_.log);
-}
+void Collector::print(const std::string& text) const { options_.print(text + "\n"); }
 
-Report Collector::finish(const Counters& counters, bool exited) {
-  for (const Counter& counter :
-       std::span(counters.slots).first(std::min<std::size_t>(counters.used, counters.slots.size()))) {
+Report Collector::finish(const Counters& counters, const Outcome& outcome) {
+  // What is still provisional stands if the program reached its end.
+  const bool exited = outcome.signal == 0 && !outcome.cut_short;
+  for (const Message& fault : handled_faults_) {
+    if (outcome.failed()) {
+      conclude(fault);
+    } else {
+      add_once(report_.limitations, fmt::format("{} at {}; the program's own signal handler took the fault",
+                                                fault.finding.headline, resolve(fault).location().brief()));
+    }
+  }
+  for (const Counter& counter : counters.in_use()) {
     if (counter.kind == Counter::Kind::checked) report_.checked += counter.count;
     if (counter.kind == Counter::Kind::verified) report_.verified += counter.count;
     if (counter.kind == Counter::Kind::unchecked) report_.unchecked[counter.name.data()] += counter.count;
@@ -116,6 +157,7 @@ Report Collector::finish(const Counters& counters, bool exited) {
       in_order, {}, [](const Folded* folded) { return std::pair{folded->entry.time, folded->entry.finding.rule}; });
   for (Folded* folded : in_order) {
     std::set<int> ranks;
+    if (folded->sources.empty()) ranks.insert(folded->entry.ranks.begin(), folded->entry.ranks.end());
     for (const auto& [slot, rank] : folded->sources) {
       const std::uint64_t count = counters.slots[slot].count + (exited ? counters.slots[slot].open.load() : 0);
       folded->entry.count += count;
@@ -130,6 +172,7 @@ Report Collector::finish(const Counters& counters, bool exited) {
       report_.findings.push_back(folded->entry);
     }
   }
+  if (report_.count(Severity::error) == 0) std::ranges::move(asides_, std::back_inserter(report_.limitations));
   return report_;
 }
 

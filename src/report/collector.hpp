@@ -1,15 +1,13 @@
 // Turns the layer's messages into a report, printing each finding as it comes.
 #pragma once
 
-#include <cstdio>
-
-#include "report/protocol.hpp"
+#include "report/session.hpp"
 #include "report/suppressions.hpp"
 
 namespace plumbline::report {
 
 struct CollectorOptions {
-  std::FILE* log = stderr;
+  std::function<void(const std::string&)> print;
   bool colour = false;
   bool quiet = false;   ///< No notes.
   bool strict = false;  ///< A warning counts as an error.
@@ -23,8 +21,7 @@ class Collector {
   Collector(std::string device, CollectorOptions options) : report_{std::move(device)}, options_(std::move(options)) {}
 
   Answer receive(const Message& message);
-  /// `exited`: the program reached its end, so what is still provisional stands.
-  Report finish(const Counters& counters, bool exited);
+  Report finish(const Counters& counters, const Outcome& outcome);
   [[nodiscard]] bool fails(const Entry& entry) const;
 
  private:
@@ -36,7 +33,11 @@ class Collector {
   };
 
   Entry resolve(const Message& message);
+  /// The message's text, with the places that it mentions.
+  std::string note_of(const Message& message);
+  Answer conclude(const Message& message);
   Folded& fold(const Message& message);
+  Folded& fold_counted(const Message& message);
   Answer show(Folded& folded);
   void print(const std::string& text) const;
 
@@ -45,6 +46,8 @@ class Collector {
   Symbols symbols_;
   std::map<std::string, Folded> folded_;
   std::map<std::uint32_t, Folded*> by_counter_;
+  std::vector<Message> handled_faults_;
+  std::vector<std::string> asides_;
 };
 
 }  // namespace plumbline::report

@@ -8,6 +8,7 @@
 #include <sstream>
 
 #include "report/descriptor.hpp"
+#include "report/vendors.hpp"
 
 namespace plumbline::report {
 namespace {
@@ -18,6 +19,16 @@ std::string find_on_path(const std::string& program) {
   for (std::string folder; std::getline(folders, folder, ':');)
     if (access(folder.append("/").append(program).c_str(), X_OK) == 0) return folder;
   return program;
+}
+
+std::set<std::string> needed_libraries(Elf* elf, Elf_Scn* section, const GElf_Shdr& header) {
+  std::set<std::string> needed;
+  Elf_Data* entries = elf_getdata(section, nullptr);
+  GElf_Dyn entry{};
+  for (int n = 0; gelf_getdyn(entries, n, &entry) != nullptr; ++n)
+    if (const char* name = entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : nullptr)
+      needed.emplace(library_stem(name));
+  return needed;
 }
 
 }  // namespace
@@ -36,6 +47,7 @@ Linkage linkage_of(const std::string& program) {
     const char* name = elf_strptr(elf.get(), names, gelf_getshdr(section, &header)->sh_name);
     const std::string_view title = name != nullptr ? name : "";
     linkage.dynamic = linkage.dynamic || title == ".interp";
+    if (header.sh_type == SHT_DYNAMIC) linkage.needed = needed_libraries(elf.get(), section, header);
     const Elf_Data* data = title == ".rodata" ? elf_getdata(section, nullptr) : nullptr;
     if (data == nullptr) continue;
     const std::string_view constants(static_cast<const char*>(data->d_buf), data->d_size);

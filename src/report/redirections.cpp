@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <map>
-#include <span>
 
 namespace plumbline::report {
 namespace {
@@ -36,8 +35,7 @@ std::string listed(const Tally& tally) {
 
 std::string redirection_summary(const Counters& counters) {
   std::map<Verdict, Tally> tallies;
-  for (const Counter& counter :
-       std::span(counters.slots).first(std::min<std::size_t>(counters.used, counters.slots.size())))
+  for (const Counter& counter : counters.in_use())
     if (counter.kind == Counter::Kind::redirection) tallies[counter.verdict][counter.name.data()] += counter.count;
   if (tallies.empty()) return {};
   std::string text = fmt::format("plumbline: replaced {}\n", listed(tallies[Verdict::replaced]));

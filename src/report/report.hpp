@@ -31,6 +31,7 @@ struct Report {
   std::string stopped{};  ///< Why Plumbline ended the run, if it did.
 
   [[nodiscard]] std::size_t count(model::Severity severity) const;
+  [[nodiscard]] bool saw_nothing() const { return checked == 0 && unchecked.empty() && stopped.empty(); }
 };
 
 /// In the manner of a compiler's diagnostic. Each ends with a newline.

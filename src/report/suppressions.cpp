@@ -113,7 +113,7 @@ std::string suppression_for(const Entry& entry) {
     if (std::string_view("*?[\\#").find(c) != std::string_view::npos) pattern += '\\';
     pattern += c == '\n' || c == '\r' ? '?' : c;
   }
-  return fmt::format("{} {} {}", entry.rule(), entry.finding.routine, pattern);
+  return fmt::format("{} {} {}", entry.rule(), entry.finding.routine.empty() ? "*" : entry.finding.routine, pattern);
 }
 
 }  // namespace plumbline::report

@@ -123,7 +123,10 @@ std::string Location::brief() const {
 Backtrace Symbols::resolve(const model::Trace& trace) {
   Backtrace frames;
   for (const model::CodeAddress& code : trace) {
-    if (base_name(code.module).starts_with("libc.so")) break;
+    // A fault may strike inside memcpy; further out, libc is what called main or started the thread.
+    const bool in_libc = base_name(code.module).starts_with("libc.so");
+    if (in_libc && !frames.empty()) break;
+    if (in_libc) continue;
     auto& session = modules_[code.module];
     if (!session) session = open_module(code.module);
     add_frames(frames, session.get(), code);

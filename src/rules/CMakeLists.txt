@@ -17,6 +17,7 @@ add_library(plumbline_rules STATIC
   type_mismatch.cpp
   uninitialized_input.cpp
   use_after_free.cpp
+  visible_poison.cpp
   wrong_memory_space.cpp
   wrong_triangle.cpp)
 target_link_libraries(plumbline_rules PUBLIC plumbline_gain plumbline_state plumbline_reference)

@@ -54,6 +54,7 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   add(stateless(check_pivots));
   add(stateless(check_array_types));
   add(non_finite_check());
+  add(visible_poison_check(program));
   add(stateless(check_singularity, check_convergence));
   add(stateless(nullptr, check_speed));
   return checks;

@@ -58,5 +58,6 @@ std::unique_ptr<Check> stale_analysis_check();
 std::unique_ptr<Check> wrong_triangle_check();
 std::unique_ptr<Check> uninitialized_input_check();
 std::unique_ptr<Check> non_finite_check();
+std::unique_ptr<Check> visible_poison_check(state::Tracker& program);
 
 }  // namespace plumbline::rules

@@ -21,9 +21,20 @@ int mpi_rank() {
   return -1;
 }
 
+report::Shared* session = nullptr;
+
+/// What a process that has outlived the launcher can still do for a message.
+void print_unheard(const Message& message) {
+  const model::Finding& finding = message.finding;
+  if (message.kind == Message::Kind::stop) std::fprintf(stderr, "plumbline: error: %s\n", message.text.c_str());
+  if (message.kind == Message::Kind::finding)
+    std::fprintf(stderr, "plumbline: after the report: %s[%s]: %s\n",
+                 std::string(model::to_string(finding.severity)).c_str(),
+                 std::string(model::info(finding.rule).id).c_str(), finding.headline.c_str());
+}
+
 struct Channel {
-  std::string session = setting("SESSION");
-  report::Counters& counters = report::map_counters(session, false);
+  report::Counters& counters = session->counters;
   int rank = mpi_rank();
   std::mutex mutex;
   std::map<FindingKey, std::uint32_t> findings;
@@ -39,7 +50,9 @@ struct Channel {
 
   void post(Message message) const {
     message.rank = rank;
-    if (report::send(session, message) != report::Answer::exit) return;
+    const auto answer = report::send(session->mailbox, message);
+    if (!answer) print_unheard(message);
+    if (answer != report::Answer::exit) return;
     std::fflush(nullptr);
     _exit(EXIT_FAILURE);
   }
@@ -61,12 +74,17 @@ Channel& channel() {
 }  // namespace
 
 std::string setting(std::string_view name) {
-  const char* value = std::getenv(("PLUMBLINE_" + std::string(name)).c_str());
-  return value != nullptr ? value : "";
+  if (session == nullptr) return "";
+  for (std::string_view entry = session->settings.data(); !entry.empty(); entry = entry.end() + 1)
+    if (entry.substr(0, entry.find('=')) == name) return std::string(entry.substr(name.size() + 1));
+  return "";
 }
 
-// The first write to the counters' file is slow in some sandboxes, and should not fall within a call that is timed.
-void open_channel() { channel().counters.used += 0; }
+void open_channel(report::Shared& joined) {
+  session = &joined;
+  // The first write to the counters is slow in some sandboxes, and should not fall within a call that is timed.
+  channel().counters.used += 0;
+}
 
 void Provisional::confirm() const {
   Counter& counter = channel().counters.slots[counter_];
@@ -104,7 +122,7 @@ void send_remark(std::string text, Site site) {
 
 bool is_chosen_site(Site site) {
   const Message question{.kind = Message::Kind::site, .finding = {.trace = trace_of(site)}};
-  return report::send(channel().session, question) == report::Answer::chosen;
+  return report::send(session->mailbox, question) == report::Answer::chosen;
 }
 
 void send_recording(std::string bytes, Site site, std::uint64_t time) {
@@ -115,6 +133,21 @@ void send_recording(std::string bytes, Site site, std::uint64_t time) {
 void send_limitation(const std::string& text) {
   const std::scoped_lock lock(channel().mutex);
   if (channel().limitations.insert(text).second) channel().post({.kind = Message::Kind::limitation, .text = text});
+}
+
+void send_aside(std::string text, std::span<const Site> mentions) {
+  Message message{.kind = Message::Kind::aside, .text = std::move(text)};
+  for (const Site site : mentions) message.finding.mentions.push_back(trace_of(site));
+  channel().post(std::move(message));
+}
+
+void send_refusal(std::string text, Site site) {
+  channel().post({.kind = Message::Kind::refusal, .text = std::move(text), .finding = {.trace = trace_of(site)}});
+}
+
+void send_fault(model::Finding finding, bool handled) {
+  const Message::Kind kind = handled ? Message::Kind::handled_fault : Message::Kind::conclusion;
+  channel().post({.kind = kind, .time = now(), .finding = std::move(finding)});
 }
 
 void stop(std::string reason) {

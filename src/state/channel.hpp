@@ -8,11 +8,11 @@
 
 namespace plumbline::state {
 
-/// The value of the environment variable PLUMBLINE_`name`, which the launcher sets from its options, or "".
+/// A value that the launcher has set from its options, or "".
 std::string setting(std::string_view name);
 
-/// Joins the launcher's session. Throws std::system_error if there is none.
-void open_channel();
+/// Joins the launcher's session. Call it before anything else here.
+void open_channel(report::Shared& joined);
 
 /// What makes two findings the same one.
 struct FindingKey {
@@ -49,6 +49,12 @@ bool is_chosen_site(Site site);
 void send_recording(std::string bytes, Site site, std::uint64_t time);
 /// Adds a line to the summary about what this run cannot see. Repeats are dropped.
 void send_limitation(const std::string& text);
+/// Adds a line to the summary of a run without errors. The text may hold a mention_token() for each of `mentions`.
+void send_aside(std::string text, std::span<const Site> mentions);
+/// Says what the CPU device has answered at `site`, in case the program fails because of it.
+void send_refusal(std::string text, Site site);
+/// A crash. If it is `handled` by the program, and the program goes on to succeed, it is only a note.
+void send_fault(model::Finding finding, bool handled);
 /// Ends the process, and the run with it.
 [[noreturn]] void stop(std::string reason);
 

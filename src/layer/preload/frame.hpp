@@ -1,7 +1,12 @@
 // What the preloaded stubs and the layer share. stubs.S and forward.S know these layouts.
 #pragma once
 
+#include <csignal>
 #include <cstdint>
+
+namespace plumbline::report {
+struct Shared;
+}
 
 namespace plumbline::layer {
 
@@ -32,7 +37,17 @@ inline constexpr int stack_words = 32;
 using Dispatch = void* (*)(Frame & frame);
 /// The vendor's function of that name, in any loaded library, or null.
 using FindReal = void* (*)(const char* name);
-/// The layer's one exported function, "plumbline_start_layer". Null if there is no session to join.
-using StartLayer = Dispatch (*)(FindReal find_real);
+/// Runs in the handler of a segmentation fault. `handled`: the program has a handler of its own, which runs next.
+using FaultObserver = void (*)(const siginfo_t& fault, const ucontext_t& context, bool handled);
+
+/// What the preloaded library gives the layer.
+struct Preload {
+  FindReal find_real;
+  report::Shared* session;
+  void (*watch_faults)(FaultObserver observer);
+};
+
+/// The layer's one exported function, "plumbline_start_layer".
+using StartLayer = Dispatch (*)(const Preload& preload);
 
 }  // namespace plumbline::layer

@@ -1,20 +1,27 @@
 // The library that is preloaded into the program and all its children. It needs nothing but libc, and loads the layer,
 // out of the program's sight, only in a process that uses CUDA.
+#include "layer/preload/preload.hpp"
+
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <link.h>
+#include <linux/close_range.h>
 #include <pthread.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cerrno>
 #include <climits>
 #include <cstdio>
 #include <cstring>
 
-#include "layer/preload/frame.hpp"
-
 using plumbline::layer::Entry;
 using plumbline::layer::Frame;
+namespace preload = plumbline::preload;
+namespace report = plumbline::report;
 
 extern "C" Entry plumbline_entries[], plumbline_entries_end[];
 
@@ -69,18 +76,47 @@ void* find_real(const char* name) {
 plumbline::layer::Dispatch dispatch = nullptr;
 thread_local bool starting = false;
 
-void load_layer() {
-  Dl_info self{};
-  dladdr(reinterpret_cast<void*>(load_layer), &self);
-  Path path{};
-  const auto folder = static_cast<int>(std::strrchr(self.dli_fname, '/') - self.dli_fname);
-  std::snprintf(path.data(), path.size(), "%.*s/libplumbline_layer.so", folder, self.dli_fname);
-  void* layer = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
-  if (layer == nullptr) {
-    std::fprintf(stderr, "plumbline: error: %s\n", dlerror());
-    _exit(2);
+/// Loading a library takes a descriptor for a moment. If the program has none left, a thread with a table of its own
+/// has.
+void load_without_descriptors(Path& path) {
+  if (const int spare = open("/", O_PATH | O_CLOEXEC); spare >= 0) {
+    close(spare);
+    return;
   }
-  dispatch = reinterpret_cast<plumbline::layer::StartLayer>(real_dlsym()(layer, "plumbline_start_layer"))(find_real);
+  const auto load = [](void* name) -> void* {
+    const bool has_own_table = syscall(SYS_close_range, 0, UINT_MAX, CLOSE_RANGE_UNSHARE) == 0;
+    return has_own_table ? dlopen(static_cast<const char*>(name), RTLD_NOW | RTLD_LOCAL) : nullptr;
+  };
+  if (pthread_t thread{}; pthread_create(&thread, nullptr, load, path.data()) == 0) pthread_join(thread, nullptr);
+}
+
+[[noreturn]] void give_up(report::Shared& session, const char* reason) {
+  rlimit addresses{};
+  getrlimit(RLIMIT_AS, &addresses);
+  Path text{};
+  std::snprintf(text.data(), text.size(), "the checker could not be loaded into the program: %s%s", reason,
+                addresses.rlim_cur != RLIM_INFINITY ? "; if addresses have run out, raise 'ulimit -v'" : "");
+  if (!deliver(session.mailbox, report::Subject::failure, text.data()))
+    std::fprintf(stderr, "plumbline: error: %s\n", text.data());
+  preload::end_run();
+}
+
+void load_layer() {
+  report::Shared* session = preload::session();
+  if (session == nullptr) {
+    std::fprintf(stderr, "plumbline: this process is not checked: it cannot reach the launcher (%s)\n",
+                 std::strerror(errno));
+    return;
+  }
+  const char* self = preload::own_path();
+  Path path{};
+  const auto folder = static_cast<int>(std::strrchr(self, '/') - self);
+  std::snprintf(path.data(), path.size(), "%.*s/libplumbline_layer.so", folder, self);
+  load_without_descriptors(path);
+  void* layer = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+  if (layer == nullptr) give_up(*session, dlerror());
+  const auto start_layer = reinterpret_cast<plumbline::layer::StartLayer>(real_dlsym()(layer, "plumbline_start_layer"));
+  dispatch = start_layer({find_real, session, preload::watch_faults});
 }
 
 void start() {
@@ -92,6 +128,17 @@ void start() {
 }
 
 }  // namespace
+
+void* preload::find_next(const char* name) {
+  // dlsym must return here: RTLD_NEXT means the next after its caller.
+  void* volatile next = real_dlsym()(RTLD_NEXT, name);
+  return next;
+}
+
+void preload::end_run() {
+  std::fflush(nullptr);
+  _exit(2);
+}
 
 extern "C" {
 
@@ -109,6 +156,9 @@ struct LookUp {
 };
 
 LookUp plumbline_look_up(void* library, const char* name) {
+  // A runtime is about to start the driver, which then looks for CUDA_INJECTION64_PATH.
+  if (std::string_view(name).starts_with("cuGetProcAddress") || std::string_view(name) == "cuInit")
+    preload::restore_environment();
   Entry* entry = std::strncmp(name, "cu", 2) == 0 && library != RTLD_NEXT ? find_entry(name) : nullptr;
   if (entry == nullptr) return {nullptr, real_dlsym()};
   void* function = real_dlsym()(library, name);

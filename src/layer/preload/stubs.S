@@ -95,4 +95,26 @@ dlsym:
   .cfi_endproc
   .size dlsym, . - dlsym
 
+#ifdef WATCH_DLOPEN
+// So must the real dlopen, which searches the run path of its caller.
+  .globl dlopen
+  .type dlopen, @function
+dlopen:
+  .cfi_startproc
+  endbr64
+  subq $24, %rsp
+  .cfi_adjust_cfa_offset 24
+  movq %rdi, (%rsp)
+  movq %rsi, 8(%rsp)
+  movq 24(%rsp), %rsi
+  call plumbline_before_dlopen
+  movq (%rsp), %rdi
+  movq 8(%rsp), %rsi
+  addq $24, %rsp
+  .cfi_adjust_cfa_offset -24
+  jmp *%rax
+  .cfi_endproc
+  .size dlopen, . - dlopen
+#endif
+
   .section .note.GNU-stack, "", @progbits
