@@ -1,7 +1,7 @@
 # What needs no running program. The launcher and the tests use it too.
 add_library(plumbline_explain STATIC
   arithmetic.cpp grid.cpp matrix.cpp notation.cpp show.cpp
-  expect/chance.cpp expect/comparison.cpp expect/correction.cpp expect/judgement.cpp expect/mistakes.cpp
+  expect/bases.cpp expect/chance.cpp expect/comparison.cpp expect/correction.cpp expect/judgement.cpp expect/mistakes.cpp
   expect/recording.cpp expect/replay.cpp expect/search.cpp
   verify/claim.cpp verify/conditioning.cpp verify/elimination.cpp verify/formula.cpp verify/linear.cpp
   verify/orthogonal.cpp verify/vectors.cpp verify/verification.cpp)

@@ -29,6 +29,7 @@ std::string printed(const HostCall& host, const Arguments& arguments, bool by_ro
   const Call call = contracts::describe(arguments);
   emulation::compute(call);
   const auto result = std::ranges::find_if(call.operands.rbegin(), call.operands.rend(), is_result);
+  if (result == call.operands.rend()) throw std::logic_error(call.routine().name + " has no result");
   const std::vector<Number> values = read_output(call, &*result - call.operands.data(), host).value_or(Output{}).values;
   const Index rows = result->cells.rows;
   const Index columns = result->cells.columns;
@@ -126,6 +127,11 @@ std::vector<Planted> planted_mistakes() {
       {"cusparseSpMV", {}, scale("beta", 1), scale("beta", 0)},
       {"cusparseSpMV", {{"matA.idxBase", 1}}, set("matA.idxBase", 0), [](Arguments&) {}, false},
       {"cublasDsymv_v2", {}, set("uplo", 1)},
+      {"cublasDgemm", {}, set("transa", 1)},
+      {"cublasSgemv", {}, scale("beta", 1), scale("beta", 0)},
+      {"cublasZtrsm", {}, set("uplo", 1)},
+      {"cublasSgbmv", band, exchange("kl", "ku")},
+      {"cublasDdot", {}, set("incy", -1)},
       {"cusolverDnDpotrs", {}, set("uplo", 1)},
       {"cusolverDnDgetrs", {}, set("trans", 1)},
   };
@@ -173,6 +179,17 @@ TEST(Expect, EveryRoutineMatchesItsOwnResultAndExplainsNoOther) {
     EXPECT_NE(judged_by(1).note.find("matches in memory order"), std::string::npos);
     if (!searched.insert(routine->family).second) continue;
     EXPECT_TRUE(judged_by(2).finding.value_or(model::Finding{}).changes.empty());
+  }
+}
+
+TEST(Expect, EveryLegacyRoutineHasItsScalarCorrected) {
+  for (const auto& [routine, values] : every_routine()) {
+    HostCall meant(*routine, values, 1);
+    if (!routine->legacy || meant.arguments.find("alpha") == nullptr) continue;
+    scale("alpha", -1)(meant.arguments);
+    const HostCall host(*routine, values, 1);
+    const auto finding = judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(model::Finding{});
+    EXPECT_EQ(finding.changes, (model::Changes{{"alpha", "-1"}})) << routine->name << finding.evidence;
   }
 }
 

@@ -20,7 +20,8 @@ Index usual_value(const contracts::Parameter& parameter, const HostCall::Values&
   if (parameter.kind == Kind::compute_type) return 70;  // CUBLAS_COMPUTE_64F
   if (parameter.kind == Kind::letter) return 'S';
   if (parameter.kind == Kind::eigen_mode || name.starts_with("inc")) return 1;
-  if (parameter.kind == Kind::pointer) return 8;  // Not null, so that optional arrays are used.
+  // Not null, so that optional arrays and descriptors are used.
+  if (parameter.kind == Kind::pointer || parameter.kind == Kind::handle) return 8;
   if (parameter.kind != Kind::integer) return 0;
   if (name.starts_with("ld")) return 2 + std::max(values.at("m"), values.at("n"));
   if (name.starts_with("stride") || name == "batchStride") return 200;
@@ -39,8 +40,10 @@ HostCall::HostCall(const contracts::Routine& routine, Values values, unsigned se
       argument.number = 0.75;
     if (const std::string_view name = argument.name; name == "beta" || (name == "s" && is_input))
       argument.number = -0.5;
+    if (parameter.kind == Kind::number && !argument.number) argument.number = 0.5;
     if (argument.number && model::is_complex(argument.element)) *argument.number += Number{0, 0.25};
   }
+  if (routine.returns) arguments.add("result", Kind::pointer, 8).element = *routine.returns;
   if (arguments.find("matA") != nullptr) describe_sparse_product(values);
   allocate(spare);
 }
@@ -128,7 +131,7 @@ std::vector<std::pair<const contracts::Routine*, HostCall::Values>> every_routin
     const auto has = [&](std::string_view name) {
       return std::ranges::count(routine.parameters, name, &contracts::Parameter::name) > 0;
     };
-    if (routine.step != contracts::Step::compute || routine.legacy || has("elemSize") || has("matB") || has("Adesc") ||
+    if (routine.step != contracts::Step::compute || has("elemSize") || has("matB") || has("Adesc") ||
         has("group_count") || has("infos") || routine.family == "rotmg")
       continue;
     HostCall::Values values{{"copyValues", 1}, {"nrhs", routine.name.ends_with("potrsBatched") ? 1 : 2}};

@@ -33,7 +33,7 @@ class HostCall : public Reader {
   std::mt19937 engine_;
 };
 
-/// With the values that make its call valid. Those with legacy results, and most with descriptors, are left out.
+/// With the values that make its call valid. Most routines with descriptors are left out.
 std::vector<std::pair<const contracts::Routine*, HostCall::Values>> every_routine();
 
 }  // namespace plumbline::explain

@@ -51,7 +51,9 @@ TEST(Verify, EveryResultOfEveryRoutineIsCaughtWithOneWrongElement) {
 HostCall::Values drawn(const contracts::Routine& routine, HostCall::Values values, std::mt19937& engine) {
   using enum contracts::Kind;
   const auto among = [&](std::initializer_list<Index> choices) { return choices.begin()[engine() % choices.size()]; };
-  for (const auto& [kind, element, name, typed_by] : routine.parameters) {
+  for (const contracts::Parameter& parameter : routine.parameters) {
+    const contracts::Kind kind = parameter.kind;
+    const std::string_view name = parameter.name;
     if (kind == fill || kind == side || kind == diagonal || kind == eigen_mode || name == "econ")
       values[name] = among({0, 1});
     if (kind == op) values[name] = among({0, 1, 2});
@@ -129,6 +131,25 @@ TEST(Verify, AnIllConditionedSolveGetsNoVerdictForAnErrorThatInversionCouldMake)
   };
   EXPECT_EQ(verdict(9), Kind::wrong);
   EXPECT_EQ(verdict(0.05), Kind::undecided);
+}
+
+TEST(Verify, TheLuOfASingularMatrixIsNotVerified) {
+  // The last column is the first times `first`, plus the second times `second`, plus `own` times what it was.
+  const auto verdict = [](const char* symbol, unsigned seed, double first, double second, double own) {
+    const HostCall host(*contracts::find_routine(symbol), {{"m", 5}, {"n", 5}}, seed);
+    const Operand a = *contracts::describe(host.arguments).find("A");
+    const auto at = [&](Index i, Index j) { return model::load(a.element, cell_of(a, i, j)); };
+    for (Index i = 0; i < 5; ++i)
+      model::store(a.element, cell_of(a, i, 4), first * at(i, 0) + second * at(i, 1) + own * at(i, 4));
+    return verdict_on(host, [](const Call&) {});
+  };
+  for (const char* symbol : {"cusolverDnDgetrf", "cusolverDnCgetrf", "cublasSgetrfBatched"})
+    for (unsigned seed = 0; seed < 20; ++seed) {
+      SCOPED_TRACE(std::string(symbol) + " " + std::to_string(seed));
+      EXPECT_EQ(verdict(symbol, seed, 0, 0, 0).text, "its info says that the matrix is singular");
+      EXPECT_NE(verdict(symbol, seed, 0.3, -0.7, 0).text.find("singular"), std::string::npos);
+      EXPECT_EQ(verdict(symbol, seed, 0, 0, 1e-12).kind, Kind::right);
+    }
 }
 
 TEST(Verify, ANanIsWrongOnlyWhereNothingCouldOverflow) {

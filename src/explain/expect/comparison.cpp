@@ -31,24 +31,19 @@ std::vector<Position> listed(const Outcome& outcome, Reading reading, bool whole
   return positions;
 }
 
-/// Turns each vector of a decomposition so that it points the way that the expected one does.
-void align_signs(Comparison& comparison, const Operand& operand) {
-  const Index lines = std::max(operand.cells.rows, operand.cells.columns);
-  const auto line = [&](Position at) { return at.batch * lines + (operand.name == "VT" ? at.row : at.column); };
-  std::vector<Number> products(lines * (comparison.cells.back().position.batch + 1));
-  std::vector<double> doubts(products.size());  // A complex phase is known only as well as the digits are.
-  for (std::size_t k = 0; const Comparison::Cell& cell : comparison.cells) {
-    const io::TypedNumber& typed = comparison.expected[k++];
-    products[line(cell.position)] += typed.value * std::conj(cell.value);
-    if (model::is_complex(operand.element)) doubts[line(cell.position)] += std::abs(typed.tolerance * cell.value);
-  }
-  for (Comparison::Cell& cell : comparison.cells) {
-    const Number product = products[line(cell.position)];
-    if (std::abs(product) == 0 || !model::is_finite(product)) continue;
-    cell.value *=
-        (model::is_complex(operand.element) ? product / std::abs(product) : std::copysign(1.0, product.real()));
-    cell.slack += std::abs(cell.value) * std::min(0.1, doubts[line(cell.position)] / std::abs(product));
-  }
+/// Where a cell is among the outcome's values.
+Index index_of(const Footprint& shape, Position at) {
+  return at.row + (at.column + at.batch * shape.columns) * shape.rows;
+}
+
+/// For the vectors of a decomposition. Those of a subspace turn freely when the inputs change in their last bits.
+void allow_drift(const Bases& bases, std::vector<double>& slack) {
+  for (const Subspace& space : bases.subspaces)
+    for (const Index vector : space.vectors)
+      for (Index element = 0; element < bases.length; ++element) {
+        double& room = slack[bases.place(space.batch, vector, element)];
+        room = std::max(space.is_a_line() ? room : 0, space.drift);
+      }
 }
 
 bool is_within(double value, double wanted, double tolerance) {
@@ -60,12 +55,24 @@ bool is_within(double value, double wanted, double tolerance) {
 Comparison::Comparison(Expected numbers, const Outcome& outcome, Reading order, std::span<const double> slack)
     : expected(numbers), reading(order) {
   const Footprint& shape = outcome.operand.cells;
-  for (const Position at : listed(outcome, reading, expected.size() == outcome.values.size())) {
-    const Index k = at.row + (at.column + at.batch * shape.columns) * shape.rows;
-    cells.push_back(
-        {at, outcome.values[k], slack.empty() ? 0 : slack[k], is_written(outcome.operand, at.row, at.column)});
+  const std::vector<Position> positions = listed(outcome, reading, expected.size() == outcome.values.size());
+  const auto add_cells = [&](std::span<const Number> values, std::span<const double> room) {
+    for (const Position at : positions) {
+      const Index k = index_of(shape, at);
+      cells.push_back({at, values[k], room.empty() ? 0 : room[k], is_written(outcome.operand, at.row, at.column)});
+    }
+  };
+  if (outcome.bases.subspaces.empty()) {
+    add_cells(outcome.values, slack);
+    return;
   }
-  if (outcome.up_to_signs) align_signs(*this, outcome.operand);
+  std::vector<io::TypedNumber> typed(outcome.values.size());
+  for (std::size_t k = 0; k < positions.size(); ++k) typed[index_of(shape, positions[k])] = expected[k];
+  std::vector<Number> turned = outcome.values;
+  std::vector<double> room(slack.begin(), slack.end());
+  room.resize(turned.size());
+  turn_towards(outcome.bases, model::is_complex(outcome.operand.element), typed, turned, room);
+  add_cells(turned, room);
 }
 
 bool Comparison::agrees(std::size_t k, double extra) const {
@@ -105,11 +112,12 @@ std::vector<double> rounding_slack(Replay& replay, const Variant& variant, std::
   for (unsigned seed = 1; plain && seed <= perturbed_runs; ++seed) {
     const auto moved = replay.run(variant, operand, seed);
     for (std::size_t k = 0; moved && k < slack.size(); ++k) {
-      const Number change = outcome.up_to_signs ? std::abs(moved->values[k]) - std::abs(plain->values[k])
+      const Number change = !outcome.bases.subspaces.empty() ? std::abs(moved->values[k]) - std::abs(plain->values[k])
                                                 : moved->values[k] - plain->values[k];
       slack[k] = std::max(slack[k], 4 * finite_size(change));
     }
   }
+  allow_drift(outcome.bases, slack);
   // A solution that is this sensitive is wrong, whatever the reason.
   const bool divides = replay.call().operation != Operation::formula || !replay.call().formula.divisor.operand.empty();
   for (std::size_t k = 0; k < slack.size(); ++k) {

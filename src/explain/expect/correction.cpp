@@ -25,8 +25,11 @@ bool is_address(const Argument& argument) {
 
 /// An address is called by the name under which the program passed it.
 std::string spell(const Call& call, const Argument& argument) {
-  if (argument.number)
-    return spell_scalar(*argument.number, model::size_of(model::traits(call.find(argument.name)->element).part) < 8);
+  if (argument.number) {
+    const Operand* operand = call.find(argument.name);  // A scalar that is passed by value is none.
+    const Element element = operand != nullptr ? operand->element : argument.element;
+    return spell_scalar(*argument.number, model::traits(element).epsilon > model::traits(Element::f64).epsilon);
+  }
   if (!is_address(argument)) return call.arguments.spell(argument);
   if (call.arguments.value(argument.name) == argument.value) return std::string(argument.name);
   return std::string(std::ranges::find_if(call.arguments.list, [&](const Argument& given) {

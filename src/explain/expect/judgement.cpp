@@ -18,17 +18,22 @@ struct Actual {
   Comparison comparison;
 };
 
+/// Replaces `best` if the outcome fits the numbers better.
+void consider(std::optional<Actual>& best, Replay& replay, std::size_t operand, const Outcome& outcome,
+              Expected expected) {
+  const std::vector<double> slack = rounding_slack(replay, {replay.call().arguments}, operand, outcome);
+  for (const Reading reading : readings(expected, outcome)) {
+    Comparison comparison(expected, outcome, reading, slack);
+    if (!best || comparison.differences() < best->comparison.differences())
+      best = {operand, outcome, std::move(comparison)};
+  }
+}
+
 std::optional<Actual> closest(Replay& replay, std::vector<Output> outputs, Expected expected) {
   std::optional<Actual> best;
   for (Output& output : outputs) {
     const std::size_t operand = output.operand;
-    const Outcome outcome = outcome_of(replay.call(), std::move(output));
-    const std::vector<double> slack = rounding_slack(replay, {replay.call().arguments}, operand, outcome);
-    for (const Reading reading : readings(expected, outcome)) {
-      Comparison comparison(expected, outcome, reading, slack);
-      if (!best || comparison.differences() < best->comparison.differences())
-        best = {operand, outcome, std::move(comparison)};
-    }
+    consider(best, replay, operand, replay.outcome_of(replay.call(), std::move(output)), expected);
   }
   return best;
 }
@@ -44,7 +49,10 @@ std::string how_it_matches(const Actual& actual) {
   }
   if (!operand.fill.empty())
     text += fmt::format(", in the {} triangle that the call writes", operand.lower ? "lower" : "upper");
-  return actual.outcome.up_to_signs ? text + ", up to the signs of its vectors" : text;
+  const std::vector<Subspace>& subspaces = actual.outcome.bases.subspaces;
+  if (!subspaces.empty()) text += ", up to the signs of its vectors";
+  if (!std::ranges::all_of(subspaces, &Subspace::is_a_line)) text += " and the basis for each repeated or zero value";
+  return text;
 }
 
 /// Enough digits to show each one that was typed.
@@ -99,7 +107,8 @@ void say_unexplained(model::Finding& finding, const SearchResult& result) {
 /// Whether the CPU reference gives the expected numbers for the call as it stands.
 bool reference_agrees(Replay& replay, std::size_t operand, Expected expected) {
   const auto outcome = replay.run({replay.call().arguments}, operand);
-  const auto best = outcome ? closest(replay, {{operand, outcome->values}}, expected) : std::nullopt;
+  std::optional<Actual> best;
+  if (outcome) consider(best, replay, operand, *outcome, expected);
   return best && best->comparison.differences() == 0;
 }
 

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "explain/matrix.hpp"
+#include "explain/notation.hpp"
 
 namespace plumbline::explain {
 namespace {
@@ -18,6 +19,20 @@ ByteRange surroundings(const Operand& operand, Index part, const Reader& reader)
   const Address reach = std::max<Address>(Address{1} << 18, 4 * std::min(cells.size(), most_bytes));
   const Address end = std::max(cells.end, pointer + std::min(reach, most_bytes / 4));
   return allocation.empty() ? ByteRange{} : ByteRange{pointer, std::min(allocation.end, end)};
+}
+
+/// Empty unless `vectors` are those of a decomposition. Of Q, each column that has a reflector gets a value of its own.
+std::vector<double> spectrum_for(const Call& call, const Operand& vectors, const Reader& reader) {
+  std::vector<double> values;
+  if (vectors.storage != Storage::full) return values;
+  if (call.operation == Operation::form_q) {
+    for (Index left = data_operand(call, 1).cells.rows; left > 0; --left) values.push_back(static_cast<double>(left));
+    values.push_back(0);
+  } else if (call.operation == Operation::svd || call.operation == Operation::eigen) {
+    const auto read = read_output(call, &data_operand(call, 1) - call.operands.data(), reader);
+    if (read) std::ranges::transform(read->values, std::back_inserter(values), [](Number x) { return x.real(); });
+  }
+  return values;
 }
 
 struct Writer {
@@ -74,6 +89,7 @@ std::optional<Output> read_output(const Call& call, std::size_t operand, const R
     matrix.structure = Structure::general;
     matrix.for_each_entry([&](Index i, Index j, Number value) { result.values[batch * size + i + j * rows] = value; });
   }
+  result.spectrum = spectrum_for(call, output, reader);
   return result;
 }
 
@@ -133,6 +149,7 @@ std::string Recording::encode() const {
   for (const Output& output : results) {
     out.value(output.operand);
     out.sequence(output.values);
+    out.sequence(output.spectrum);
   }
   return std::move(out.bytes);
 }
@@ -153,7 +170,7 @@ Recording Recording::decode(std::string_view bytes) {
   for (auto left = in.value<std::size_t>(); left > 0; --left)
     recording.regions.push_back({in.value<Address>(), in.sequence<std::vector<char>>()});
   for (auto left = in.value<std::size_t>(); left > 0; --left)
-    recording.results.push_back({in.value<std::size_t>(), in.sequence<std::vector<Number>>()});
+    recording.results.push_back({in.value<std::size_t>(), in.sequence<std::vector<Number>>(), in.sequence<std::vector<double>>()});
   return recording;
 }
 

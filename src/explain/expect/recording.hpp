@@ -9,6 +9,8 @@ namespace plumbline::explain {
 struct Output {
   std::size_t operand;  ///< Its position among the call's operands.
   std::vector<Number> values;
+  /// If it holds the vectors of a decomposition: the values that they belong to, problem by problem.
+  std::vector<double> spectrum{};
 };
 
 /// The positions of the operands that give `count` numbers: as a whole matrix, or as the cells that are stored.

@@ -74,11 +74,9 @@ class Undo {
 
 }  // namespace
 
-Outcome outcome_of(const Call& call, Output output) {
-  const Operand& operand = call.operands[output.operand];
-  const bool decomposes =
-      call.operation == Operation::svd || call.operation == Operation::eigen || call.operation == Operation::form_q;
-  return {operand, std::move(output.values), decomposes && operand.storage == Storage::full};
+Outcome Replay::outcome_of(const Call& call, Output output) const {
+  Bases bases = bases_of(call, output, arithmetic_);
+  return {call.operands[output.operand], std::move(output.values), std::move(bases)};
 }
 
 Replay::Replay(Recording recording)

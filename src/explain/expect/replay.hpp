@@ -1,8 +1,8 @@
 // Runs variants of a recorded call on the CPU reference.
 #pragma once
 
+#include "explain/expect/bases.hpp"
 #include "explain/expect/mistakes.hpp"
-#include "explain/expect/recording.hpp"
 
 namespace plumbline::explain {
 
@@ -10,10 +10,8 @@ namespace plumbline::explain {
 struct Outcome {
   Operand operand;
   std::vector<Number> values;  ///< As in Output.
-  bool up_to_signs = false;    ///< They are vectors of a decomposition, whose signs the library may choose.
+  Bases bases{};
 };
-
-Outcome outcome_of(const Call& call, Output output);
 
 class Replay : private Reader {
  public:
@@ -22,6 +20,7 @@ class Replay : private Reader {
   /// The recorded call, on the copy of its memory.
   [[nodiscard]] const Call& call() const { return call_; }
   [[nodiscard]] const Arithmetic& arithmetic() const { return arithmetic_; }
+  [[nodiscard]] Outcome outcome_of(const Call& call, Output output) const;
   [[nodiscard]] Index room(const Operand& operand) const;
 
   /// Nothing if the variant is not valid, or touches memory that was not recorded. A seed other than 0 moves each input

@@ -133,6 +133,10 @@ class Test {
 
 }  // namespace
 
-std::optional<std::string> refute(const Claim& claim) { return Test(claim, claim.by_rows).run(); }
+std::optional<std::string> refute(const Claim& claim) {
+  auto evidence = Test(claim, claim.by_rows).run();
+  if (!evidence && !claim.caveat.empty()) throw Undecided(claim.caveat);
+  return evidence;
+}
 
 }  // namespace plumbline::explain

@@ -36,6 +36,7 @@ struct Claim {
   bool by_rows = false;                 ///< The lines are rows, not columns.
   std::optional<Footprint> triangle{};  ///< If set, the claim is about these cells alone.
   bool real_diagonal = false;
+  std::string caveat{};  ///< Why it shows nothing that the claim holds, if it does not. The text follows "because".
 };
 
 /// The evidence against the claim, if it is false. Throws Undecided.

@@ -12,7 +12,19 @@ struct System {
   std::string name;
   Linear matrix;
   std::function<double()> condition;
+  std::string caveat{};
 };
+
+/// Whether a pivot is no larger than the rounding errors of the sum that made it. The factors then multiply back to A
+/// and any solve has a small residual, as for a regular matrix, and yet they mean nothing.
+bool has_lost_pivot(const Matrix& factors, double roundoff) {
+  for (Index k = 0; k < std::min(factors.rows, factors.columns); ++k) {
+    double cancelled = 0;
+    for (Index i = 0; i < k; ++i) cancelled += magnitude(factors.at(k, i)) * magnitude(factors.at(i, k));
+    if (magnitude(factors.at(k, k)) <= (4 + std::sqrt(static_cast<double>(k))) * roundoff * cancelled) return true;
+  }
+  return false;
+}
 
 Linear permutation(const Problem& problem, Index order) {
   const Operand* operand = problem.call.find(Role::pivots);
@@ -36,7 +48,8 @@ System lu_product(const Problem& problem, const Matrix& factors) {
   // The factorisation itself divides only by blocks of L.
   const bool solves = problem.call.operation != Operation::lu;
   return {"P^T * L * U", adjoint(permutation(problem, factors.rows)) * problem.linear(l) * problem.linear(u),
-          [=] { return triangle_condition(l) * (solves ? triangle_condition(u) : 1); }};
+          [=] { return triangle_condition(l) * (solves ? triangle_condition(u) : 1); },
+          has_lost_pivot(factors, problem.arithmetic.sum) ? "the matrix is singular to working precision" : ""};
 }
 
 System cholesky_product(const Problem& problem, const Matrix& stored) {
@@ -47,23 +60,29 @@ System cholesky_product(const Problem& problem, const Matrix& stored) {
           [=] { return std::pow(triangle_condition(factor), divisions); }};
 }
 
-Allowance allowance_for(const Problem& problem, const System& system) {
-  return problem.of_substitution(3 * static_cast<double>(system.matrix.rows), system.condition);
+Claim claim_about(const Problem& problem, const System& system, std::string left_name, Linear left,
+                  std::string_view right_name, Linear right) {
+  return {.left_name = std::move(left_name),
+          .left = std::move(left),
+          .right_name = std::string(right_name),
+          .right = std::move(right),
+          .allowance = problem.of_substitution(3 * static_cast<double>(system.matrix.rows), system.condition),
+          .caveat = system.caveat};
 }
 
 Claim factors(const Problem& problem, const System& product) {
-  return {product.name, product.matrix, "A", problem.linear(problem.input(problem.data(0))),
-          allowance_for(problem, product)};
+  return claim_about(problem, product, product.name, product.matrix, "A", problem.linear(problem.input(problem.data(0))));
 }
 
 Claim solves(const Problem& problem, const System& system, const Operand& solution, const Operand& right_side) {
-  return {system.name + " times the solution", system.matrix * problem.linear(problem.output(solution)),
-          std::string(right_side.name), problem.linear(problem.input(right_side)), allowance_for(problem, system)};
+  return claim_about(problem, system, system.name + " times the solution",
+                     system.matrix * problem.linear(problem.output(solution)), right_side.name,
+                     problem.linear(problem.input(right_side)));
 }
 
 Claim inverts(const Problem& problem, const System& system, Matrix inverse) {
-  return {system.name + " times the inverse", system.matrix * problem.linear(std::move(inverse)), "the identity",
-          identity(system.matrix.rows, system.matrix.rows), allowance_for(problem, system)};
+  return claim_about(problem, system, system.name + " times the inverse", system.matrix * problem.linear(std::move(inverse)),
+                     "the identity", identity(system.matrix.rows, system.matrix.rows));
 }
 
 /// Refinement stops once the residual is small beside the norms of A and x.

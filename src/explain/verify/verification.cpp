@@ -45,6 +45,14 @@ Claims claims_about(const Problem& problem) {
   }
 }
 
+/// Of a call whose info is not 0, nothing is promised.
+std::string_view reason_for(contracts::Failure failure) {
+  if (failure == contracts::Failure::zero_pivot) return "its info says that the matrix is singular";
+  return failure == contracts::Failure::not_positive_definite
+             ? "its info says that the matrix is not positive definite"
+             : "its info says that it did not converge";
+}
+
 }  // namespace
 
 Verification::Verification(const Call& verified, const Settings& settings, const Reader& reader, Gpu* gpu)
@@ -119,7 +127,7 @@ bool Verification::may_be_unrefined() const {
 }
 
 Verdict Verification::verify_problem(Index batch) try {
-  if (reports_failure(batch)) return {};  // Then nothing is promised.
+  if (reports_failure(batch)) return {Verdict::Kind::undecided, std::string(reason_for(call.failure))};
   Verdict verdict;
   for (const Claim& claim : claims_about({*this, batch})) {
     try {
