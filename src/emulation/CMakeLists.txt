@@ -7,6 +7,7 @@ target_link_libraries(plumbline_reference PUBLIC plumbline_contracts PRIVATE plu
 target_compile_options(plumbline_reference PRIVATE -O2)
 
 add_library(plumbline_emulation STATIC
-  arena.cpp cpu_device.cpp execute.cpp handles.cpp runtime_devices.cpp runtime_memory.cpp runtime_streams.cpp)
+  arena.cpp cpu_device.cpp execute.cpp handles.cpp runtime_devices.cpp runtime_memory.cpp runtime_streams.cpp
+  runtime_events.cpp runtime_graphs.cpp scheduler.cpp)
 target_link_libraries(plumbline_emulation PUBLIC plumbline_reference plumbline_state)
 target_compile_options(plumbline_emulation PRIVATE -O1)

@@ -40,6 +40,11 @@ void Arena::release(ByteRange bytes) {
   madvise(reinterpret_cast<void*>(bytes.begin), whole_pages(bytes.size()), MADV_DONTNEED);
 }
 
+void Arena::reclaim(ByteRange bytes) {
+  const std::scoped_lock lock(mutex_);
+  in_use_ += bytes.size();
+}
+
 bool Arena::owns(Address address) {
   const std::scoped_lock lock(mutex_);
   return std::ranges::any_of(regions_, [&](ByteRange region) { return region.contains({address, address + 1}); });

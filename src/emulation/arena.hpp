@@ -15,6 +15,8 @@ class Arena {
   model::ByteRange allocate(std::size_t bytes);
   /// Gives the pages back to the system; the addresses stay reserved.
   void release(model::ByteRange bytes);
+  /// Takes released bytes into use again, as a graph does at its next launch.
+  void reclaim(model::ByteRange bytes);
   [[nodiscard]] bool owns(model::Address address);
 
   [[nodiscard]] static std::size_t capacity();

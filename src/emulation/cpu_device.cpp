@@ -2,9 +2,23 @@
 
 #include <cuda_runtime_api.h>
 
-#include <cstring>
+#include "state/channel.hpp"
 
 namespace plumbline::emulation {
+namespace {
+
+/// A program need not wait for its last calls, nor release a stream that it holds.
+constexpr std::chrono::milliseconds patience_at_exit{500};
+
+void finish_before_exit() {
+  for (const Ticket& ticket : cpu_device().scheduler.unfinished())
+    if (!ticket.is_done(patience_at_exit)) {
+      state::send_limitation("the program ended with work waiting behind a host function, which was never inspected");
+      return;
+    }
+}
+
+}  // namespace
 
 state::Stream CpuDevice::stream(Address handle) {
   const Queue& found = queue(handle);
@@ -18,18 +32,21 @@ Queue& CpuDevice::queue(Address handle) {
   return handle <= state::legacy_stream ? legacy : *reinterpret_cast<Queue*>(handle);
 }
 
-void CpuDevice::submit(Address stream_handle, Work work) {
+void CpuDevice::issue(Address stream_handle, Node node) {
   if (const auto graph = queue(stream_handle).capture) {
     const std::scoped_lock lock(tracker.mutex);
-    graph->push_back(std::move(work));
+    graph->push_back(std::move(node));
   } else {
-    work(stream(stream_handle));
+    node(stream(stream_handle));
   }
 }
 
+void CpuDevice::submit(Address stream_handle, Work work) {
+  issue(stream_handle, [this, queued = std::move(work)](const state::Stream& in) { scheduler.run(in, queued); });
+}
+
 bool CpuDevice::read(void* to, Address from, Index width, Index count, Index pitch) {
-  for (Index i = 0; i < count; ++i)
-    std::memcpy(static_cast<char*>(to) + i * width, reinterpret_cast<const void*>(from + i * pitch), width);
+  state::read_on_host(to, from, width, count, pitch);
   return true;
 }
 
@@ -53,7 +70,10 @@ std::vector<state::Sighting> CpuDevice::scan(const contracts::Call& call, state:
 }
 
 CpuDevice& cpu_device() {
-  static CpuDevice& device = *new CpuDevice;
+  static CpuDevice& device = *[] {
+    std::atexit(finish_before_exit);
+    return new CpuDevice;
+  }();
   return device;
 }
 

@@ -1,9 +1,8 @@
-// The CPU device: device memory is host memory, and work runs at once, on the thread that queues it.
+// The CPU device: device memory is host memory, and work runs on the host as soon as its stream allows.
 #pragma once
 
-#include <functional>
-
 #include "emulation/arena.hpp"
+#include "emulation/scheduler.hpp"
 #include "state/tracker.hpp"
 
 namespace plumbline::emulation {
@@ -11,9 +10,9 @@ namespace plumbline::emulation {
 using model::Address;
 using model::Index;
 
-/// Queued work, given the stream that it finally runs in.
-using Work = std::function<void(const state::Stream&)>;
-using Graph = std::vector<Work>;
+/// Queues something in the stream that it is given. A graph calls its nodes at each launch.
+using Node = std::function<void(const state::Stream&)>;
+using Graph = std::vector<Node>;
 
 /// What a cudaStream_t points to.
 struct Queue {
@@ -33,15 +32,19 @@ class CpuDevice : public state::Device {
   [[nodiscard]] bool is_out_of_reach(Address /*address*/) override { return false; }
   [[nodiscard]] std::optional<state::Allocation> query(Address /*address*/) override { return std::nullopt; }
   [[nodiscard]] state::Stream stream(Address handle) override;
-  bool wait(const state::Stream& /*stream*/) override { return true; }
+  /// A call is inspected only when its turn has come.
+  bool wait(const state::Stream& /*stream*/, bool /*program_waits*/) override { return true; }
   bool read(void* to, Address from, Index width, Index count, Index pitch) override;
   std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase) override;
 
   static Queue& queue(Address handle);
-  /// Runs the work, or adds it to the graph that the stream is capturing.
+  /// Calls the node, or adds it to the graph that the stream is capturing.
+  void issue(Address stream_handle, Node node);
+  /// Issues a node that queues the work.
   void submit(Address stream_handle, Work work);
 
   Arena arena;
+  Scheduler scheduler;
   state::Tracker tracker{*this};
 };
 

@@ -33,12 +33,21 @@ void add_ignored(Replacements& table, std::initializer_list<std::string_view> na
 
 void add_memory(Replacements& table);
 void add_streams(Replacements& table);
+void add_events(Replacements& table);
+void add_graphs(Replacements& table);
 void add_devices(Replacements& table);
 void add_handles(Replacements& table);
 
 /// Keeps the error for cudaGetLastError.
 cudaError_t fail(cudaError_t error);
 Address handle_of(cudaStream_t stream);
+inline Queue& queue_of(cudaStream_t stream) { return CpuDevice::queue(handle_of(stream)); }
+inline state::Stream describe(cudaStream_t stream) { return cpu_device().stream(handle_of(stream)); }
+/// Makes the stream part of the capture, unless it is capturing already. Hold the tracker's mutex.
+void join_capture(cudaStream_t stream, const std::shared_ptr<Graph>& capture);
+
+cudaError_t synchronize_device();
+cudaError_t reset_device();
 
 /// Stores a result, as most of these functions do.
 template <class T, class Value> cudaError_t give(T* result, Value value) {

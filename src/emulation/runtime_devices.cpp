@@ -43,11 +43,6 @@ cudaError_t properties(cudaDeviceProp* result, int device) {
   return device == 0 ? give(result, p) : only_device(device);
 }
 
-cudaError_t synchronize() {
-  LockedTracker()->order.synchronize_all();
-  return cudaSuccess;
-}
-
 int succeed() { return 0; }
 
 }  // namespace
@@ -74,8 +69,8 @@ void add_devices(Replacements& table) {
   });
   REPLACE(cudaDeviceCanAccessPeer, [](int* can, int, int) { return give(can, 0); });
   REPLACE(cudaDriverGetVersion, [](int* version) { return give(version, CUDART_VERSION); });
-  REPLACE(cudaDeviceSynchronize, synchronize);
-  REPLACE(cudaDeviceReset, synchronize);
+  REPLACE(cudaDeviceSynchronize, synchronize_device);
+  REPLACE(cudaDeviceReset, reset_device);
   table["cudaThreadSynchronize"] = table["cudaDeviceSynchronize"];
   add_ignored(table, {"cudaInitDevice", "cudaSetDeviceFlags", "cudaDeviceSetLimit", "cudaDeviceSetCacheConfig",
                       "cudaProfilerStart", "cudaProfilerStop"});

@@ -7,85 +7,149 @@ namespace plumbline::emulation {
 namespace {
 
 using model::Footprint;
+using state::Completion;
 using state::MemoryKind;
+using state::rows_of;
 using std::size_t;
 
 constexpr size_t pitch_alignment = 512;
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
+/// Whether what is queued now runs only later.
+bool is_put_off(const state::Stream& stream) {
+  return stream.capturing || !cpu_device().scheduler.ahead_of(stream).empty();
+}
+
+/// For work that runs `later`, a launch may have made a graph's memory again by then.
+std::optional<state::Allocation> usable_allocation(Address address, bool later) {
+  const auto allocation = LockedTracker()->locate(address, true).allocation;
+  return allocation && (!allocation->freed || (later && allocation->of_graph)) ? allocation : std::nullopt;
+}
+
 std::optional<state::Allocation> live_allocation(const void* pointer) {
-  const auto allocation = LockedTracker()->locate(address_of(pointer), true).allocation;
-  return allocation && !allocation->freed ? allocation : std::nullopt;
+  return usable_allocation(address_of(pointer), false);
+}
+
+void poison(model::ByteRange bytes, std::optional<std::uint32_t> word) {
+  if (word) std::fill_n(reinterpret_cast<std::uint32_t*>(bytes.begin), bytes.size() / 4, *word);
+}
+
+void allocate_for_launch(model::ByteRange bytes, const state::Stream& stream) {
+  const LockedTracker tracker;
+  if (!usable_allocation(bytes.begin, false)) cpu_device().arena.reclaim(bytes);
+  poison(bytes, tracker->allocated_by_graph(bytes, stream));
 }
 
 cudaError_t allocate(void** pointer, size_t bytes, MemoryKind kind, std::optional<state::Stream> stream = {}) {
   if (pointer == nullptr || bytes == 0) return give(pointer, nullptr);
   const model::ByteRange range = cpu_device().arena.allocate(bytes);
   if (range.empty()) return fail(cudaErrorMemoryAllocation);
-  if (const auto poison = LockedTracker()->allocated(range, kind, state::current_stack(), stream))
-    std::fill_n(reinterpret_cast<std::uint32_t*>(range.begin), bytes / 4, *poison);
+  const auto word = LockedTracker()->allocated(range, kind, state::current_stack(), stream);
+  poison(range, word);
+  if (stream && stream->capturing)
+    cpu_device().submit(stream->handle,
+                        [=](const state::Stream& running_in) { allocate_for_launch(range, running_in); });
   return give(pointer, reinterpret_cast<void*>(range.begin));
+}
+
+void release_now(model::ByteRange bytes, const std::optional<state::Stream>& stream) {
+  const LockedTracker tracker;
+  if (!usable_allocation(bytes.begin, false)) return;
+  tracker->freed(bytes.begin, stream);
+  cpu_device().arena.release(bytes);
 }
 
 cudaError_t release(void* pointer, bool pinned, std::optional<state::Stream> stream = {}) {
   if (pointer == nullptr) return cudaSuccess;
-  const auto allocation = live_allocation(pointer);
+  const bool later = stream && is_put_off(*stream);
+  const auto allocation = usable_allocation(address_of(pointer), later);
   if (!allocation || allocation->bytes.begin != address_of(pointer) || allocation->kind == MemoryKind::registered ||
       pinned != (allocation->kind == MemoryKind::pinned))
     return fail(cudaErrorInvalidValue);
-  if (stream && stream->capturing) return cudaSuccess;  // The graph's launches need it.
-  LockedTracker()->freed(allocation->bytes.begin, stream);
-  cpu_device().arena.release(allocation->bytes);
+  const model::ByteRange bytes = allocation->bytes;
+  if (stream) {
+    cpu_device().submit(stream->handle, [=](const state::Stream& running_in) { release_now(bytes, running_in); });
+    return cudaSuccess;
+  }
+  if (allocation->kind != MemoryKind::stream_ordered) synchronize_device();
+  release_now(bytes, std::nullopt);
   return cudaSuccess;
 }
 
-Footprint rows_of(const void* pointer, size_t pitch, size_t width, size_t height) {
-  return model::dense(pointer, 1, static_cast<Index>(width), static_cast<Index>(height), 1, static_cast<Index>(pitch));
+cudaError_t validate(const Footprint& cells, bool must_be_device, const state::Stream& stream) {
+  if (cells.columns > 1 && cells.column_stride < cells.rows) return cudaErrorInvalidPitchValue;
+  const auto allocation = usable_allocation(cells.address, is_put_off(stream));
+  const bool usable = allocation
+                          ? allocation->kind == MemoryKind::registered || allocation->bytes.contains(cells.range())
+                          : !must_be_device && cells.address != 0 && !cpu_device().arena.owns(cells.address);
+  return usable ? cudaSuccess : cudaErrorInvalidValue;
 }
 
-bool is_usable(const Footprint& cells, bool must_be_device) {
-  const auto allocation = live_allocation(reinterpret_cast<const void*>(cells.address));
-  if (cells.columns > 1 && cells.column_stride < cells.rows) return false;
-  if (allocation) return allocation->kind == MemoryKind::registered || allocation->bytes.contains(cells.range());
-  return !must_be_device && cells.address != 0 && !cpu_device().arena.owns(cells.address);
+cudaError_t refuse(const state::FailedTransfer& transfer) {
+  LockedTracker()->failed(transfer);
+  return fail(transfer.status);
 }
 
-bool is_on_device(const Footprint& cells) {
-  const auto allocation = live_allocation(reinterpret_cast<const void*>(cells.address));
-  return allocation && allocation->kind != MemoryKind::pinned && allocation->kind != MemoryKind::registered;
+void move_rows(const Footprint& to, const Footprint& from) {
+  for (Index j = 0; j < to.columns; ++j)
+    std::memmove(reinterpret_cast<void*>(to.at(0, j)), reinterpret_cast<const void*>(from.at(0, j)), to.rows);
 }
 
-cudaError_t copy(const Footprint& to, const Footprint& from, cudaMemcpyKind kind, cudaStream_t stream, bool async) {
-  if (to.empty()) return cudaSuccess;
-  const bool both = kind == cudaMemcpyDeviceToDevice;
-  if (!is_usable(to, both || kind == cudaMemcpyHostToDevice) ||
-      !is_usable(from, both || kind == cudaMemcpyDeviceToHost))
-    return fail(cudaErrorInvalidValue);
-  const bool to_pageable = !live_allocation(reinterpret_cast<const void*>(to.address));
-  const bool waits = async ? to_pageable : !(is_on_device(to) && is_on_device(from));
-  cpu_device().submit(handle_of(stream), [=](const state::Stream& running_in) {
-    LockedTracker()->copied(to, from, running_in, waits);
-    for (Index j = 0; j < to.columns; ++j)
-      std::memmove(reinterpret_cast<void*>(to.at(0, j)), reinterpret_cast<const void*>(from.at(0, j)), to.rows);
+/// One of the runtime's entry points. Only the asynchronous ones take a stream.
+struct Form {
+  std::string_view name;
+  std::optional<cudaStream_t> stream{};
+};
+
+/// Queues the work, and returns when the GPU's runtime would.
+cudaError_t perform(const state::Stream& stream, Completion completion, Work work) {
+  if (completion == Completion::queued) {
+    cpu_device().submit(stream.handle, std::move(work));
+  } else {
+    cpu_device().scheduler.run(stream, std::move(work)).wait();
+  }
+  return cudaSuccess;
+}
+
+cudaError_t copy(const Form& form, const Footprint& to, const Footprint& from, cudaMemcpyKind kind) {
+  if (to.rows == 0 || to.columns == 0) return cudaSuccess;
+  const state::Stream stream = describe(form.stream.value_or(nullptr));
+  for (const cudaError_t status :
+       {static_cast<unsigned>(kind) > cudaMemcpyDefault ? cudaErrorInvalidMemcpyDirection : cudaSuccess,
+        validate(to, state::writes_device(kind), stream), validate(from, state::reads_device(kind), stream)})
+    if (status != cudaSuccess) return refuse({form.name, status, to, from, kind});
+  const Completion completion =
+      stream.capturing ? Completion::queued : LockedTracker()->completion_of_copy(to, from, form.stream.has_value());
+  // The program may reuse pageable memory as soon as the call returns.
+  Footprint source = from;
+  std::shared_ptr<char[]> staged;
+  if (completion == Completion::queued && !stream.capturing && !usable_allocation(from.address, true)) {
+    staged = std::make_shared_for_overwrite<char[]>(from.rows * from.columns);
+    source = rows_of(staged.get(), from.rows, from.columns, from.rows);
+    move_rows(source, from);
+  }
+  return perform(stream, completion, [=, kept = std::move(staged)](const state::Stream& running_in) {
+    LockedTracker()->copied(to, from, running_in, completion);
+    move_rows(to, source);
   });
-  return cudaSuccess;
 }
 
-cudaError_t fill(const Footprint& to, int value, cudaStream_t stream) {
-  if (to.empty()) return cudaSuccess;
-  if (!is_usable(to, true)) return fail(cudaErrorInvalidValue);
-  cpu_device().submit(handle_of(stream), [=](const state::Stream& running_in) {
-    LockedTracker()->filled(to, running_in);
+cudaError_t fill(const Form& form, const Footprint& to, int value) {
+  if (to.rows == 0 || to.columns == 0) return cudaSuccess;
+  const state::Stream stream = describe(form.stream.value_or(nullptr));
+  if (const cudaError_t status = validate(to, true, stream); status != cudaSuccess)
+    return refuse({form.name, status, to});
+  const Completion completion =
+      stream.capturing ? Completion::queued : LockedTracker()->completion_of_fill(to, form.stream.has_value());
+  return perform(stream, completion, [=](const state::Stream& running_in) {
+    LockedTracker()->filled(to, running_in, completion);
     for (Index j = 0; j < to.columns; ++j) std::memset(reinterpret_cast<void*>(to.at(0, j)), value, to.rows);
   });
-  return cudaSuccess;
 }
 
-Footprint line(const void* pointer, size_t bytes) { return rows_of(pointer, bytes, bytes, 1); }
-
 cudaError_t allocate_in_stream(void** pointer, size_t bytes, cudaStream_t stream) {
-  return allocate(pointer, bytes, MemoryKind::stream_ordered, cpu_device().stream(handle_of(stream)));
+  return allocate(pointer, bytes, MemoryKind::stream_ordered, describe(stream));
 }
 
 cudaError_t attributes(cudaPointerAttributes* result, const void* pointer) {
@@ -115,8 +179,7 @@ void add_allocations(Replacements& table) {
   REPLACE(cudaMallocFromPoolAsync, [](void** p, size_t bytes, cudaMemPool_t, cudaStream_t stream) {
     return allocate_in_stream(p, bytes, stream);
   });
-  REPLACE(cudaFreeAsync,
-          [](void* p, cudaStream_t stream) { return release(p, false, cpu_device().stream(handle_of(stream))); });
+  REPLACE(cudaFreeAsync, [](void* p, cudaStream_t stream) { return release(p, false, describe(stream)); });
   REPLACE(cudaHostRegister, [](void* p, size_t bytes, unsigned) {
     if (p == nullptr || live_allocation(p)) return fail(cudaErrorInvalidValue);
     LockedTracker()->allocated({address_of(p), address_of(p) + bytes}, MemoryKind::registered, state::current_stack());
@@ -125,6 +188,7 @@ void add_allocations(Replacements& table) {
   REPLACE(cudaHostUnregister, [](void* p) {
     const auto allocation = live_allocation(p);
     if (!allocation || allocation->kind != MemoryKind::registered) return fail(cudaErrorHostMemoryNotRegistered);
+    synchronize_device();
     LockedTracker()->freed(address_of(p));
     return cudaSuccess;
   });
@@ -154,27 +218,30 @@ void add_queries(Replacements& table) {
 void add_copies(Replacements& table) {
   using Kind = cudaMemcpyKind;
   REPLACE(cudaMemcpy, [](void* to, const void* from, size_t bytes, Kind kind) {
-    return copy(line(to, bytes), line(from, bytes), kind, nullptr, false);
+    return copy({"cudaMemcpy"}, rows_of(to, bytes), rows_of(from, bytes), kind);
   });
   REPLACE(cudaMemcpyAsync, [](void* to, const void* from, size_t bytes, Kind kind, cudaStream_t stream) {
-    return copy(line(to, bytes), line(from, bytes), kind, stream, true);
+    return copy({"cudaMemcpyAsync", stream}, rows_of(to, bytes), rows_of(from, bytes), kind);
   });
   REPLACE(cudaMemcpy2D, [](void* to, size_t to_pitch, const void* from, size_t pitch, size_t width, size_t height,
                            Kind kind) {
-    return copy(rows_of(to, to_pitch, width, height), rows_of(from, pitch, width, height), kind, nullptr, false);
+    return copy({"cudaMemcpy2D"}, rows_of(to, width, height, to_pitch), rows_of(from, width, height, pitch), kind);
   });
   REPLACE(cudaMemcpy2DAsync, [](void* to, size_t to_pitch, const void* from, size_t pitch, size_t width, size_t height,
                                 Kind kind, cudaStream_t stream) {
-    return copy(rows_of(to, to_pitch, width, height), rows_of(from, pitch, width, height), kind, stream, true);
+    return copy({"cudaMemcpy2DAsync", stream}, rows_of(to, width, height, to_pitch),
+                rows_of(from, width, height, pitch), kind);
   });
-  REPLACE(cudaMemset, [](void* to, int value, size_t bytes) { return fill(line(to, bytes), value, nullptr); });
-  REPLACE(cudaMemsetAsync,
-          [](void* to, int value, size_t bytes, cudaStream_t stream) { return fill(line(to, bytes), value, stream); });
+  REPLACE(cudaMemset,
+          [](void* to, int value, size_t bytes) { return fill({"cudaMemset"}, rows_of(to, bytes), value); });
+  REPLACE(cudaMemsetAsync, [](void* to, int value, size_t bytes, cudaStream_t stream) {
+    return fill({"cudaMemsetAsync", stream}, rows_of(to, bytes), value);
+  });
   REPLACE(cudaMemset2D, [](void* to, size_t pitch, int value, size_t width, size_t height) {
-    return fill(rows_of(to, pitch, width, height), value, nullptr);
+    return fill({"cudaMemset2D"}, rows_of(to, width, height, pitch), value);
   });
   REPLACE(cudaMemset2DAsync, [](void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
-    return fill(rows_of(to, pitch, width, height), value, stream);
+    return fill({"cudaMemset2DAsync", stream}, rows_of(to, width, height, pitch), value);
   });
 }
 

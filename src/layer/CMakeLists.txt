@@ -17,7 +17,7 @@ cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cupti_dir)
 
 add_library(plumbline_layer MODULE
   checker.cpp descriptors.cpp dispatch.cpp emulated_call.cpp forward.S redirector.cpp sparse_product.cpp vendor.cpp
-  gpu/callbacks.cpp gpu/gpu_device.cpp gpu/scanner.cpp scan.ptx.inc)
+  gpu/callbacks.cpp gpu/gpu_device.cpp gpu/graphs.cpp gpu/scanner.cpp gpu/transfers.cpp gpu/waiter.cpp scan.ptx.inc)
 target_sources(plumbline_layer PRIVATE libraries.cpp gpu/prober.cpp probe.ptx.inc)
 target_sources(plumbline_layer PRIVATE call_on_stack.S callers.cpp host_access.cpp refusals.cpp)
 target_include_directories(plumbline_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CUPTI_INCLUDE_DIR})

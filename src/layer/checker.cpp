@@ -13,6 +13,8 @@ using rules::Inspection;
 using state::Phase;
 
 constexpr std::size_t most_histories = 1 << 16;
+/// Rules look beyond an operand for evidence, so an allocation of up to this size is kept whole.
+constexpr Address largest_kept_whole = Address{64} << 10;
 
 /// Reads scalars and pointer arrays, in stream order, and only from memory that is there.
 class StreamLoader : public contracts::Loader {
@@ -31,11 +33,11 @@ class StreamLoader : public contracts::Loader {
     return true;
   }
 
-  bool wait() {
-    if (!waited_) waited_ = !stream_.capturing && tracker_.device.wait(stream_);
+  bool wait(bool program_waits = false) {
+    if (!waited_) waited_ = !stream_.capturing && tracker_.device.wait(stream_, program_waits);
     return *waited_;
   }
-  [[nodiscard]] bool has_waited() const { return waited_.value_or(false); }
+  [[nodiscard]] bool has_tried() const { return waited_.has_value(); }
 
  private:
   state::Tracker& tracker_;
@@ -48,6 +50,32 @@ std::uint64_t signature_of(const Arguments& arguments, Address caller) {
   for (const contracts::Argument& argument : arguments.list)
     if (argument.kind != Kind::handle) hash = (std::rotl(hash, 23) ^ argument.value) * 0x9e3779b97f4a7c15;
   return hash;
+}
+
+/// What rules may read of the call's inputs, the smallest first. A matrix comes with its padding and other triangle.
+std::vector<model::ByteRange> inputs_of(const Inspection& inspection) {
+  std::vector<model::ByteRange> ranges;
+  for (const contracts::Operand& operand : inspection.call.operands) {
+    if (!operand.reads() || operand.parts() != 1 || operand.indirect || operand.space != contracts::Space::device)
+      continue;
+    const auto allocation = inspection.place(operand, 0).allocation;
+    // A copy from host to host would wait for the stream.
+    if (!allocation || allocation->is_host_memory()) continue;
+    const model::Footprint& cells = operand.cells;
+    const Address padded = operand.pointer + (std::abs(cells.column_stride) + 1) * cells.columns * cells.element_bytes;
+    const model::ByteRange hull{std::max(allocation->bytes.begin, std::min(operand.pointer, cells.range().begin)),
+                                std::min(allocation->bytes.end, std::max(padded, cells.range().end))};
+    ranges.push_back(allocation->bytes.size() <= largest_kept_whole ? allocation->bytes : hull);
+  }
+  std::ranges::sort(ranges, {}, &model::ByteRange::size);
+  return ranges;
+}
+
+bool writes_where_host_sees(const contracts::Call& call, state::Memory& memory) {
+  return std::ranges::any_of(call.operands, [&](const contracts::Operand& operand) {
+    const auto* allocation = operand.writes() && operand.parts() > 0 ? memory.find(operand.part_pointer(0)) : nullptr;
+    return allocation != nullptr && allocation->host_can_read();
+  });
 }
 
 }  // namespace
@@ -65,7 +93,14 @@ bool Checker::is_due(const Arguments& arguments, std::uint64_t signature) {
     if (const auto* allocation = argument.kind == Kind::pointer ? tracker.memory.find(argument.address()) : nullptr)
       uploads += allocation->uploads;
   const bool changed = std::exchange(history.uploads, uploads) != uploads;
-  return std::has_single_bit(++history.calls) || changed || history.suspect;
+  const bool overdue = std::exchange(history.overdue, false);
+  return std::has_single_bit(++history.calls) || changed || overdue || history.suspect;
+}
+
+contracts::Call Checker::preview(Arguments arguments) {
+  const state::Stream closed{.capturing = true};
+  StreamLoader loader(tracker, closed);
+  return contracts::describe(std::move(arguments), &loader);
 }
 
 int Checker::check(Arguments arguments, const state::Stream& stream, state::Site site, const Run& run) {
@@ -79,18 +114,20 @@ int Checker::check(Arguments arguments, const state::Stream& stream, state::Site
   const contracts::Call call = contracts::describe(std::move(arguments), &loader);
   Inspection inspection(call, tracker, stream, culprit);
   std::unique_lock lock(tracker.mutex);
-  due = due || loader.has_waited() ||
+  due = due || loader.has_tried() ||
         std::ranges::any_of(checks_, [&](const auto& check) { return check->needs_contents(call); });
   lock.unlock();
-  inspection.thorough = due && call.operation != contracts::Operation::transfer && loader.wait();
+  due = due && call.operation != contracts::Operation::transfer && !stream.capturing;
+  inspection.thorough = due && loader.wait(call.blocking);
 
   inspect_before(inspection);
-  inspection.status = run_and_scan(inspection, run, signature);
+  inspection.status = run_and_scan(inspection, run, signature, due && !inspection.thorough);
   if (stream.capturing) return inspection.status;
 
   lock.lock();
   for (const auto& check : checks_) check->after(inspection);
   inspection.spread_taint();
+  if (writes_where_host_sees(call, tracker.memory)) tracker.order.signal(inspection.moment.lane);
   const bool downloads =
       call.operation == contracts::Operation::transfer && call.operands.back().space == contracts::Space::any;
   if (call.blocking || (downloads && inspection.place(call.operands.back(), 0).pageable))
@@ -116,7 +153,7 @@ int Checker::run_call(Inspection& inspection, const Run& run) {
   return run(inspection);
 }
 
-int Checker::run_and_scan(Inspection& inspection, const Run& run, std::uint64_t signature) {
+int Checker::run_and_scan(Inspection& inspection, const Run& run, std::uint64_t signature, bool held) {
   const contracts::Call& call = inspection.call;
   const state::Stream& stream = inspection.stream;
   state::Device& device = tracker.device;
@@ -124,12 +161,14 @@ int Checker::run_and_scan(Inspection& inspection, const Run& run, std::uint64_t 
     return run_call(inspection, run);
   if (inspection.thorough) {
     const int status = run_call(inspection, run);
-    inspection.thorough = device.wait(stream);
+    inspection.thorough = device.wait(stream, call.blocking);
     if (inspection.thorough && status == 0) inspection.add_sightings(device.scan(call, Phase::outputs));
     return status;
   }
 
+  if (!call.blocking && !device.has_room(stream)) return run_call(inspection, run);
   std::unique_lock lock(tracker.mutex);
+  if (held) postpone(inspection, signature);
   const std::size_t ticket = next_ticket_++ % state::Device::tickets;
   if (unfinished_.size() <= ticket) unfinished_.emplace_back();
   unfinished_[ticket].arguments = call.arguments;
@@ -143,8 +182,35 @@ int Checker::run_and_scan(Inspection& inspection, const Run& run, std::uint64_t 
   return status;
 }
 
+void Checker::postpone(Inspection& inspection, std::uint64_t signature) {
+  histories_[signature].overdue = true;
+  if (inspection.faulty || inspection.spoiled || inspection.call.routine().step != contracts::Step::compute) return;
+  if (auto inputs = tracker.device.keep(inputs_of(inspection), inspection.stream))
+    postponed_.push_back({{inspection.call.arguments, inspection.stream, inspection.culprit_with_stack(), signature},
+                          std::move(inputs),
+                          inspection.missed_contents});
+}
+
 void Checker::collect() {
   const std::scoped_lock lock(tracker.mutex);
+  collect_postponed();
+  collect_scans();
+}
+
+void Checker::collect_postponed() {
+  std::erase_if(postponed_, [&](const Postponed& postponed) {
+    if (!postponed.inputs->is_ready()) return false;
+    const contracts::Call call = contracts::describe(postponed.call.arguments);
+    Inspection inspection(call, tracker, postponed.call.stream, postponed.call.culprit);
+    inspection.late = inspection.thorough = true;
+    inspection.kept = postponed.inputs.get();
+    rules::check_kept_contents(inspection, postponed.with_triangles);
+    if (inspection.faulty) inspection.spread_taint();
+    return true;
+  });
+}
+
+void Checker::collect_scans() {
   const auto found = tracker.device.collect();
   std::vector<std::size_t> tickets;
   tickets.reserve(found.size());

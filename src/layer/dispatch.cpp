@@ -29,9 +29,12 @@ struct Route {
   bool per_thread = false;
   bool is_helper = false;  ///< It computes nothing, and is not counted.
   bool creates = false;
+  state::Resource resource = state::Resource::descriptor;  ///< What it creates.
   bool destroys = false;
   bool waits = false;  ///< For the device: to free a handle's memory, or to fetch a result.
 };
+
+constexpr std::array<std::string_view, 3> handle_creators{"cublasCreate", "cusolverDnCreate", "cusparseCreate"};
 
 bool has_any(std::string_view name, std::initializer_list<std::string_view> parts) {
   return std::ranges::any_of(parts, [&](std::string_view part) { return name.find(part) != std::string_view::npos; });
@@ -49,6 +52,7 @@ Route* make_route(std::string_view symbol) {
   if (redirector != nullptr) route->candidate = Candidate::make(route->routine);
   const bool is_library = !is_runtime(symbol) && symbol != "cusparseCreateIdentityPermutation";
   route->creates = is_library && has_any(symbol, {"Create", "_create"});
+  if (std::ranges::count(handle_creators, route->name) > 0) route->resource = state::Resource::handle;
   route->destroys = is_library && has_any(symbol, {"Destroy", "_destroy"});
   route->waits = (route->name.ends_with("Destroy") && !has_any(symbol, {"IRS"})) ||
                  has_any(symbol, {"Shutdown", "GetResidual", "GetSweeps"});
@@ -104,12 +108,14 @@ void run_helper(const Route& route, Frame& frame) {
   const auto status = static_cast<int>(frame.integer_result);
   if (status == 0 && route.observer != nullptr) route.observer(frame);
   if (!route.creates && !route.waits) return;
+  if (route.waits && !setup.on_gpu) emulation::synchronize_device();
+  if (status == 0 && route.resource == state::Resource::handle) tracker.device.prepare();
 
   const std::scoped_lock lock(tracker.mutex);
   if (route.waits) tracker.order.synchronize_all();
   // The new object comes back through the first argument, or through the second after a handle.
   const auto* result = reinterpret_cast<const Address*>(route.name.ends_with("Plan") ? word(frame, 1) : first);
-  if (route.creates && result != nullptr && status == 0) tracker.created(*result);
+  if (route.creates && result != nullptr && status == 0) tracker.created(*result, route.resource);
   // A failed creation leaves the variable as it was, which may be a descriptor that is still good.
   if (route.creates && result != nullptr && status != 0 && !state::is_readable(*result))
     tracker.ended(*result, {route.name, {frame.stack[-1]}, status});

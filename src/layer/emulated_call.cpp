@@ -1,6 +1,6 @@
 #include "layer/emulated_call.hpp"
 
-#include "emulation/cpu_device.hpp"
+#include "emulation/replacements.hpp"
 
 namespace plumbline::layer {
 namespace {
@@ -43,23 +43,66 @@ Arguments frozen(const Call& call) {
   return arguments;
 }
 
+void require_runnable(const Call& call) {
+  if (call.operation == contracts::Operation::vendor_only) throw contracts::Unsupported("an epilogue or 8-bit floats");
+}
+
+bool is_on_host(const contracts::Operand& operand) {
+  return operand.used() && operand.space != contracts::Space::device &&
+         emulation::cpu_device().is_pageable(operand.pointer) &&
+         !emulation::LockedTracker()->locate(operand.pointer, true).allocation;
+}
+
+/// Work that checks and runs the call when its turn comes. The program is free to reuse its host arrays before that,
+/// unless they are what a graph is to copy at each launch.
+emulation::Work for_later(Checker& checker, const Call& call, bool capturing) {
+  Arguments arguments = frozen(call);
+  const auto arrays = std::make_shared<std::list<std::vector<char>>>();
+  for (const contracts::Operand& operand : call.operands) {
+    if (capturing && call.operation == contracts::Operation::transfer) break;
+    contracts::Argument* argument = arguments.find(operand.name);
+    if (argument == nullptr || argument->kind != contracts::Kind::pointer || !operand.reads() || !is_on_host(operand))
+      continue;
+    const auto* first = reinterpret_cast<const char*>(operand.pointer);
+    const auto* end = reinterpret_cast<const char*>(operand.cells.range().end);
+    argument->value = reinterpret_cast<Index>(arrays->emplace_back(first, end).data());
+  }
+  return [&checker, arguments, arrays, site = state::current_stack()](const state::Stream& running_in) {
+    const Inside inside;
+    const emulation::LockedTracker locked;  // Of two calls that really run at once, neither would see the other.
+    checker.check(arguments, running_in, site, run);
+  };
+}
+
+/// Queues the call behind a host function that has not ended. False if it is to be made now, its turn having come.
+bool put_off(Checker& checker, const Arguments& arguments, const state::Stream& stream) {
+  emulation::Scheduler& scheduler = emulation::cpu_device().scheduler;
+  const std::vector<emulation::Ticket> ahead = scheduler.ahead_of(stream);
+  if (ahead.empty() || stream.capturing) return false;
+  const Call call = checker.preview(arguments);
+  require_runnable(call);
+  if (!call.violations.empty()) return false;  // It does nothing, and the program needs its status.
+  const auto downloads = [](const contracts::Operand& operand) { return operand.writes() && is_on_host(operand); };
+  const bool is_transfer = call.operation == contracts::Operation::transfer;
+  if (call.blocking || (is_transfer && std::ranges::any_of(call.operands, downloads))) {
+    emulation::wait_for(ahead);
+    return false;
+  }
+  scheduler.run(stream, for_later(checker, call, false));
+  return true;
+}
+
 }  // namespace
 
 int emulate_call(Checker& checker, Arguments arguments, const state::Stream& stream, state::Site site) {
   if (arguments.routine->step == contracts::Step::size_query)
     return answer_query(contracts::describe(std::move(arguments)));
+  if (put_off(checker, arguments, stream)) return 0;
   return checker.check(std::move(arguments), stream, site, [&](const rules::Inspection& inspection) {
-    if (inspection.call.operation == contracts::Operation::vendor_only)
-      throw contracts::Unsupported("an epilogue or 8-bit floats");
-
+    require_runnable(inspection.call);
     const int status = run(inspection);
     if (status != 0 || !stream.capturing) return status;
-    emulation::cpu_device().submit(stream.handle,
-                                   [&checker, kept = frozen(inspection.call),
-                                    captured_at = state::current_stack()](const state::Stream& launched_in) {
-                                     const Inside inside;
-                                     checker.check(kept, launched_in, captured_at, run);
-                                   });
+    emulation::cpu_device().submit(stream.handle, for_later(checker, inspection.call, true));
     return 0;
   });
 }

@@ -6,6 +6,7 @@
 
 #include <cstring>
 
+#include "emulation/cpu_device.hpp"
 #include "layer/descriptors.hpp"
 #include "layer/gpu/driver.hpp"
 #include "layer/sparse_product.hpp"
@@ -183,8 +184,10 @@ std::optional<int> Redirector::current_gpu() {
 
 std::optional<redirect::Queue> Redirector::queue_of(Address stream) {
   if (emulated_ != nullptr) {
-    // The CPU device's graphs hold only its own calls.
-    if (emulated_->device.stream(stream).capturing) throw contracts::Unsupported("a capture");
+    // The CPU device's graphs and queues hold only its own calls.
+    const state::Stream queue = emulated_->device.stream(stream);
+    if (queue.capturing || !emulation::cpu_device().scheduler.ahead_of(queue).empty())
+      throw contracts::Unsupported("a call that runs later");
     return redirect::Queue{};
   }
   auto* handle = reinterpret_cast<CUstream>(stream);

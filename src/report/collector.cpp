@@ -108,8 +108,8 @@ Collector::Folded& Collector::fold(const Message& message) {
   const bool suppressed = std::ranges::any_of(
       options_.suppressions, [&](const Suppression& suppression) { return suppression.matches(entry); });
   const Location& at = entry.location();
-  const std::string key =
-      fmt::format("{} {} {} {} {}", entry.rule(), entry.finding.routine, suppressed, at.file, at.brief());
+  const std::string key = fmt::format("{} {} {} {} {} {}", entry.rule(), model::to_string(entry.finding.severity),
+                                      entry.finding.routine, suppressed, at.file, at.brief());
   return folded_.try_emplace(key, Folded{std::move(entry), {}, suppressed}).first->second;
 }
 

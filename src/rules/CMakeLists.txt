@@ -2,6 +2,7 @@ add_library(plumbline_rules STATIC
   check.cpp held_findings.cpp inspection.cpp repair.cpp sightings.cpp sparse_view.cpp wording.cpp
   aliased_operands.cpp
   band_layout.cpp
+  failed_transfer.cpp
   ignored_failure.cpp
   invalid_argument.cpp
   invalid_sparse_structure.cpp

@@ -21,6 +21,19 @@ class Stateless : public Check {
   Hook after_;
 };
 
+bool has_kept_poison(const Inspection& inspection) {
+  return std::ranges::any_of(inspection.call.operands, [&](const Operand& operand) {
+    const bool is_scanned = state::is_scanned(inspection.call, operand, state::Phase::inputs) && !operand.indirect;
+    const auto values = is_scanned ? inspection.snapshot(operand.cells, operand.element) : std::nullopt;
+    bool clean = true;
+    if (values)
+      state::scan_on_host(operand, values->cells, [&](const state::CellVerdict& cell) {
+        return clean = cell.verdict >= state::poison_origins;
+      });
+    return !clean;
+  });
+}
+
 }  // namespace
 
 std::unique_ptr<Check> stateless(Hook before, Hook after) { return std::make_unique<Stateless>(before, after); }
@@ -43,6 +56,7 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   add(stateless(check_aliasing));
   // What came before.
   add(stream_race_check(program));
+  add(failed_transfer_check(program));
   add(ignored_failure_check());
   add(stale_analysis_check());
   // The operands' contents. A misread scalar comes first, since it decides which arrays are read.
@@ -58,6 +72,15 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   add(stateless(check_singularity, check_convergence));
   add(stateless(nullptr, check_speed));
   return checks;
+}
+
+void check_kept_contents(Inspection& inspection, bool with_triangles) {
+  check_band_layout(inspection);
+  if (with_triangles) wrong_triangle_check()->before(inspection);
+  // Unwritten input is the scan's to report, and would only look like a fault in the structure.
+  if (has_kept_poison(inspection)) return;
+  for (const Hook hook : {check_sparse_structure, check_pivots, check_array_types, check_singularity})
+    if (!inspection.refused) hook(inspection);
 }
 
 }  // namespace plumbline::rules

@@ -26,6 +26,9 @@ std::unique_ptr<Check> stateless(void (*before)(Inspection&), void (*after)(Insp
 
 /// In the order in which they run: causes before their effects.
 std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program);
+/// Runs the rules that need nothing but a call's inputs, on the copy that was kept of those. Triangles are to be left
+/// out if their rule did not ask for contents at the time: it then knew which call had written them.
+void check_kept_contents(Inspection& inspection, bool with_triangles);
 
 /// A null or destroyed handle or descriptor. It cannot be asked for its settings, so the call is never described.
 const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program);
@@ -33,6 +36,8 @@ void report_handle(Inspection& inspection, const contracts::Argument& handle);
 /// Nor can a destroyed stream be asked.
 bool is_destroyed(Address stream, const state::Tracker& program);
 void report_stream(Inspection& inspection, Address stream);
+/// Says where the allocation that `name` points into was freed, and gives the fix.
+void explain_release(const state::Allocation& allocation, std::string_view name, Diagnosis& d);
 
 void check_arguments(Inspection& inspection);
 void check_status(Inspection& inspection);
@@ -53,6 +58,7 @@ void check_convergence(Inspection& inspection);
 void check_speed(Inspection& inspection);
 std::unique_ptr<Check> held_findings_check();
 std::unique_ptr<Check> stream_race_check(state::Tracker& program);
+std::unique_ptr<Check> failed_transfer_check(state::Tracker& program);
 std::unique_ptr<Check> ignored_failure_check();
 std::unique_ptr<Check> stale_analysis_check();
 std::unique_ptr<Check> wrong_triangle_check();

@@ -5,9 +5,10 @@ namespace {
 
 constexpr Index largest_snapshot = Index{2} << 30;
 
-state::MakeFinding finding_maker(const Culprit& culprit, Rule rule, const Explain& explain) {
-  return [&, rule] {
+state::MakeFinding finding_maker(const Culprit& culprit, Rule rule, const Explain& explain, bool in_doubt = false) {
+  return [&, rule, in_doubt] {
     Diagnosis d;
+    if (in_doubt) d.severity = model::Severity::warning;
     explain(d);
     model::Finding finding{.rule = rule,
                            .severity = d.severity.value_or(model::info(rule).severity),
@@ -22,7 +23,9 @@ state::MakeFinding finding_maker(const Culprit& culprit, Rule rule, const Explai
   };
 }
 
-state::FindingKey key_of(const Culprit& culprit, Rule rule) { return {rule, culprit.routine->name, culprit.site}; }
+state::FindingKey key_of(const Culprit& culprit, Rule rule, bool in_doubt = false) {
+  return {rule, culprit.routine->name, culprit.site, in_doubt};
+}
 
 /// Evenly spaced pieces with wide gaps, such as a diagonal or the corner of a matrix, are copied without the gaps.
 std::optional<Footprint> without_gaps(const Footprint& cells) {
@@ -46,7 +49,7 @@ const Culprit& Inspection::culprit_with_stack() {
   return culprit_;
 }
 
-void Inspection::report(Rule rule, const Explain& explain) {
+void Inspection::report(Rule rule, const Explain& explain, bool in_doubt) {
   const bool is_note = model::info(rule).severity == model::Severity::note;
   if (faulty) return;
   faulty = !is_note;
@@ -54,7 +57,7 @@ void Inspection::report(Rule rule, const Explain& explain) {
     hold(rule, explain);
     return;
   }
-  report_earlier(culprit_with_stack(), rule, explain);
+  report_earlier(culprit_with_stack(), rule, explain, in_doubt);
 }
 
 void Inspection::refuse(Rule rule, const Explain& explain) {
@@ -76,14 +79,22 @@ state::Provisional Inspection::suspect(Rule rule, const Explain& explain) {
   return state::send_provisional(key_of(blamed, rule), blamed.time, finding_maker(blamed, rule, explain));
 }
 
-void Inspection::report_earlier(const Culprit& culprit, Rule rule, const Explain& explain) {
-  state::send_finding(key_of(culprit, rule), culprit.time, finding_maker(culprit, rule, explain));
+void Inspection::report_earlier(const Culprit& culprit, Rule rule, const Explain& explain, bool in_doubt) {
+  state::send_finding(key_of(culprit, rule, in_doubt), culprit.time, finding_maker(culprit, rule, explain, in_doubt));
 }
 
 std::optional<Snapshot> Inspection::snapshot(const Footprint& cells, Element element) const {
+  missed_contents = missed_contents || !thorough;
   if (!thorough) return std::nullopt;
   if (cells.empty()) return Snapshot{cells, element};
   const ByteRange range = cells.range();
+  if (kept != nullptr) {
+    const std::optional<Address> copy = kept->find(range);
+    if (!copy) return std::nullopt;
+    Snapshot result{cells, element};
+    result.cells.address += *copy - range.begin;
+    return result;
+  }
   const auto allocation = program.locate(range.begin).allocation;
   if (!allocation || allocation->freed || !allocation->bytes.contains(range)) return std::nullopt;
   if (!program.device.is_gpu()) return Snapshot{cells, element};

@@ -64,7 +64,8 @@ class Inspection {
       : call(inspected), program(tracker), stream(queue), culprit_(culprit) {}
 
   /// Only a call's first finding is sent; what else is wrong with it may well follow from that.
-  void report(Rule rule, const Explain& explain);
+  /// One that is `in_doubt` is a warning, and is counted apart from the rule's errors at that place.
+  void report(Rule rule, const Explain& explain, bool in_doubt = false);
   /// For a fault that makes the call unsafe to run, or to inspect any further.
   void refuse(Rule rule, const Explain& explain);
   /// For a fault in an operand's contents. It is dropped if `follows` from, or the operand is tainted by, another one.
@@ -72,7 +73,7 @@ class Inspection {
   /// A finding that later events decide.
   state::Provisional suspect(Rule rule, const Explain& explain);
   /// For a fault that shows only after the culprit has returned.
-  static void report_earlier(const Culprit& culprit, Rule rule, const Explain& explain);
+  static void report_earlier(const Culprit& culprit, Rule rule, const Explain& explain, bool in_doubt = false);
 
   /// Nothing unless the inspection is thorough, and the cells lie in a live allocation and are not too many.
   [[nodiscard]] std::optional<Snapshot> snapshot(const Footprint& cells, Element element) const;
@@ -103,6 +104,8 @@ class Inspection {
   bool failed = false;               ///< Its own info says that it failed.
   bool passes_on_unwritten = false;  ///< It only carries unwritten values to its output, where they may be plain NaNs.
   int status = 0;                    ///< What the routine returned, once it has.
+  const state::Keepsake* kept = nullptr;  ///< If set, snapshots come from here, and the call returned some time ago.
+  mutable bool missed_contents = false;   ///< A rule asked for a snapshot, and the inspection was not thorough.
   /// Receives the findings of an analysis step, which is never blamed itself.
   std::function<void(Rule, const Explain&)> hold{};
 

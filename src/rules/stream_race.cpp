@@ -1,5 +1,6 @@
 // stream-race: two pieces of work in different streams share a cell, one writes it, and nothing orders them. One of the
-// two is a checked call, and that is the one blamed: the later if both are.
+// two is a checked call, and that is the one blamed: the later if both are. It is a warning where the program may
+// have ordered them by means that are not seen, and where it is an upload that merely looks finished.
 #include "rules/check.hpp"
 #include "rules/wording.hpp"
 
@@ -17,6 +18,16 @@ struct Access {
   state::Moment moment;
   std::string_view name;  ///< The operand, or what the traffic is.
   Culprit by;             ///< Without a routine for traffic.
+  std::uint64_t holds;    ///< Order::open_holds, when it was queued.
+  bool staged = false;
+};
+
+/// Why a race is not certain.
+enum class Doubt : std::uint8_t { none, staged, signalled, held };
+
+struct Race {
+  const Access* earlier;
+  Doubt doubt;
 };
 
 std::string stream_name(const state::Stream& stream) {
@@ -37,8 +48,10 @@ class StreamRace : public Check {
   void before(Inspection& inspection) override {
     if (!applies(inspection)) return;
     for_each_access(inspection, [&](const Access& access) {
-      if (const Access* earlier = conflict(access))
-        inspection.report(Rule::stream_race, [&](Diagnosis& d) { explain(access, *earlier, true, d); });
+      if (const auto race = find_race(access))
+        inspection.report(
+            Rule::stream_race, [&](Diagnosis& d) { explain(access, *race->earlier, true, race->doubt, d); },
+            race->doubt != Doubt::none);
     });
   }
 
@@ -54,15 +67,20 @@ class StreamRace : public Check {
         std::erase_if(lane, [&](const Access& old) { return old.range.intersects(traffic.to.range()); });
     if (!traffic.stream) return;
     const Culprit by{nullptr, state::current_stack(), 0};
+    const std::uint64_t holds = order_.open_holds(traffic.moment.lane);
     for (const bool writes : {true, false}) {
       const Footprint& cells = writes ? traffic.to : traffic.from;
-      const Access access{cells, cells.range(), writes, traffic.moment, traffic_name(traffic.kind), by};
-      if (cells.empty()) continue;
-      if (const Access* earlier = conflict(access)) {
-        Inspection::report_earlier(earlier->by, Rule::stream_race,
-                                   [&](Diagnosis& d) { explain(*earlier, access, false, d); });
-        lanes_[earlier->moment.lane].clear();
+      if (cells.empty() || (traffic.staged && !writes)) continue;
+      const Access access{cells, cells.range(), writes,        traffic.moment, traffic_name(traffic.kind),
+                          by,    holds,         traffic.staged};
+      if (const auto race = find_race(access)) {
+        Inspection::report_earlier(
+            race->earlier->by, Rule::stream_race,
+            [&](Diagnosis& d) { explain(*race->earlier, access, false, race->doubt, d); }, race->doubt != Doubt::none);
+        lanes_[race->earlier->moment.lane].clear();
       }
+      // To copy out what another stream is yet to fill is how the host polls a flag in device memory.
+      if (!writes) for_each_conflict(access, [&](const Access& old) { order_.signal(old.moment.lane); });
       remember(access);
     }
   }
@@ -72,7 +90,8 @@ class StreamRace : public Check {
     return device_.is_tracked() && !inspection.stream.capturing;
   }
 
-  template <class Visit> static void for_each_access(const Inspection& inspection, Visit visit) {
+  template <class Visit> void for_each_access(const Inspection& inspection, Visit visit) const {
+    const std::uint64_t holds = order_.open_holds(inspection.moment.lane);
     const bool is_copy = inspection.call.operation == contracts::Operation::transfer;
     for (const Operand& operand : inspection.call.operands)
       for (Index part = 0; part < std::min(operand.parts(), parts_per_operand); ++part) {
@@ -80,19 +99,33 @@ class StreamRace : public Check {
         if (operand.space == contracts::Space::host || (is_copy && !inspection.place(operand, part).allocation))
           continue;
         const Footprint cells = operand.part(part);
-        visit({cells, cells.range(), operand.writes(), inspection.moment, operand.name, inspection.culprit()});
+        visit({cells, cells.range(), operand.writes(), inspection.moment, operand.name, inspection.culprit(), holds});
       }
   }
 
-  [[nodiscard]] const Access* conflict(const Access& access) const {
+  template <class Visit> void for_each_conflict(const Access& access, Visit visit) const {
     for (const auto& lane : lanes_)
-      for (auto old = lane.rbegin(); old != lane.rend() && !order_.precedes(old->moment, access.moment.lane); ++old) {
-        const bool has_call = old->by.routine != nullptr || access.by.routine != nullptr;
-        if (has_call && (old->writes || access.writes) && old->range.intersects(access.range) &&
+      for (auto old = lane.rbegin(); old != lane.rend() && !order_.precedes(old->moment, access.moment.lane); ++old)
+        if ((old->writes || access.writes) && old->range.intersects(access.range) &&
             model::overlap(old->cells, access.cells))
-          return &*old;
-      }
-    return nullptr;
+          visit(*old);
+  }
+
+  [[nodiscard]] Doubt doubt_about(const Access& earlier, const Access& later) const {
+    if (earlier.staged) return Doubt::staged;
+    if (order_.is_signalled(earlier.moment)) return Doubt::signalled;
+    return earlier.holds != later.holds ? Doubt::held : Doubt::none;
+  }
+
+  /// The most certain one.
+  [[nodiscard]] std::optional<Race> find_race(const Access& access) const {
+    std::optional<Race> found;
+    for_each_conflict(access, [&](const Access& old) {
+      const Race race{&old, doubt_about(old, access)};
+      const bool has_call = old.by.routine != nullptr || access.by.routine != nullptr;
+      if (has_call && (!found || race.doubt < found->doubt)) found = race;
+    });
+    return found;
   }
 
   void remember(const Access& access) {
@@ -103,7 +136,7 @@ class StreamRace : public Check {
     lane.push_back(access);
   }
 
-  void explain(const Access& blamed, const Access& other, bool other_is_earlier, Diagnosis& d) const {
+  void explain(const Access& blamed, const Access& other, bool other_is_earlier, Doubt doubt, Diagnosis& d) const {
     const std::string own_stream = stream_name(order_.stream_of(blamed.moment.lane));
     const std::string other_stream = stream_name(order_.stream_of(other.moment.lane));
     const std::string actor(other.by.routine != nullptr ? std::string_view(other.by.routine->name) : other.name);
@@ -117,9 +150,25 @@ class StreamRace : public Check {
         "record an event in {} after the first of the two, and cudaStreamWaitEvent on it in {} before "
         "the second; or use one stream for both",
         other_is_earlier ? other_stream : own_stream, other_is_earlier ? own_stream : other_stream);
+    switch (doubt) {
+      case Doubt::none:
+        break;
+      case Doubt::staged:
+        d.say("A copy from pageable memory returns once the data is staged, which may be before it has arrived.");
+        d.fix = fmt::format(
+            "call cudaStreamSynchronize on {} after the copy, or copy with cudaMemcpyAsync in the stream of this call",
+            other_stream);
+        break;
+      case Doubt::signalled:
+        d.say(
+            "The first of the two, or work after it, writes memory that the host could poll. If it does, all is well.");
+        break;
+      case Doubt::held:
+        d.say("A kernel, a host function or a wait is ahead of one of them. If that waits for the other, all is well.");
+    }
   }
 
-  const state::Order& order_;
+  state::Order& order_;
   const state::Device& device_;
   std::vector<std::deque<Access>> lanes_;
 };

@@ -20,6 +20,11 @@ void report_handle(Inspection& inspection, const contracts::Argument& handle) {
   if (ending != nullptr && ending->status == 0) {
     inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
       d.headline = fmt::format("is given {}, which was destroyed", handle.name);
+      if (ending->with_context) {
+        d.say("{} at {} destroyed all that it held on the device.", ending->routine, d.mention(ending->site));
+        d.fix = fmt::format("destroy {} before {}, and create a new one after it", handle.name, ending->routine);
+        return;
+      }
       d.say("{} was called on it at {}.", ending->routine, d.mention(ending->site));
       d.fix = fmt::format("destroy {} only after its last use", handle.name);
     });
@@ -42,15 +47,29 @@ void report_handle(Inspection& inspection, const contracts::Argument& handle) {
 
 bool is_destroyed(Address stream, const state::Tracker& program) {
   const state::Ending* ending = program.ending(stream);
-  return ending != nullptr && ending->routine == state::stream_destroyer;
+  return ending != nullptr && ending->of_stream;
 }
 
 void report_stream(Inspection& inspection, Address stream) {
   inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
     d.headline = "would run in a stream that was destroyed";
-    d.say("Stream {:#x} was destroyed at {}.", stream, d.mention(inspection.program.ending(stream)->site));
+    const state::Ending& ending = *inspection.program.ending(stream);
+    d.say("Stream {:#x} was destroyed by {} at {}.", stream, ending.routine, d.mention(ending.site));
     d.fix = "destroy the stream only after its last use, or give the handle another stream first";
   });
+}
+
+void explain_release(const state::Allocation& allocation, std::string_view name, Diagnosis& d) {
+  const std::string where = d.mention(allocation.freed.value_or(state::Site{}));
+  if (allocation.ended_by.empty()) {
+    d.say("That was freed at {}.", where);
+    d.fix =
+        fmt::format("free the memory only after this call; if it was allocated anew, give {} the new pointer", name);
+    return;
+  }
+  d.say("{} freed that at {}.", allocation.ended_by, where);
+  d.fix = fmt::format("call {} only after the last use of the device, or allocate and fill {} again after it",
+                      allocation.ended_by, name);
 }
 
 void check_freed(Inspection& inspection) {
@@ -58,13 +77,13 @@ void check_freed(Inspection& inspection) {
     for (Index part = 0; part < operand.parts(); ++part) {
       const auto allocation = inspection.place(operand, part).allocation;
       if (!allocation || !allocation->freed) continue;
-      inspection.refuse(Rule::use_after_free, [&, freed = *allocation->freed](Diagnosis& d) {
+      // By the time that this graph runs, another may have made its allocation again.
+      if (allocation->of_graph && inspection.stream.capturing) continue;
+      inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
         d.headline = fmt::format("would {} {}, which was freed", verb_for(operand), name_of(operand, part));
         d.say("{} points into an allocation of {}{}.", name_of(operand, part),
               amount(static_cast<Index>(allocation->bytes.size()), operand.element), made_at(d, *allocation));
-        d.say("That was freed at {}.", d.mention(freed));
-        d.fix = fmt::format("free the memory only after this call; if it was allocated anew, give {} the new pointer",
-                            operand.name);
+        explain_release(*allocation, operand.name, d);
       });
       return;
     }

@@ -19,6 +19,7 @@ struct FindingKey {
   model::Rule rule;
   std::string_view routine;
   Site site;
+  bool in_doubt = false;  ///< A warning must not hide a later error of the same rule.
 
   auto operator<=>(const FindingKey&) const = default;
 };

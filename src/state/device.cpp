@@ -5,12 +5,18 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <cstring>
 
 namespace plumbline::state {
 
 Address stream_key(Address handle) {
   if (handle == per_thread_stream) return pthread_self();
   return handle == legacy_stream ? 0 : handle;
+}
+
+void read_on_host(void* to, Address from, Index width, Index count, Index pitch) {
+  for (Index i = 0; i < count; ++i)
+    std::memcpy(static_cast<char*>(to) + i * width, reinterpret_cast<const void*>(from + i * pitch), width);
 }
 
 bool is_readable(Address address) {

@@ -1,6 +1,8 @@
 // What the checker needs from the device that the program runs on: the GPU, or the CPU's emulation of one.
 #pragma once
 
+#include <memory>
+
 #include "state/memory.hpp"
 #include "state/order.hpp"
 #include "state/scan.hpp"
@@ -10,6 +12,16 @@ namespace plumbline::state {
 /// The handles of the two default streams, in the runtime and the driver alike.
 inline constexpr Address legacy_stream = 1;
 inline constexpr Address per_thread_stream = 2;
+
+/// Memory as it was at one point of a stream that could not be waited for.
+class Keepsake {
+ public:
+  virtual ~Keepsake() = default;
+  /// Whether the stream has got that far. Calls nothing in CUDA.
+  [[nodiscard]] virtual bool is_ready() const = 0;
+  /// The address of the copy of `bytes`, which is aligned as they are, if they were kept.
+  [[nodiscard]] virtual std::optional<Address> find(ByteRange bytes) const = 0;
+};
 
 class Device {
  public:
@@ -27,8 +39,20 @@ class Device {
   [[nodiscard]] virtual std::optional<Allocation> query(Address address) = 0;
   [[nodiscard]] virtual Stream stream(Address handle) = 0;
 
-  /// Waits for the stream without telling the tracker. False if the device has failed.
-  virtual bool wait(const Stream& stream) = 0;
+  /// The calling thread's.
+  [[nodiscard]] virtual Address current_context() { return 0; }
+  /// Sets up what inspection needs, at a time when the program expects to wait.
+  virtual void prepare() {}
+
+  /// Waits for the stream, which orders nothing for the program. False if the device has failed, or if the stream may
+  /// be waiting for the program; `program_waits` says that it is about to wait for the stream itself.
+  virtual bool wait(const Stream& stream, bool program_waits) = 0;
+  /// Whether the stream's queue can take work of the layer's without the risk that it fills up and blocks the program.
+  virtual bool has_room(const Stream& /*stream*/) { return true; }
+  /// Queues copies of the ranges to the host. Null if there is no room for them.
+  virtual std::shared_ptr<const Keepsake> keep(const std::vector<ByteRange>& /*ranges*/, const Stream& /*stream*/) {
+    return nullptr;
+  }
   /// Copies `count` pieces of `width` bytes, `pitch` apart, to consecutive host memory. Waits for no stream.
   virtual bool read(void* to, Address from, Index width, Index count, Index pitch) = 0;
   /// At most one poison and one non-finite sighting for each operand. The stream has been waited for.
@@ -45,6 +69,9 @@ class Device {
 
 /// The Stream::key for a handle, on the calling thread.
 Address stream_key(Address handle);
+
+/// Device::read, for memory that is the host's.
+void read_on_host(void* to, Address from, Index width, Index count, Index pitch);
 
 /// Whether the host can read `address`, without risking a fault.
 bool is_readable(Address address);

@@ -31,6 +31,28 @@ void Memory::forget(ByteRange bytes) {
   allocations_.erase(first, allocations_.lower_bound(bytes.end));
 }
 
+std::vector<Allocation*> Memory::ending_with(Address context) {
+  std::vector<Allocation*> found;
+  for (auto& [start, allocation] : allocations_) {
+    // Pools and reservations belong to the device and the process.
+    const bool outlasts = allocation.kind == MemoryKind::stream_ordered || allocation.kind == MemoryKind::mapped;
+    if (allocation.context == context && !allocation.freed && !outlasts) found.push_back(&allocation);
+  }
+  return found;
+}
+
+Allocation Memory::with_neighbours(Allocation reservation) const {
+  ByteRange& bytes = reservation.bytes;
+  const auto is_reserved = [](const Allocation* other) {
+    return other != nullptr && other->kind == MemoryKind::mapped;
+  };
+  for (const Allocation* next = nullptr; is_reserved(next = before(bytes.end)) && next->bytes.begin == bytes.end;)
+    bytes.end = next->bytes.end;
+  for (const Allocation* last = nullptr; is_reserved(last = before(bytes.begin - 1)) && last->bytes.end == bytes.begin;)
+    bytes.begin = last->bytes.begin;
+  return reservation;
+}
+
 Allocation* Memory::find(Address address) {
   auto* candidate = const_cast<Allocation*>(before(address));
   return candidate != nullptr && address < candidate->bytes.end ? candidate : nullptr;

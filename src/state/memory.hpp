@@ -23,11 +23,13 @@ struct Allocation {
   MemoryKind kind = MemoryKind::device;
   Site made{};
   std::optional<Site> freed{};
-  std::uint64_t uploads = 0;  ///< Copies and fills that have written to it.
+  std::uint64_t uploads = 0;    ///< Copies and fills that have written to it.
+  Address context = 0;          ///< Whose end frees it.
+  bool of_graph = false;        ///< Each launch of a graph makes it anew.
+  std::string_view ended_by{};  ///< The routine that destroyed its context, if that is how it was freed.
 
-  [[nodiscard]] bool host_can_read() const {
-    return kind == MemoryKind::managed || kind == MemoryKind::pinned || kind == MemoryKind::registered;
-  }
+  [[nodiscard]] bool is_host_memory() const { return kind == MemoryKind::pinned || kind == MemoryKind::registered; }
+  [[nodiscard]] bool host_can_read() const { return kind == MemoryKind::managed || is_host_memory(); }
 };
 
 class Memory {
@@ -36,6 +38,10 @@ class Memory {
   void add(const Allocation& allocation);
   void mark_freed(Allocation& allocation, Site site);
   void forget(ByteRange bytes);
+  /// The live allocations that do not outlast `context`.
+  [[nodiscard]] std::vector<Allocation*> ending_with(Address context);
+  /// A reservation with those that adjoin it: the program may map them all, and use them as one array.
+  [[nodiscard]] Allocation with_neighbours(Allocation reservation) const;
 
   /// The live or freed allocation that holds the address.
   [[nodiscard]] Allocation* find(Address address);

@@ -50,9 +50,15 @@ std::optional<Module> module_of(Address address) {
   return search.second;
 }
 
+thread_local Site acted_for;
+
 }  // namespace
 
+ActingFor::ActingFor(Site site) : outer_(std::exchange(acted_for, site)) {}
+ActingFor::~ActingFor() { acted_for = outer_; }
+
 [[gnu::noinline]] Site current_stack() {
+  if (acted_for.stack != nullptr) return acted_for;
   std::array<void*, 48> frames{};
   std::vector<Address> stack(backtrace(frames.data(), frames.size()));
   for (std::size_t i = 0; i < stack.size(); ++i) stack[i] = reinterpret_cast<Address>(frames[i]);

@@ -24,6 +24,18 @@ struct Site {
 /// The calling thread's stack.
 Site current_stack();
 
+/// While one exists, this thread runs work that the program queued at `site`, and current_stack() gives that.
+class ActingFor {
+ public:
+  explicit ActingFor(Site site);
+  ActingFor(const ActingFor&) = delete;
+  ActingFor& operator=(const ActingFor&) = delete;
+  ~ActingFor();
+
+ private:
+  Site outer_;
+};
+
 /// Leaves out the frames of the layer, the driver and the shared runtime.
 model::Trace trace_of(Site site);
 

@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "state/device.hpp"
+#include "state/transfer.hpp"
 
 namespace plumbline::state {
 
@@ -16,6 +17,7 @@ struct Traffic {
   Footprint from{};
   std::optional<Stream> stream{};  ///< Set if it is queued like other work.
   Moment moment{};
+  bool staged = false;  ///< An upload that looks finished to the program.
 };
 
 class Listener {
@@ -23,6 +25,7 @@ class Listener {
   virtual ~Listener() = default;
   /// Called on the program's thread, inside the CUDA call, so current_stack() is its site.
   virtual void on_traffic(const Traffic& /*traffic*/) {}
+  virtual void on_failed_transfer(const FailedTransfer& /*transfer*/) {}
   /// A kernel, a graph or an unchecked routine was launched. It may read or write anything.
   virtual void on_opaque_work() {}
   /// A new handle or descriptor, which may have the address of an old one.
@@ -49,13 +52,18 @@ struct Place {
   bool pageable = false;
 };
 
-inline constexpr std::string_view stream_destroyer = "cudaStreamDestroy";
+inline constexpr std::string_view device_resetter = "cudaDeviceReset";
+
+/// What a context takes with it when it ends. Descriptors are host memory, and stay.
+enum class Resource : std::uint8_t { handle, stream, descriptor };
 
 /// The call that destroyed a handle, descriptor or stream, or that failed to create it.
 struct Ending {
   std::string_view routine;
   Site site;
   int status;  ///< Not 0 for a failure.
+  bool of_stream = false;
+  bool with_context = false;  ///< The routine destroyed its context.
 };
 
 /// Hold `mutex` to use it.
@@ -66,18 +74,28 @@ class Tracker {
   /// Gives the word to fill the allocation with, if it is to be poisoned.
   std::optional<std::uint32_t> allocated(ByteRange bytes, MemoryKind kind, Site site,
                                          std::optional<Stream> stream = {});
+  /// The same for a launch of the graph that allocates `bytes`. The site is that of the capture, if there was one.
+  std::optional<std::uint32_t> allocated_by_graph(ByteRange bytes, const Stream& stream);
   void freed(Address address, std::optional<Stream> stream = {});
-  /// `waits`: the host goes on only when the copy is over.
-  void copied(const Footprint& to, const Footprint& from, const Stream& stream, bool waits);
-  void filled(const Footprint& to, const Stream& stream);
+
+  /// What CUDA promises for a copy or a fill of this memory, outside a graph.
+  Completion completion_of_copy(const Footprint& to, const Footprint& from, bool async);
+  Completion completion_of_fill(const Footprint& to, bool async);
+  void copied(const Footprint& to, const Footprint& from, const Stream& stream, Completion completion);
+  void filled(const Footprint& to, const Stream& stream, Completion completion = Completion::queued);
+  void failed(const FailedTransfer& transfer);
   /// Work that the checker cannot see into. It could signal to the host or another stream, so all that comes before it
   /// in its stream, or in any stream if none is given, can no longer be in a certain race.
-  void launched(std::optional<Stream> stream);
+  void launched(std::optional<Stream> stream, Hold hold = Hold::none);
+  /// Whether the program has what it would release a spinning kernel with: another stream, or memory that both see.
+  [[nodiscard]] bool can_signal() const { return can_signal_; }
 
   void ended(Address handle, const Ending& ending);
-  void created(Address handle);
+  void created(Address handle, Resource resource);
   /// Call this before the stream goes, because another thread may be given its address at once.
-  void stream_ended(Address handle) { ended(handle, {stream_destroyer, current_stack(), 0}); }
+  void stream_ended(Address handle) { ended(handle, {"cudaStreamDestroy", current_stack(), 0, true}); }
+  /// `routine` destroys the context with its handles, streams and memory. Gives the memory that is freed.
+  std::vector<ByteRange> context_ended(Address context, std::string_view routine);
   /// Null for a handle or descriptor that is not known to be unusable.
   [[nodiscard]] const Ending* ending(Address handle) const;
 
@@ -93,9 +111,19 @@ class Tracker {
   Taint taint;
 
  private:
+  enum class Side : std::uint8_t { device, managed, pinned, pageable };
+
+  struct Owned {
+    Address context;
+    Resource resource;
+  };
+
+  Side side_of(const Footprint& cells);
   void announce(Traffic traffic);
 
   bool poison_;
+  bool can_signal_ = false;
+  std::map<Address, Owned> owned_;
   std::vector<Listener*> listeners_;
   std::map<Address, Ending> endings_;
 };

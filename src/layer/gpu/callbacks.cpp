@@ -6,14 +6,17 @@
 #include <array>
 
 #include "layer/gpu/gpu_device.hpp"
+#include "layer/gpu/transfers.hpp"
 
 namespace plumbline::layer::gpu {
 namespace {
 
 using model::Footprint;
+using state::Hold;
 using state::MemoryKind;
+using state::rows_of;
 
-/// A driver call that has just succeeded.
+/// A driver call that has just succeeded, or that is about to end something.
 struct Event {
   GpuDevice& gpu;
   const void* parameters;
@@ -33,10 +36,6 @@ struct Event {
 
 Address address_of(const void* pointer) { return reinterpret_cast<Address>(pointer); }
 
-Footprint rows_at(Address address, std::size_t width, std::size_t height = 1, std::size_t pitch = 0) {
-  return {address, 1, static_cast<Index>(width), static_cast<Index>(height), 1, static_cast<Index>(pitch)};
-}
-
 void allocated(const Event& e, Address start, std::size_t size, MemoryKind kind,
                std::optional<state::Stream> stream = {}) {
   const model::ByteRange bytes{start, start + size};
@@ -54,24 +53,19 @@ void allocated_in_stream(const Event& e, const CUdeviceptr* start, std::size_t s
 
 void copied(const Event& e, const Footprint& to, const Footprint& from, const CUstream& handle) {
   state::Tracker& tracker = e.gpu.tracker;
-  const auto is_on_device = [&](const Footprint& cells) {
-    const auto allocation = tracker.locate(cells.address, true).allocation;
-    return allocation && allocation->kind != MemoryKind::pinned && allocation->kind != MemoryKind::registered;
-  };
-  const bool between_devices = is_on_device(to) && is_on_device(from);
+  const state::Completion completion = tracker.completion_of_copy(to, from, e.async);
   // A plain copy between two GPUs waits for both.
-  if (!e.async && between_devices && e.gpu.has_several_contexts()) {
+  if (!e.async && completion == state::Completion::queued && e.gpu.has_several_contexts()) {
     tracker.launched(std::nullopt);
     return;
   }
-  const bool to_pageable = !tracker.locate(to.address, true).allocation && state::is_readable(to.address);
-  tracker.copied(to, from, e.stream_if_async(handle), e.async ? to_pageable : !between_devices);
+  tracker.copied(to, from, e.stream_if_async(handle), completion);
 }
 
 /// All the linear copies have this layout.
 void on_copy(const Event& e) {
   const auto& p = e.as<cuMemcpyAsync_params>();
-  copied(e, rows_at(p.dst, p.ByteCount), rows_at(p.src, p.ByteCount), p.hStream);
+  copied(e, rows_of(p.dst, p.ByteCount), rows_of(p.src, p.ByteCount), p.hStream);
 }
 
 void on_copy_2d(const Event& e) {
@@ -79,7 +73,7 @@ void on_copy_2d(const Event& e) {
   const auto side = [&](CUmemorytype type, const void* host, Address device, std::size_t x, std::size_t y,
                         std::size_t pitch) {
     if (type == CU_MEMORYTYPE_ARRAY) return Footprint{};
-    return rows_at((type == CU_MEMORYTYPE_HOST ? address_of(host) : device) + y * pitch + x, p.WidthInBytes, p.Height,
+    return rows_of((type == CU_MEMORYTYPE_HOST ? address_of(host) : device) + y * pitch + x, p.WidthInBytes, p.Height,
                    pitch);
   };
   copied(e, side(p.dstMemoryType, p.dstHost, p.dstDevice, p.dstXInBytes, p.dstY, p.dstPitch),
@@ -88,21 +82,17 @@ void on_copy_2d(const Event& e) {
 }
 
 void filled(const Event& e, const Footprint& to, const CUstream& handle) {
-  const state::Stream stream = e.stream_if_async(handle);
-  e.gpu.tracker.filled(to, stream);
-  // A plain memset returns early only if its target is device memory.
-  const auto allocation = e.gpu.tracker.locate(to.address, true).allocation;
-  if (!e.async && allocation && allocation->host_can_read()) e.gpu.tracker.order.synchronize_stream(stream);
+  e.gpu.tracker.filled(to, e.stream_if_async(handle), e.gpu.tracker.completion_of_fill(to, e.async));
 }
 
 template <std::size_t width> void on_fill(const Event& e) {
   const auto& p = e.as<cuMemsetD32Async_params>();
-  filled(e, rows_at(p.dstDevice, p.N * width), p.hStream);
+  filled(e, rows_of(p.dstDevice, p.N * width), p.hStream);
 }
 
 template <std::size_t width> void on_fill_2d(const Event& e) {
   const auto& p = e.as<cuMemsetD2D32Async_params>();
-  filled(e, rows_at(p.dstDevice, p.Width * width, p.Height, p.dstPitch), p.hStream);
+  filled(e, rows_of(p.dstDevice, p.Width * width, p.Height, p.dstPitch), p.hStream);
 }
 
 void on_free(const Event& e) {
@@ -116,14 +106,40 @@ void on_unmap(const Event& e) {
 }
 
 /// Every way to make a stream gives it through the first parameter.
-void on_new_stream(const Event& e) { e.gpu.tracker.created(address_of(*e.as<cuStreamCreate_params>().phStream)); }
+void on_new_stream(const Event& e) {
+  e.gpu.tracker.created(address_of(*e.as<cuStreamCreate_params>().phStream), state::Resource::stream);
+}
 
 void on_stream_end(const Event& e) {
   const Address handle = address_of(e.as<cuStreamDestroy_v2_params>().hStream);
   if (handle > state::per_thread_stream) e.gpu.tracker.stream_ended(handle);
 }
 
+void end_context(const Event& e, CUcontext context, std::string_view routine) {
+  e.gpu.tracker.context_ended(address_of(context), routine);
+  e.gpu.libraries_own.clear();
+}
+
+void on_reset(const Event& e) {
+  const CUdevice device = e.as<cuDevicePrimaryCtxReset_v2_params>().dev;
+  unsigned flags = 0;
+  int active = 0;
+  CUcontext primary = nullptr;
+  DRIVER(cuDevicePrimaryCtxGetState)(device, &flags, &active);
+  if (active == 0 || DRIVER(cuDevicePrimaryCtxRetain)(&primary, device) != CUDA_SUCCESS) return;
+  DRIVER(cuDevicePrimaryCtxRelease)(device);
+  end_context(e, primary, state::device_resetter);
+}
+
+void on_context_end(const Event& e) { end_context(e, e.as<cuCtxDestroy_v2_params>().ctx, "cuCtxDestroy"); }
+
+/// Calls can be captured on a node's memory before its graph has ever run.
+void on_allocation_node(const Event& e, const CUDA_MEM_ALLOC_NODE_PARAMS& node) {
+  allocated(e, node.dptr, node.bytesize, MemoryKind::stream_ordered, state::Stream{.capturing = true});
+}
+
 bool shares_events = false;
+bool has_foreign_events = false;
 
 void on_record(const Event& e) {
   const auto& p = e.as<cuEventRecord_params>();
@@ -134,8 +150,10 @@ void on_record(const Event& e) {
 
 void on_stream_wait(const Event& e) {
   const auto& p = e.as<cuStreamWaitEvent_params>();
-  if (const state::Stream stream = e.stream(p.hStream); !stream.capturing)
-    e.gpu.tracker.order.wait_for_event(stream, address_of(p.hEvent));
+  const state::Stream stream = e.stream(p.hStream);
+  if (stream.capturing) return;
+  e.gpu.tracker.order.wait_for_event(stream, address_of(p.hEvent));
+  if (has_foreign_events) e.gpu.tracker.order.enqueue(stream, Hold::kernel);
 }
 
 void on_stream_done(const Event& e) {
@@ -144,16 +162,29 @@ void on_stream_done(const Event& e) {
 void on_event_done(const Event& e) {
   e.gpu.tracker.order.synchronize_event(address_of(e.as<cuEventQuery_params>().hEvent));
 }
-template <class Parameters> void on_launch(const Event& e) {
-  e.gpu.tracker.launched(e.stream(e.as<Parameters>().hStream));
+template <class Parameters, Hold hold> void on_launch(const Event& e) {
+  e.gpu.tracker.launched(e.stream(e.as<Parameters>().hStream), hold);
 }
 void on_anything(const Event& e) { e.gpu.tracker.launched(std::nullopt); }
+
+/// What the stream waits for may come from any other.
+void waits_for_signal(const Event& e, CUstream handle) {
+  const state::Stream stream = e.stream(handle);
+  e.gpu.tracker.launched(stream, Hold::gate);
+  if (!stream.capturing) on_anything(e);
+}
+/// The stream is the first parameter of all the memory operations.
+void on_wait_for_value(const Event& e) { waits_for_signal(e, e.as<cuStreamBatchMemOp_v2_params>().stream); }
+
+void on_graph_change(const Event& e) { e.gpu.graphs.changed(e.as<cuGraphExecDestroy_params>().hGraphExec); }
 
 using Handler = void (*)(const Event&);
 
 struct Watch {
   std::string_view name;  ///< Without version and stream suffixes, or "Async". A final * matches the rest.
   Handler handler;
+  /// An end is recorded before it happens, because another thread may be given the address at once.
+  CUpti_ApiCallbackSite site = CUPTI_API_EXIT;
 };
 
 // clang-format off
@@ -185,8 +216,9 @@ constexpr Watch watches[]{
     {"cuMemAddressFree", on_unmap},
     {"cuMemFree", [](const Event& e) {
        const auto& p = e.as<cuMemFreeAsync_params>();
-       e.async ? e.gpu.tracker.freed(p.dptr, e.stream(p.hStream)) : on_free(e); }},
-    {"cuMemFreeHost", on_free}, {"cuMemHostUnregister", on_free},
+       e.async ? e.gpu.tracker.freed(p.dptr, e.stream(p.hStream)) : on_free(e); }, CUPTI_API_ENTER},
+    {"cuMemFreeHost", on_free, CUPTI_API_ENTER}, {"cuMemHostUnregister", on_free, CUPTI_API_ENTER},
+    {"cuDevicePrimaryCtxReset", on_reset, CUPTI_API_ENTER}, {"cuCtxDestroy", on_context_end, CUPTI_API_ENTER},
     {"cuMemcpy", on_copy}, {"cuMemcpyHtoD", on_copy}, {"cuMemcpyDtoH", on_copy}, {"cuMemcpyDtoD", on_copy},
     {"cuMemcpy2D", on_copy_2d}, {"cuMemcpy2DUnaligned", on_copy_2d},
     {"cuMemsetD8", on_fill<1>}, {"cuMemsetD16", on_fill<2>}, {"cuMemsetD32", on_fill<4>},
@@ -194,29 +226,47 @@ constexpr Watch watches[]{
     {"cuEventRecord", on_record}, {"cuEventRecordWithFlags", on_record}, {"cuStreamWaitEvent", on_stream_wait},
     {"cuEventCreate", [](const Event& e) { e.gpu.tracker.order.forget_event(address_of(*e.as<cuEventCreate_params>().phEvent)); }},
     {"cuIpcGetEventHandle", [](const Event&) { shares_events = true; }},
-    {"cuStreamCreate*", on_new_stream}, {"cuGreenCtxStreamCreate", on_new_stream}, {"cuStreamDestroy", on_stream_end},
+    {"cuIpcOpenEventHandle", [](const Event&) { has_foreign_events = true; }},
+    {"cuStreamCreate*", on_new_stream}, {"cuGreenCtxStreamCreate", on_new_stream},
+    {"cuStreamDestroy", on_stream_end, CUPTI_API_ENTER},
     {"cuStreamSynchronize", on_stream_done}, {"cuStreamQuery", on_stream_done},
     {"cuEventSynchronize", on_event_done}, {"cuEventQuery", on_event_done},
     {"cuEventElapsedTime", [](const Event& e) {
        const auto& p = e.as<cuEventElapsedTime_params>();
        for (CUevent event : {p.hStart, p.hEnd}) e.gpu.tracker.order.synchronize_event(address_of(event)); }},
     {"cuCtxSynchronize", [](const Event& e) { e.gpu.tracker.order.synchronize_all(); }},
-    {"cuLaunchKernel", on_launch<cuLaunchKernel_params>},
-    {"cuLaunchCooperativeKernel", on_launch<cuLaunchCooperativeKernel_params>},
-    {"cuLaunchKernelEx", [](const Event& e) { e.gpu.tracker.launched(e.stream(e.as<cuLaunchKernelEx_params>().config->hStream)); }},
-    {"cuLaunchHostFunc", on_launch<cuLaunchHostFunc_params>},
-    {"cuStreamAddCallback", on_launch<cuStreamAddCallback_params>},
-    {"cuGraphLaunch", on_launch<cuGraphLaunch_params>},
+    {"cuLaunchKernel", on_launch<cuLaunchKernel_params, Hold::kernel>},
+    {"cuLaunchCooperativeKernel", on_launch<cuLaunchCooperativeKernel_params, Hold::kernel>},
+    {"cuLaunchKernelEx", [](const Event& e) {
+       e.gpu.tracker.launched(e.stream(e.as<cuLaunchKernelEx_params>().config->hStream), Hold::kernel); }},
+    {"cuLaunchHostFunc", on_launch<cuLaunchHostFunc_params, Hold::gate>},
+    {"cuStreamAddCallback", on_launch<cuStreamAddCallback_params, Hold::gate>},
+    {"cuStreamWaitValue*", on_wait_for_value}, {"cuStreamBatchMemOp", on_wait_for_value},
+    {"cuWaitExternalSemaphores", [](const Event& e) { waits_for_signal(e, e.as<cuWaitExternalSemaphoresAsync_params>().stream); }},
+    {"cuGraphInstantiate*", [](const Event& e) {
+       const auto& p = e.as<cuGraphInstantiateWithFlags_params>();
+       e.gpu.graphs.instantiated(*p.phGraphExec, p.hGraph); }},
+    {"cuGraphExecUpdate", [](const Event& e) {
+       const auto& p = e.as<cuGraphExecUpdate_v2_params>();
+       e.gpu.graphs.instantiated(p.hGraphExec, p.hGraph); }},
+    {"cuGraphExecEventWaitNodeSetEvent", on_graph_change}, {"cuGraphExecChildGraphNodeSetParams", on_graph_change},
+    {"cuGraphExecNodeSetParams", on_graph_change},
+    {"cuGraphExecDestroy", [](const Event& e) { e.gpu.graphs.destroyed(e.as<cuGraphExecDestroy_params>().hGraphExec); },
+     CUPTI_API_ENTER},
+    {"cuGraphAddMemAllocNode", [](const Event& e) { on_allocation_node(e, *e.as<cuGraphAddMemAllocNode_params>().nodeParams); }},
+    {"cuGraphLaunch", [](const Event& e) {
+       const auto& p = e.as<cuGraphLaunch_params>();
+       e.gpu.graphs.launched(p.hGraph, e.stream(p.hStream)); }},
     // Whatever else can copy, launch or order work.
-    {"cuMemcpy*", on_anything}, {"cuLaunch*", on_anything}, {"cuStreamWaitValue*", on_anything},
-    {"cuStreamWriteValue*", on_anything}, {"cuStreamBatchMemOp", on_anything}, {"cuCtxRecordEvent", on_anything},
-    {"cuCtxWaitEvent", on_anything}, {"cuSignalExternal*", on_anything}, {"cuGreenCtxRecordEvent", on_anything},
-    {"cuGreenCtxWaitEvent", on_anything}, {"cuDevicePrimaryCtxReset", on_anything}, {"cuCtxDestroy", on_anything},
+    {"cuMemcpy*", on_anything}, {"cuLaunch*", on_anything}, {"cuStreamWriteValue*", on_anything},
+    {"cuCtxRecordEvent", on_anything}, {"cuCtxWaitEvent", on_anything}, {"cuSignalExternal*", on_anything},
+    {"cuGreenCtxRecordEvent", on_anything}, {"cuGreenCtxWaitEvent", on_anything},
 };
 // clang-format on
 
 struct Subscription {
   Handler handler = nullptr;
+  CUpti_ApiCallbackSite site = CUPTI_API_EXIT;
   bool per_thread = false;
   bool async = false;
   bool allocates = false;
@@ -235,20 +285,17 @@ Subscription subscription_for(std::string_view name) {
   const auto* watch = std::ranges::find_if(watches, [&](const Watch& w) {
     return w.name.ends_with('*') ? name.starts_with(w.name.substr(0, w.name.size() - 1)) : name == w.name;
   });
-  if (watch != std::end(watches)) found.handler = watch->handler;
+  if (watch != std::end(watches)) std::tie(found.handler, found.site) = std::tie(watch->handler, watch->site);
   return found;
 }
 
-void CUPTIAPI on_driver_call(void* device, CUpti_CallbackDomain /*domain*/, CUpti_CallbackId id, const void* data) {
-  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-  const Subscription& subscription = subscriptions[id];
-  // A free is recorded before it happens, because another thread may be given the address at once.
-  const bool is_free = subscription.frees || subscription.handler == on_free || subscription.handler == on_stream_end;
-  if (call.callbackSite != (is_free ? CUPTI_API_ENTER : CUPTI_API_EXIT)) return;
-  if (!is_free && *static_cast<const CUresult*>(call.functionReturnValue) != CUDA_SUCCESS) return;
+void on_driver_call(GpuDevice& gpu, const Subscription& subscription, const CUpti_CallbackData& call) {
+  if (call.callbackSite != subscription.site) return;
+  if (subscription.site == CUPTI_API_EXIT && *static_cast<const CUresult*>(call.functionReturnValue) != CUDA_SUCCESS)
+    return;
   if (Inside::now() && !subscription.allocates && !subscription.frees) return;
 
-  const Event event{*static_cast<GpuDevice*>(device), call.functionParams, subscription.per_thread, subscription.async};
+  const Event event{gpu, call.functionParams, subscription.per_thread, subscription.async};
   const std::scoped_lock lock(event.gpu.tracker.mutex);
   if (subscription.frees) event.gpu.libraries_own.erase(event.as<cuMemFree_v2_params>().dptr);
   if (Inside::now()) {
@@ -258,6 +305,20 @@ void CUPTIAPI on_driver_call(void* device, CUpti_CallbackDomain /*domain*/, CUpt
   const Inside inside;
   event.gpu.on_wait();
   subscription.handler(event);
+}
+
+void on_runtime_call(GpuDevice& gpu, const CUpti_CallbackData& call) {
+  const auto failure = call.callbackSite == CUPTI_API_EXIT && !Inside::now() ? failure_of(call) : std::nullopt;
+  if (!failure || state::is_vendors(state::current_stack())) return;
+  const Inside inside;
+  const std::scoped_lock lock(gpu.tracker.mutex);
+  gpu.tracker.failed(*failure);
+}
+
+void CUPTIAPI on_call(void* device, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data) {
+  GpuDevice& gpu = *static_cast<GpuDevice*>(device);
+  const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+  domain == CUPTI_CB_DOMAIN_DRIVER_API ? on_driver_call(gpu, subscriptions[id], call) : on_runtime_call(gpu, call);
 }
 
 /// The program's own copy if it has one, since two cannot run side by side; otherwise one that suits the driver.
@@ -282,15 +343,18 @@ std::optional<std::string> subscribe(GpuDevice& device) {
   void* cupti = load_cupti();
   if (cupti == nullptr) return "CUPTI (libcupti.so) was not found on the library path";
   CUpti_SubscriberHandle subscriber = nullptr;
-  const CUptiResult result = CUPTI(cuptiSubscribe)(&subscriber, on_driver_call, &device);
+  const CUptiResult result = CUPTI(cuptiSubscribe)(&subscriber, on_call, &device);
   if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) return "CUPTI is taken by a profiler or debugger";
   if (result != CUPTI_SUCCESS) return "CUPTI did not start (error " + std::to_string(result) + ")";
   // Functions are found by name, so that those of a newer driver are watched as well.
   for (CUpti_CallbackId id = 1; id < subscriptions.size(); ++id) {
-    const char* name = nullptr;
-    if (CUPTI(cuptiGetCallbackName)(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) != CUPTI_SUCCESS || name == nullptr)
-      continue;
-    subscriptions[id] = subscription_for(name);
+    const auto name_in = [&](CUpti_CallbackDomain domain) {
+      const char* name = nullptr;
+      return CUPTI(cuptiGetCallbackName)(domain, id, &name) == CUPTI_SUCCESS && name != nullptr ? name : "";
+    };
+    if (is_transfer(name_in(CUPTI_CB_DOMAIN_RUNTIME_API)))
+      CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_RUNTIME_API, id);
+    subscriptions[id] = subscription_for(name_in(CUPTI_CB_DOMAIN_DRIVER_API));
     if (subscriptions[id].handler != nullptr) CUPTI(cuptiEnableCallback)(1, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
   }
   return std::nullopt;

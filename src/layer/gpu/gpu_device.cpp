@@ -1,7 +1,6 @@
 #include "layer/gpu/gpu_device.hpp"
 
 #include <dlfcn.h>
-#include <sched.h>
 
 #include <array>
 #include <cstring>
@@ -13,12 +12,26 @@ namespace {
 
 using state::MemoryKind;
 
-/// A stream may be waiting for something that the program does only after this call, so the layer's wait must end.
-constexpr std::uint64_t patience_nanoseconds = 10'000'000'000;
 /// Filling more would move the whole allocation to the GPU, which may not have room for it.
 constexpr std::size_t most_managed_poison = std::size_t{1} << 30;
 
 CUstream handle_of(const state::Stream& stream) { return reinterpret_cast<CUstream>(stream.handle); }
+
+bool is_in_reservation(Address address) {
+  CUmemGenericAllocationHandle memory = 0;
+  return DRIVER(cuMemRetainAllocationHandle)(&memory, reinterpret_cast<void*>(address)) == CUDA_SUCCESS &&
+         DRIVER(cuMemRelease)(memory) == CUDA_SUCCESS;
+}
+
+/// Reservations that adjoin may be used as one array.
+Address end_of_reservations(Address end) {
+  for (Address start = 0, size = 0; is_in_reservation(end); end = start + size)
+    if (DRIVER(cuPointerGetAttribute)(&start, CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, end) != CUDA_SUCCESS ||
+        DRIVER(cuPointerGetAttribute)(&size, CU_POINTER_ATTRIBUTE_RANGE_SIZE, end) != CUDA_SUCCESS ||
+        start + size <= end)
+      break;
+  return end;
+}
 
 }  // namespace
 
@@ -52,7 +65,8 @@ GpuDevice::Context* GpuDevice::context() {
   Context& found = contexts_[id];
   if (found.stream == nullptr) {
     const OwnWork own;
-    DRIVER(cuStreamCreate)(&found.stream, CU_STREAM_NON_BLOCKING);
+    if (DRIVER(cuStreamCreate)(&found.stream, CU_STREAM_NON_BLOCKING) == CUDA_SUCCESS)
+      found.waiter = std::make_unique<Waiter>(tracker, found.stream);
   }
   return found.stream != nullptr ? &found : nullptr;
 }
@@ -97,8 +111,23 @@ std::optional<state::Allocation> GpuDevice::query(Address address) {
   if (type == 0 || libraries_own.contains(start)) return std::nullopt;
   if (address - start >= size) return std::nullopt;
   if (managed != 0) return state::Allocation{{start, start + size}, MemoryKind::managed};
-  return state::Allocation{{start, start + size},
-                           type == CU_MEMORYTYPE_HOST ? MemoryKind::registered : MemoryKind::mapped};
+  if (type == CU_MEMORYTYPE_HOST) return state::Allocation{{start, start + size}, MemoryKind::registered};
+  const OwnWork own;
+  return state::Allocation{{start, end_of_reservations(start + size)}, MemoryKind::mapped};
+}
+
+Address GpuDevice::current_context() {
+  CUcontext current = nullptr;
+  DRIVER(cuCtxGetCurrent)(&current);
+  return reinterpret_cast<Address>(current);
+}
+
+// Loading a kernel may wait for all that is running.
+void GpuDevice::prepare() {
+  std::unique_lock lock(tracker.mutex);
+  if (tracker.order.hold_anywhere() != state::Hold::none) return;
+  lock.unlock();
+  scanner();
 }
 
 state::Stream GpuDevice::stream(Address handle) {
@@ -125,24 +154,33 @@ state::Stream GpuDevice::stream(Address handle) {
   return stream;
 }
 
-bool GpuDevice::wait(const state::Stream& stream) {
-  const OwnWork own;
-  static std::atomic<std::uint64_t> patience = patience_nanoseconds;
-  const std::uint64_t deadline = state::now() + patience;
-  CUresult status = CUDA_SUCCESS;
-  while ((status = DRIVER(cuStreamQuery)(handle_of(stream))) == CUDA_ERROR_NOT_READY && state::now() < deadline)
-    sched_yield();
-  if (status == CUDA_ERROR_NOT_READY) {
-    patience = patience / 2;
-    state::send_limitation("a stream was still busy after a long wait, so some calls' contents were not inspected");
-  }
-  return status == CUDA_SUCCESS;
+bool GpuDevice::wait(const state::Stream& stream, bool program_waits) {
+  const Context* current = context();
+  return current != nullptr && current->waiter->wait(stream, program_waits);
+}
+
+bool GpuDevice::has_room(const state::Stream& stream) {
+  const Context* current = context();
+  return current != nullptr && current->waiter->has_room(stream);
+}
+
+std::shared_ptr<const state::Keepsake> GpuDevice::keep(const std::vector<model::ByteRange>& ranges,
+                                                       const state::Stream& stream) {
+  const Context* current = context();
+  return current != nullptr ? current->waiter->keep(ranges, stream) : nullptr;
 }
 
 bool GpuDevice::read(void* to, Address from, Index width, Index count, Index pitch) {
+  const std::scoped_lock lock(tracker.mutex);
+  // The driver would not return from a copy between host memories while the stream is held up.
+  if (const state::Allocation* source = tracker.memory.find(from);
+      source != nullptr && !source->freed && source->is_host_memory()) {
+    state::read_on_host(to, from, width, count, pitch);
+    return true;
+  }
   const OwnWork own;
   const Context* current = context();
-  if (current == nullptr) return false;
+  if (current == nullptr || !current->waiter->can_read(from)) return false;
   CUDA_MEMCPY2D copy{};  // NOLINT(*-invalid-enum-default-initialization): both memory types are set below.
   copy.srcMemoryType = CU_MEMORYTYPE_UNIFIED;
   copy.srcDevice = from;
@@ -159,7 +197,8 @@ bool GpuDevice::read(void* to, Address from, Index width, Index count, Index pit
 
 std::vector<state::Sighting> GpuDevice::scan(const contracts::Call& call, state::Phase phase) {
   Scanner* current = scanner();
-  return current != nullptr ? current->scan(call, phase) : std::vector<state::Sighting>{};
+  const std::scoped_lock lock(tracker.mutex);
+  return current != nullptr ? current->scan(call, phase, *context()->waiter) : std::vector<state::Sighting>{};
 }
 
 void GpuDevice::scan_later(const contracts::Call& call, state::Phase phase, const state::Stream& stream,
@@ -186,7 +225,7 @@ void GpuDevice::poison(model::ByteRange bytes, MemoryKind kind, std::uint32_t wo
   }
   if ((stream && stream->capturing) || (kind == MemoryKind::managed && bytes.size() > most_managed_poison)) return;
   const OwnWork own;
-  if (const Context* current = context()) {
+  if (const Context* current = context(); current != nullptr && (stream || current->waiter->can_fill())) {
     DRIVER(cuMemsetD32Async)(bytes.begin, word, words, stream ? handle_of(*stream) : current->stream);
     if (!stream) DRIVER(cuStreamSynchronize)(current->stream);
   }

@@ -5,7 +5,9 @@
 #include <functional>
 #include <set>
 
+#include "layer/gpu/graphs.hpp"
 #include "layer/gpu/scanner.hpp"
+#include "layer/gpu/waiter.hpp"
 #include "state/tracker.hpp"
 
 namespace plumbline::layer::gpu {
@@ -32,7 +34,12 @@ class GpuDevice : public state::Device {
   [[nodiscard]] bool is_out_of_reach(Address address) override;
   [[nodiscard]] std::optional<state::Allocation> query(Address address) override;
   [[nodiscard]] state::Stream stream(Address handle) override;
-  bool wait(const state::Stream& stream) override;
+  [[nodiscard]] Address current_context() override;
+  void prepare() override;
+  bool wait(const state::Stream& stream, bool program_waits) override;
+  bool has_room(const state::Stream& stream) override;
+  std::shared_ptr<const state::Keepsake> keep(const std::vector<model::ByteRange>& ranges,
+                                              const state::Stream& stream) override;
   bool read(void* to, Address from, Index width, Index count, Index pitch) override;
   std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase) override;
   void scan_later(const contracts::Call& call, state::Phase phase, const state::Stream& stream,
@@ -45,6 +52,7 @@ class GpuDevice : public state::Device {
   [[nodiscard]] bool has_several_contexts() const { return several_contexts_; }
 
   state::Tracker tracker{*this};
+  Graphs graphs{tracker};
   /// The starts of the allocations that cuBLAS, cuSOLVER and cuSPARSE made for themselves. Guarded by the tracker.
   std::set<Address> libraries_own;
   std::function<void()> on_wait;
@@ -53,6 +61,7 @@ class GpuDevice : public state::Device {
   /// The layer's own things in one of the program's contexts.
   struct Context {
     CUstream stream = nullptr;
+    std::unique_ptr<Waiter> waiter;
     std::unique_ptr<Scanner> scanner;
   };
 

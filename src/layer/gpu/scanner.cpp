@@ -86,10 +86,11 @@ bool Scanner::launch(const contracts::Call& call, state::Phase phase, CUstream s
                                             nullptr) == CUDA_SUCCESS;
 }
 
-std::vector<state::Sighting> Scanner::scan(const contracts::Call& call, state::Phase phase) {
+std::vector<state::Sighting> Scanner::scan(const contracts::Call& call, state::Phase phase, Waiter& waiter) {
   const OwnWork own;
-  const std::scoped_lock lock(waiting_);
-  if (!launch(call, phase, stream_, waited_ticket) || DRIVER(cuStreamSynchronize)(stream_) != CUDA_SUCCESS) return {};
+  if (!waiter.is_own_stream_free()) return {};
+  take(waited_ticket);  // What a scan found after the wait for it had run out.
+  if (!launch(call, phase, stream_, waited_ticket) || !waiter.finish_own_stream()) return {};
   return take(waited_ticket);
 }
 

@@ -1,11 +1,9 @@
 // The host's side of the scan kernel, in one context.
 #pragma once
 
-#include <mutex>
-
 #include "layer/gpu/driver.hpp"
 #include "layer/gpu/scan_job.hpp"
-#include "state/device.hpp"
+#include "layer/gpu/waiter.hpp"
 
 namespace plumbline::layer::gpu {
 
@@ -14,7 +12,8 @@ class Scanner {
  public:
   explicit Scanner(CUstream own_stream);
 
-  std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase);
+  /// Hold the tracker's mutex.
+  std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase, Waiter& waiter);
   /// False if there is nothing to scan.
   bool launch(const contracts::Call& call, state::Phase phase, CUstream stream, std::size_t ticket);
   void collect(std::map<std::size_t, std::vector<state::Sighting>>& found);
@@ -35,7 +34,6 @@ class Scanner {
   int blocks_ = 0;
   std::unique_ptr<Results> results_;
   Results* results_on_device_ = nullptr;
-  std::mutex waiting_;
 };
 
 }  // namespace plumbline::layer::gpu
