@@ -1,11 +1,14 @@
 # Programs to be checked. They are built as users build theirs, and with debug information.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(scenarios
-  scenarios/scenario.cpp scenarios/arguments.cpp scenarios/contents.cpp scenarios/history.cpp scenarios/sparse.cpp)
+  scenarios/scenario.cpp scenarios/arguments.cpp scenarios/contents.cpp scenarios/history.cpp
+  scenarios/runtime.cpp scenarios/sparse.cpp)
 add_executable(process programs/process.cpp)
 target_compile_definitions(process PRIVATE PLUMBLINE_CUBLAS_LIBRARY="${CUDA_cublas_LIBRARY}")
 add_executable(load programs/load.cpp)
-foreach(program scenarios process load)
+add_executable(random_programs
+  generator/graphs.cpp generator/main.cpp generator/memory.cpp generator/order.cpp generator/program.cpp generator/steps.cpp)
+foreach(program scenarios process load random_programs)
   target_link_libraries(${program} PRIVATE
     plumbline_settings CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart Threads::Threads ${CMAKE_DL_LIBS})
   target_compile_options(${program} PRIVATE -O0 -g)
@@ -14,6 +17,9 @@ endforeach()
 add_executable(own_kernel programs/own_kernel.cu)
 target_link_libraries(own_kernel PRIVATE CUDA::cublas)
 target_compile_options(own_kernel PRIVATE -g)
+add_executable(driver_work programs/driver_work.cu)
+target_link_libraries(driver_work PRIVATE CUDA::cublas ${CMAKE_DL_LIBS})
+target_compile_options(driver_work PRIVATE -g)
 add_library(old_cusparse MODULE programs/old_cusparse.c)
 
 set(environment PLUMBLINE=$<TARGET_FILE:plumbline_cli> PLUMBLINE_TEST_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}
@@ -23,5 +29,7 @@ foreach(device cpu gpu)
   add_python_test(Checker.Contracts.${device} contracts_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
   add_python_test(Checker.Rules.${device} rules_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
   add_python_test(Checker.Command.${device} command_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
+  add_python_test(Checker.RandomPrograms.${device} random_programs_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
 endforeach()
+add_python_test(Checker.Driver driver_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)
 add_python_test(Checker.Gpu gpu_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)

@@ -1,0 +1,50 @@
+// Runs correct programs, each made from a seed. Exits with 3, naming the seed, if one stalls or gets a wrong result.
+//
+// Usage: random_programs FIRST_SEED COUNT [hidden-order] [memory-operations] [threads]
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+#include <set>
+#include <string>
+#include <thread>
+
+#include "program.hpp"
+
+namespace {
+
+constexpr unsigned threads = 3;
+constexpr unsigned longest_program_seconds = 60;
+
+void run_programs(generator::Options options, unsigned first, unsigned end, unsigned step) {
+  const generator::Equipment equipment;
+  for (const unsigned seed : {0, 1}) generator::Program(equipment, {}, seed).warm_up();  // One of each size.
+  for (unsigned seed = first; seed < end; seed += step) {
+    alarm(longest_program_seconds);
+    generator::Program(equipment, options, seed).run();
+  }
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  if (argc < 3) return 2;
+  const unsigned first = std::stoul(argv[1]);
+  const unsigned end = first + std::stoul(argv[2]);
+  std::set<std::string> words(argv + 3, argv + argc);
+  const generator::Options options{words.erase("hidden-order") > 0, words.erase("memory-operations") > 0};
+  const bool in_threads = words.erase("threads") > 0;
+  if (!words.empty()) return 2;
+  for (const int signal : {SIGALRM, SIGTERM})
+    std::signal(signal, [](int number) {
+      generator::give_up("it was stopped", number);
+    });  // NOLINT(*-signal-handler): the process ends.
+  if (in_threads) {
+    std::vector<std::jthread> running;
+    for (unsigned i = 0; i < threads; ++i) running.emplace_back(run_programs, options, first + i, end, threads);
+  } else {
+    run_programs(options, first, end, 1);
+  }
+  if (generator::has_failed) return 3;
+  std::printf("%u programs right\n", end - first);
+}
