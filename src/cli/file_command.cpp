@@ -34,6 +34,9 @@ std::vector<io::MatrixFile> read_inputs(const std::vector<std::string>& paths) {
   if (std::ranges::count(paths, "-") > 1) throw std::invalid_argument("only one input can be '-', standard input");
   std::vector<io::MatrixFile> inputs(paths.size());
   std::ranges::transform(paths, inputs.begin(), io::read_matrix_market);
+  for (const io::MatrixFile& input : inputs) {
+    if (!input.warning.empty()) fmt::print(stderr, "plumbline: warning: {}\n", input.warning);
+  }
   if (std::ranges::any_of(inputs, &io::MatrixFile::is_complex)) {
     for (io::MatrixFile& input : inputs) input = io::to_complex(std::move(input));
   }

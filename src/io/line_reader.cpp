@@ -36,6 +36,13 @@ std::string in_c_notation(std::string_view word) {
   return text;
 }
 
+std::string significant_digits(std::string number) {
+  number.erase(std::min(number.find_first_of("eE"), number.size()));
+  std::erase(number, '.');
+  number.erase(number.find_last_not_of('0') + 1);
+  return number.erase(0, number.find_first_not_of("-0"));
+}
+
 std::string_view why_not_a_number(std::string_view word) {
   if (double unused = 0; parse_all(in_c_notation(word), unused) == std::errc::result_out_of_range) {
     return "is too large for double precision";
@@ -57,6 +64,13 @@ std::optional<double> parse_number(std::string_view word) {
   if (error != std::errc::result_out_of_range) return std::nullopt;
   value = std::strtod(text.c_str(), nullptr);  // tells underflow, which is only rounding, from overflow
   return std::isinf(value) ? std::nullopt : std::optional(value);
+}
+
+bool is_rounded_integer(std::string_view word, double value) {
+  constexpr double exact_up_to = 0x1p53;
+  if (!std::isfinite(value) || std::abs(value) < exact_up_to) return false;
+  // The two agree in size, so they are equal if their digits are.
+  return significant_digits(in_c_notation(word)) != significant_digits(fmt::format("{:.0f}", value));
 }
 
 std::string quote(std::string_view text) {

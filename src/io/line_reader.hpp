@@ -14,6 +14,9 @@ namespace plumbline::io {
 /// A number as C or Fortran writes it: +1.5, .5, 1e3, 1.0D+03, 1.0-300, inf, nan. Empty if it is none, or overflows.
 [[nodiscard]] std::optional<double> parse_number(std::string_view word);
 
+/// Whether `value`, which was read from `word` and lies beyond 2^53, differs from it.
+[[nodiscard]] bool is_rounded_integer(std::string_view word, double value);
+
 /// `text` in quotes, cut to a readable length, with unprintable bytes escaped.
 [[nodiscard]] std::string quote(std::string_view text);
 

@@ -34,19 +34,24 @@ void require_memory(double bytes, std::string_view what) {
   }
 }
 
-void sort_and_sum(std::vector<Entry>& entries) {
+std::optional<Entry> sort_and_sum(std::vector<Entry>& entries) {
   const auto position = [](const Entry& entry) { return std::pair(entry.column, entry.row); };
   if (!std::ranges::is_sorted(entries, {}, position)) std::ranges::stable_sort(entries, {}, position);
 
   std::size_t kept = 0;
+  std::optional<Entry> rounded;
   for (const Entry& entry : entries) {
     if (kept > 0 && position(entries[kept - 1]) == position(entry)) {
-      entries[kept - 1].value += entry.value;
+      const double earlier = entries[kept - 1].value.real();
+      const double sum = (entries[kept - 1].value += entry.value).real();
+      // Taking the larger term from a rounded sum is exact.
+      if (!rounded && (sum - earlier != entry.value.real() || sum - entry.value.real() != earlier)) rounded = entry;
     } else {
       entries[kept++] = entry;
     }
   }
   entries.resize(kept);
+  return rounded;
 }
 
 void allocate_values(MatrixFile& matrix, std::string_view what) {

@@ -3,6 +3,7 @@
 
 #include <complex>
 #include <cstdint>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -34,6 +35,7 @@ struct MatrixFile {
   bool is_complex = false;
   std::vector<Entry> entries{};  ///< if sparse: by column, then by row, each position once
   std::vector<double> values{};  ///< if dense: by column; a complex value is two neighbours
+  std::string warning{};         ///< "NAME:LINE: ...", if reading lost something
 
   [[nodiscard]] int parts() const { return is_complex ? 2 : 1; }
   /// "NAME:LINE", for a message about the shape.
@@ -45,8 +47,9 @@ struct MatrixFile {
   [[nodiscard]] Entry entry(std::int64_t position) const;
 };
 
-/// Sorts by column and row, and sums entries at one position in the order that they came in.
-void sort_and_sum(std::vector<Entry>& entries);
+/// Sorts by column and row, and sums entries at one position in the order that they came in. Returns the first
+/// entry, if any, whose real part was rounded in that.
+std::optional<Entry> sort_and_sum(std::vector<Entry>& entries);
 
 /// Fills `values` with zeros. Throws FileError about `what`, before allocating, if memory cannot hold them.
 void allocate_values(MatrixFile& matrix, std::string_view what);

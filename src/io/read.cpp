@@ -45,7 +45,7 @@ class BodyReader {
                                count_, header_.stored, header_.size_line));
     }
 
-    if (header_.is_sparse) sort_and_sum(matrix_.entries);
+    if (header_.is_sparse) sum_duplicates();
     if (is_folded()) header_.is_sparse ? unfold_entries() : unfold_array();
     return std::move(matrix_);
   }
@@ -74,14 +74,36 @@ class BodyReader {
                              header_.is_sparse ? "" : ", column after column", quote(reader_.text())));
   }
 
-  [[nodiscard]] Value read_value(std::size_t position) const {
-    if (header_.field == Field::pattern) return 1;
-    const std::string_view word = reader_.words()[position];
-    const double real = reader_.number(word);
-    if (header_.field == Field::integer && real != std::floor(real)) {
+  /// A fraction is expected to be rounded, but a whole number is not.
+  double read_number(std::string_view word) {
+    const double number = reader_.number(word);
+    const bool is_integer_file = header_.field == Field::integer;
+    if (is_integer_file && number != std::floor(number)) {
       reader_.fail(fmt::format("the banner says integer, but {} is not one; change the banner to real", quote(word)));
     }
-    return {real, matrix_.is_complex ? reader_.number(reader_.words()[position + 1]) : 0};
+    if (!matrix_.warning.empty() || !is_rounded_integer(word, number)) return number;
+    const std::string rounding =
+        fmt::format("{} lies beyond 2^53, where double precision rounds it to {:.0f}", quote(word), number);
+    if (is_integer_file) reader_.fail(rounding + "; subtract an offset, or change the banner to real to accept that");
+    if (word.find_first_not_of("+-0123456789") == std::string_view::npos) {
+      matrix_.warning = fmt::format("{}: the integer {}", reader_.place(), rounding);
+    }
+    return number;
+  }
+
+  Value read_value(std::size_t position) {
+    if (header_.field == Field::pattern) return 1;
+    return {read_number(reader_.words()[position]),
+            matrix_.is_complex ? read_number(reader_.words()[position + 1]) : 0};
+  }
+
+  void sum_duplicates() {
+    const std::optional<Entry> rounded = sort_and_sum(matrix_.entries);
+    if (!rounded || header_.field != Field::integer) return;
+    throw FileError(
+        fmt::format("{}: the entries at ({}, {}) add up to an integer beyond 2^53, which double precision rounds; "
+                    "change the banner to real to accept that",
+                    matrix_.name, rounded->row + 1, rounded->column + 1));
   }
 
   [[nodiscard]] std::int64_t read_index(std::size_t position, std::string_view role, std::int64_t size) const {

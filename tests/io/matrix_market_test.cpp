@@ -36,6 +36,27 @@ std::string refusal(const std::string& text) {
   return "accepted";
 }
 
+TEST(MatrixMarket, RoundsNoIntegerWithoutAWord) {
+  const auto integer = [](const std::string& word) { return file("array integer general", "1 1\n" + word); };
+  const auto warning = [](const std::string& text) { return parse_matrix_market(text, "a.mtx").warning; };
+  for (const char* word : {"9007199254740993", "-9007199254740993", "+1700000000123456789", "1180591620717411303425"}) {
+    EXPECT_THAT(refusal(integer(word)), AllOf(StartsWith("a.mtx:3: "), HasSubstr("beyond 2^53"))) << word;
+    EXPECT_THAT(warning(dense("1 1\n" + std::string(word))), StartsWith("a.mtx:3: the integer")) << word;
+    EXPECT_NE(warning(file("array complex general", "1 1\n0 " + std::string(word))), "") << word;
+  }
+  for (const char* word : {"9007199254740993.0", "9.007199254740993D15", "1e23"}) {
+    EXPECT_THAT(refusal(integer(word)), HasSubstr("beyond 2^53")) << word;
+    EXPECT_EQ(warning(dense("1 1\n" + std::string(word))), "") << word;
+  }
+  for (const char* word :
+       {"9007199254740991", "-9007199254740992", "009007199254740994", "1e18", "1180591620717411303424"}) {
+    EXPECT_EQ(warning(integer(word)), "") << word;
+  }
+  const std::string sum = "1 1 2\n1 1 9007199254740992\n1 1 ";
+  EXPECT_THAT(refusal(file("coordinate integer general", sum + "1")), HasSubstr("(1, 1) add up"));
+  EXPECT_EQ(by_columns(file("coordinate integer general", sum + "2")), Values{0x1p53 + 2});
+}
+
 TEST(MatrixMarket, ReadsEveryFieldAndSymmetry) {
   const std::pair<std::string, Values> cases[] = {
       {sparse("2 3 2\n2 1 5\n1 3 7\n"), {0, 5, 0, 0, 7, 0}},
