@@ -46,11 +46,11 @@ int main() try {
   const auto blank = pl::Matrix<double>::uninitialized(device, 2, 2);
   expect_refusal("never written", [&] { (void)pl::transpose(blank); });
 
-  // Triangular solve. upper() and lower() take a side on trust; triangular() looks at the data.
+  // Triangular solve. triangular() looks at the data; upper() and lower() take a side on trust.
   const pl::Vector<double> c(device, {4, 8});
-  expect("solve", pl::solve(pl::upper(t), c).to_host(), {1, 2});
   expect("solve, side found", pl::solve(pl::triangular(t), c).to_host(), {1, 2});
-  expect_refusal("shapes differ", [&] { (void)pl::solve(pl::upper(t), b); });
+  expect("solve, side given", pl::solve(pl::upper(t), c).to_host(), {1, 2});
+  expect_refusal("shapes differ", [&] { (void)pl::solve(pl::triangular(t), b); });
 
   // Band product: y = alpha A x + beta y.
   const auto band = pl::BandMatrix<double>::from_dense(pl::Matrix<double>(device, {{2, 1, 0}, {3, 2, 1}, {0, 3, 2}}));

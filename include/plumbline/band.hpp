@@ -31,14 +31,19 @@ template <Scalar T> class PLUMBLINE_API BandMatrix {
   /// Diagonals that are not listed are zero. Each list has exactly its diagonal's length.
   static BandMatrix from_diagonals(Device device, Index rows, Index columns,
                                    const std::vector<BandDiagonal<T>>& diagonals);
-  /// Views memory that you own. Element (i, j) is at data[upper + i - j + j * leading_dimension] in column-major
-  /// order, as in LAPACK, and at data[lower + j - i + i * leading_dimension] in row-major order, as in CBLAS.
+  /// Views a whole band array that you own, after a look at its corners, the cells that stand for no element. Throws
+  /// unless they hold 0 or NaN, since data there means that the array was packed in another way. Waits.
+  static BandMatrix checked_view(Device device, const T* data, Index rows, Index columns, Bandwidths bandwidths,
+                                 Order order, Index leading_dimension);
+  /// The same on trust: the corners are never read. Element (i, j) is at
+  /// data[upper + i - j + j * leading_dimension] in column-major order, as in LAPACK, and at
+  /// data[lower + j - i + i * leading_dimension] in row-major order, as in CBLAS.
   static BandMatrix view(Device device, const T* data, Index rows, Index columns, Bandwidths bandwidths, Order order,
                          Index leading_dimension);
 
   // A move copies too, so that what it leaves behind stays valid.
   BandMatrix(const BandMatrix&) = default;
-  BandMatrix& operator=(const BandMatrix&) = default;
+  BandMatrix& operator=(const BandMatrix&) & = default;
   ~BandMatrix() = default;
 
   [[nodiscard]] Device device() const { return packed_.device; }

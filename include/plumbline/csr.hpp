@@ -52,7 +52,7 @@ template <Scalar T> class PLUMBLINE_API CsrMatrix {
 
   // A move copies too, so that what it leaves behind stays valid.
   CsrMatrix(const CsrMatrix&) = default;
-  CsrMatrix& operator=(const CsrMatrix&) = default;
+  CsrMatrix& operator=(const CsrMatrix&) & = default;
   ~CsrMatrix() = default;
 
   [[nodiscard]] Device device() const { return values_.device; }

@@ -36,7 +36,7 @@ class PLUMBLINE_API Device {
   /// "cpu", or for example "gpu 0 (NVIDIA H100 80GB HBM3)".
   [[nodiscard]] std::string name() const;
 
-  /// Waits for queued work, and throws the first fault that the work found in its data.
+  /// Waits for queued work, and throws the first fault that this thread's calls found in their data.
   void synchronize() const;
   /// Returns to the system the memory that the library keeps for reuse.
   void release_cached_memory() const;

@@ -24,11 +24,11 @@ template <Scalar T> class Vector : public Operand<T, 1> {
 
   Vector(const Vector& other) : Vector(other.device(), other) {}
   Vector(Vector&&) noexcept = default;
-  Vector& operator=(const Vector& other) {
+  Vector& operator=(const Vector& other) & {
     if (this != &other) *this = Vector(other);
     return *this;
   }
-  Vector& operator=(Vector&&) noexcept = default;
+  Vector& operator=(Vector&&) & noexcept = default;
   ~Vector() = default;
 
   /// The elements, in the device's memory.
@@ -65,11 +65,11 @@ template <Scalar T> class Matrix : public Operand<T, 2> {
 
   Matrix(const Matrix& other) : Matrix(other.device(), other) {}
   Matrix(Matrix&&) noexcept = default;
-  Matrix& operator=(const Matrix& other) {
+  Matrix& operator=(const Matrix& other) & {
     if (this != &other) *this = Matrix(other);
     return *this;
   }
-  Matrix& operator=(Matrix&&) noexcept = default;
+  Matrix& operator=(Matrix&&) & noexcept = default;
   ~Matrix() = default;
 
   /// The elements, in the device's memory.

@@ -7,7 +7,6 @@ namespace plumbline {
 
 namespace detail {
 template <class T> PLUMBLINE_API void add(T alpha, const Dense<T>& a, T beta, const Dense<T>& b, const Dense<T>& c);
-template <class T> PLUMBLINE_API void copy(const Dense<T>& source, const Dense<T>& target);
 template <class T> PLUMBLINE_API void transpose(const Dense<T>& a, const Dense<T>& result);
 template <class T> PLUMBLINE_API Dense<T> transpose_in_place(const Dense<T>& a);
 }  // namespace detail

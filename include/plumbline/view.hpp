@@ -1,4 +1,7 @@
 // Views: a shape and strides over elements that lie elsewhere. A view of a Matrix or Vector keeps its elements alive.
+//
+// A view that is itself const cannot be assigned to, even as a temporary. That keeps std::ranges from sorting the rows
+// of a matrix through their views, which would lose rows.
 #pragma once
 
 #include <plumbline/detail/dense.hpp>
@@ -78,6 +81,22 @@ template <class Element> class VectorView : public Operand<std::remove_const_t<E
     requires std::is_const_v<Element>
       : Operand<T, 1>(other.dense()) {}
 
+  VectorView(const VectorView&) = default;
+  VectorView(VectorView&&) noexcept = default;
+  ~VectorView() = default;
+
+  /// A view that has a name turns to other elements, as a pointer does.
+  VectorView& operator=(const VectorView&) & = default;
+  VectorView& operator=(VectorView&&) & noexcept = default;
+  /// A temporary view takes the source's elements, as in copy().
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): what it returns must not be assigned to in turn.
+  const VectorView& operator=(const Operand<T, 1>& source) &&
+    requires(!std::is_const_v<Element>)
+  {
+    detail::copy(source.dense(), this->dense());
+    return *this;
+  }
+
   [[nodiscard]] Element* data() const { return this->template pointer<Element>(); }
   [[nodiscard]] VectorView view() const { return *this; }
   [[nodiscard]] VectorView segment(Index first, Index size) const {
@@ -99,6 +118,22 @@ template <class Element> class MatrixView : public Operand<std::remove_const_t<E
   MatrixView(const Operand<T, 2>& other)
     requires std::is_const_v<Element>
       : Operand<T, 2>(other.dense()) {}
+
+  MatrixView(const MatrixView&) = default;
+  MatrixView(MatrixView&&) noexcept = default;
+  ~MatrixView() = default;
+
+  /// A view that has a name turns to other elements, as a pointer does.
+  MatrixView& operator=(const MatrixView&) & = default;
+  MatrixView& operator=(MatrixView&&) & noexcept = default;
+  /// A temporary view takes the source's elements, as in copy().
+  // NOLINTNEXTLINE(misc-unconventional-assign-operator): what it returns must not be assigned to in turn.
+  const MatrixView& operator=(const Operand<T, 2>& source) &&
+    requires(!std::is_const_v<Element>)
+  {
+    detail::copy(source.dense(), this->dense());
+    return *this;
+  }
 
   [[nodiscard]] Element* data() const { return this->template pointer<Element>(); }
   [[nodiscard]] MatrixView view() const { return *this; }

@@ -37,6 +37,8 @@ class Backend {
   virtual void* allocate(std::size_t bytes, Memory kind) = 0;
   virtual void release(void* memory, Memory kind) noexcept = 0;
   virtual void release_cached_memory() = 0;
+  /// It changes when the device is reset. Memory from before that is gone, and must be neither used nor released.
+  [[nodiscard]] virtual std::uint64_t generation() const noexcept { return 0; }
 
   /// Throws if this device is known not to reach all of the bytes from first + lowest up to first + end.
   virtual void check_reachable(const void* first, std::ptrdiff_t lowest, std::ptrdiff_t end) = 0;
@@ -51,8 +53,8 @@ class Backend {
   /// Null for the CPU, which reads the host's memory where it is.
   virtual std::unique_ptr<Uploader> make_uploader() { return nullptr; }
 
-  /// After a wait: the position of a zero that a solve met on its diagonal, reported once.
-  virtual std::optional<Index> take_zero_pivot() = 0;
+  /// True while work is recorded in a graph instead of being run.
+  [[nodiscard]] virtual bool is_capturing() const { return false; }
 
   /// Validates and analyses a structure, which must outlive the plan. Null if it is invalid. Waits. rows may be 0.
   virtual std::unique_ptr<CsrPlan> analyse(const CsrIndices& indices) = 0;

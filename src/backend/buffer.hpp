@@ -14,7 +14,8 @@ template <class T> class Buffer {
  public:
   Buffer() = default;
   Buffer(Backend& backend, Index count, Memory kind = Memory::scratch)
-      : data_(count > 0 ? static_cast<T*>(backend.allocate(count * sizeof(T), kind)) : nullptr, {&backend, kind}),
+      : data_(count > 0 ? static_cast<T*>(backend.allocate(count * sizeof(T), kind)) : nullptr,
+              {&backend, kind, count > 0 ? backend.generation() : 0}),
         count_(count) {}
   /// A copy of values on the host.
   Buffer(Backend& backend, std::span<const T> values, Memory kind = Memory::scratch)
@@ -24,6 +25,8 @@ template <class T> class Buffer {
 
   [[nodiscard]] T* data() const { return data_.get(); }
   [[nodiscard]] Index size() const { return count_; }
+  /// A reset of the device has taken the memory.
+  [[nodiscard]] bool is_lost() const { return data_ && data_.get_deleter().is_lost(); }
 
   /// Waits.
   [[nodiscard]] std::vector<T> to_host() const {
@@ -36,8 +39,12 @@ template <class T> class Buffer {
   struct Release {
     Backend* backend;
     Memory kind;
+    std::uint64_t generation;
 
-    void operator()(T* memory) const { backend->release(memory, kind); }
+    [[nodiscard]] bool is_lost() const { return backend->generation() != generation; }
+    void operator()(T* memory) const {
+      if (!is_lost()) backend->release(memory, kind);
+    }
   };
 
   std::unique_ptr<T, Release> data_;

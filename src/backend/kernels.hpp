@@ -4,6 +4,7 @@
 // may pass 2^31, and the same inputs give the same bits.
 #pragma once
 
+#include "backend/faults.hpp"
 #include "backend/operands.hpp"
 #include "backend/scalar.hpp"
 
@@ -33,8 +34,12 @@ template <class T> class Kernels {
   virtual void transpose_in_place(Out<T> a) = 0;
 
   /// Solves T x = alpha b, backward stably. All three are regular, alpha is not 0, and x may be exactly b.
-  /// A zero on the diagonal goes to Backend::take_zero_pivot(), and x is then unspecified.
-  virtual void solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) = 0;
+  /// A zero on the diagonal, or overflow, leaves Inf or NaN in x, and is no fault.
+  void solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) { watched_solve(t, alpha, b, x, {}); }
+
+  /// The same, but it records both. A column of x has overflowed if its first unknown that is not finite comes from a
+  /// finite alpha, row of T and column of b. An Inf or NaN of b that lies beyond that unknown may go unnoticed.
+  virtual void watched_solve(Triangular<T> t, T alpha, In<T> b, Out<T> x, Watch watch) = 0;
 
   /// y = alpha A x + beta y for contiguous x and y. alpha is not 0; with beta = 0, y is not read.
   /// A NaN or Inf in x reaches only the rows whose band covers it.

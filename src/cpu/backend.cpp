@@ -1,19 +1,16 @@
 // The CPU as a device: host memory, and work that is done when its call returns.
+#include "cpu/gpu_pointers.hpp"
 #include "cpu/kernels.hpp"
 #include "cpu/memory.hpp"
 
 #include <cstdlib>
 #include <cstring>
-#include <utility>
 
 namespace plumbline::backend {
 namespace cpu {
 namespace {
 
 bool is_scratch(Memory kind) { return kind == Memory::scratch || kind == Memory::shared; }
-
-// All threads share the one CPU device, and none should catch another's fault.
-thread_local std::optional<Index> zero_pivot;
 
 class CpuBackend final : public Backend {
  public:
@@ -30,13 +27,11 @@ class CpuBackend final : public Backend {
     is_scratch(kind) ? scratch_.give_back(memory) : std::free(memory);
   }
   void release_cached_memory() override { scratch_.clear(); }
-  void check_reachable(const void*, std::ptrdiff_t, std::ptrdiff_t) override {}
+  void check_reachable(const void* first, std::ptrdiff_t, std::ptrdiff_t) override { refuse_gpu_pointer(first); }
 
   void upload(void* target, const void* host, std::size_t bytes) override { std::memcpy(target, host, bytes); }
   void download(void* host, const void* source, std::size_t bytes) override { std::memcpy(host, source, bytes); }
   void wait() override {}
-
-  std::optional<Index> take_zero_pivot() override { return std::exchange(zero_pivot, std::nullopt); }
 
   std::unique_ptr<CsrPlan> analyse(const CsrIndices& indices) override { return analyse_csr(indices); }
   void transpose_structure(const CsrIndices& indices, void* row_offsets, void* column_indices,
@@ -49,11 +44,6 @@ class CpuBackend final : public Backend {
 };
 
 }  // namespace
-
-void report_zero_pivot(Index position) {
-  if (!zero_pivot) zero_pivot = position;
-}
-
 }  // namespace cpu
 
 Backend& cpu_backend() {

@@ -11,7 +11,7 @@ template <class T> class CpuKernels final : public Kernels<T> {
 
   void add(T alpha, In<T> a, T beta, In<T> b, Out<T> c) override;
   void transpose_in_place(Out<T> a) override;
-  void solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) override;
+  void watched_solve(Triangular<T> t, T alpha, In<T> b, Out<T> x, Watch watch) override;
   void band_product(Band<T> a, T alpha, const T* x, T beta, T* y) override;
   void csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y) override;
   void gather(CsrValues<T> values, Index count, T* target) override;
@@ -31,9 +31,6 @@ template <class T> class CpuKernels final : public Kernels<T> {
 template <class T> void assign(Out<T> target, std::type_identity_t<In<T>> source, T alpha = 1) {
   cpu_backend().kernels<T>().add(alpha, source, 0, source, target);
 }
-
-/// Keeps a zero pivot for this thread's next take_zero_pivot(), unless one is waiting.
-void report_zero_pivot(Index position);
 
 std::unique_ptr<CsrPlan> analyse_csr(const CsrIndices& indices);
 void transpose_csr(const CsrIndices& indices, void* row_offsets, void* column_indices, Index* positions);

@@ -3,6 +3,7 @@
 #include "cpu/small_triangle.hpp"
 
 #include "cpu/arithmetic.hpp"
+#include "cpu/overflow.hpp"
 
 #include <array>
 #include <cmath>
@@ -57,7 +58,7 @@ template <class T> void prefetch_strip(const T* row) {
 
 }  // namespace
 
-template <std::floating_point T> void solve_small_triangle(Triangular<T> t, T alpha, In<T> b, Out<T> x) {
+template <std::floating_point T> bool solve_small_triangle(Triangular<T> t, T alpha, In<T> b, Out<T> x) {
   const Index n = x.rows;
   // An upper triangle is a lower one with its unknowns in reverse order.
   const auto at = [&](Index i) { return t.lower ? i : n - 1 - i; };
@@ -66,6 +67,8 @@ template <std::floating_point T> void solve_small_triangle(Triangular<T> t, T al
     for (Index j = 0; j <= i; ++j) rows[i * n + j] = i == j && t.unit_diagonal ? 1 : t.matrix(at(i), at(j));
 
   alignas(64) std::array<Strip<T>, largest_small_triangle> strip{};
+  const In<T> solved{strip[at(0)].data(), n, strip_width<T>, t.lower ? strip_width<T> : -strip_width<T>, 1};
+  bool overflowed = false;
   vectorized([&] {
     for (Index first = 0; first < x.columns; first += strip_width<T>) {
       const Index count = std::min(strip_width<T>, x.columns - first);
@@ -78,12 +81,17 @@ template <std::floating_point T> void solve_small_triangle(Triangular<T> t, T al
       Index done = 0;
       for (; done + group <= n; done += group) solve_group<group>(rows.data(), n, done, strip.data());
       for (; done < n; ++done) solve_group<1>(rows.data(), n, done, strip.data());
+      // Before x takes the place of b.
+      for (Index lane = 0; lane < count && !overflowed; ++lane)
+        overflowed = !is_finite(strip[n - 1][lane]) && all_finite(b.column_range(first + lane, 1)) &&
+                     has_overflowed(t, solved.column_range(lane, 1));
       for (Index i = 0; i < n; ++i) copy_lanes(T{1}, strip[i].data(), 1, &x(at(i), first), x.column_stride, count);
     }
   });
+  return overflowed;
 }
 
-template void solve_small_triangle(Triangular<float>, float, In<float>, Out<float>);
-template void solve_small_triangle(Triangular<double>, double, In<double>, Out<double>);
+template bool solve_small_triangle(Triangular<float>, float, In<float>, Out<float>);
+template bool solve_small_triangle(Triangular<double>, double, In<double>, Out<double>);
 
 }  // namespace plumbline::backend::cpu

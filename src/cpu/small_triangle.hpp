@@ -9,6 +9,7 @@ namespace plumbline::backend::cpu {
 inline constexpr Index largest_small_triangle = 128;
 
 /// Solves t x = alpha b on this thread, for any strides. b may be x. It is fast only if has_vectors().
-template <std::floating_point T> void solve_small_triangle(Triangular<T> t, T alpha, In<T> b, Out<T> x);
+/// Returns whether a column has overflowed.
+template <std::floating_point T> bool solve_small_triangle(Triangular<T> t, T alpha, In<T> b, Out<T> x);
 
 }  // namespace plumbline::backend::cpu

@@ -3,9 +3,11 @@
 #include "cpu/arithmetic.hpp"
 #include "cpu/blas.hpp"
 #include "cpu/kernels.hpp"
+#include "cpu/overflow.hpp"
 #include "cpu/parallel.hpp"
 #include "cpu/small_triangle.hpp"
 
+#include <atomic>
 #include <cmath>
 
 namespace plumbline::backend::cpu {
@@ -67,34 +69,70 @@ template <class T> void solve_with_blas(Triangular<T> t, Out<T> x) {
   Blas<T>::solve_right(t.transposed(), x.transposed());
 }
 
-}  // namespace
-
-template <class T> void CpuKernels<T>::solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) {
-  const Index n = x.rows;
-  if (const auto pivot = first_zero_pivot(t)) {
-    report_zero_pivot(*pivot);
-    const T not_a_number = std::numeric_limits<Real<T>>::quiet_NaN();
-    return assign(x, {&not_a_number, n, x.columns, 0, 0});
+/// Calls solve(), which takes b to x, and returns whether a column has overflowed.
+template <class T, class Solve> bool overflows(Triangular<T> t, In<T> b, In<T> x, const Solve& solve) {
+  const bool in_place = b.data == x.data;
+  std::vector<bool> was_finite;  // Only if b is about to be lost, and some column of it is not.
+  if (in_place && !all_finite(b))
+    for (Index j = 0; j < b.columns; ++j) was_finite.push_back(all_finite(b.column_range(j, 1)));
+  solve();
+  for (Index j = 0; j < x.columns; ++j) {
+    if (is_finite(x(t.lower ? x.rows - 1 : 0, j))) continue;
+    const bool finite_input = in_place ? was_finite.empty() || was_finite[j] : all_finite(b.column_range(j, 1));
+    if (finite_input && has_overflowed(t, x.column_range(j, 1))) return true;
   }
+  return false;
+}
+
+/// For a triangle without a zero pivot. If `watched`, returns whether a column has overflowed.
+template <class T> bool solve_panels(Triangular<T> t, T alpha, In<T> b, Out<T> x, bool watched) {
+  const Index n = x.rows;
   const Index width = n <= largest_panel_order ? std::max(narrowest_panel, grain / 2 / n) : x.columns;
+  std::atomic<bool> overflowed = false;
   if constexpr (!is_complex<T>) {
     if (n <= largest_small_triangle && x.columns >= least_strip_columns && has_vectors()) {
-      return parallel_ranges(x.columns, width, [&](Index first, Index last) {
-        solve_small_triangle(t, alpha, b.column_range(first, last - first), x.column_range(first, last - first));
+      parallel_ranges(x.columns, width, [&](Index first, Index last) {
+        if (solve_small_triangle(t, alpha, b.column_range(first, last - first), x.column_range(first, last - first)))
+          overflowed = true;
       });
+      return watched && overflowed;
     }
   }
   const bool needs_copy = b.data != x.data || b.conjugated || alpha != T{1};
   const bool use_blas = n * x.columns > tiny_work<T> / n && fits_blas(t.matrix) && has_safe_reciprocals(t);
   parallel_ranges(x.columns, width, [&](Index first, Index last) {
+    const In<T> sides = b.column_range(first, last - first);
     const Out<T> panel = x.column_range(first, last - first);
-    if (needs_copy) assign(panel, b.column_range(first, last - first), alpha);
-    if (use_blas && fits_blas(panel)) return solve_with_blas(t, panel);
-    substitute(t, panel);
+    const auto solve = [&] {
+      if (needs_copy) assign(panel, sides, alpha);
+      if (use_blas && fits_blas(panel)) return solve_with_blas(t, panel);
+      substitute(t, panel);
+    };
+    if (!watched) return solve();
+    if (overflows<T>(t, sides, panel, solve)) overflowed = true;
   });
+  return overflowed;
 }
 
-#define PLUMBLINE_INSTANTIATE(T) template void CpuKernels<T>::solve(Triangular<T>, T, In<T>, Out<T>);
+}  // namespace
+
+template <class T> void CpuKernels<T>::watched_solve(Triangular<T> t, T alpha, In<T> b, Out<T> x, Watch watch) {
+  FaultRecord* const record = watch.record;
+  const auto pivot = first_zero_pivot(t);
+  if (!pivot) {
+    if (solve_panels(t, alpha, b, x, record != nullptr && is_finite(alpha)) && record->overflowed == 0)
+      std::atomic_ref(record->overflowed) = watch.call;
+    return;
+  }
+  if (record != nullptr && record->singular == 0) {
+    record->zero_pivot = *pivot;
+    std::atomic_ref(record->singular) = watch.call;
+  }
+  const T not_a_number = std::numeric_limits<Real<T>>::quiet_NaN();
+  if (!watch.is_prompt) assign(x, {&not_a_number, x.rows, x.columns, 0, 0});
+}
+
+#define PLUMBLINE_INSTANTIATE(T) template void CpuKernels<T>::watched_solve(Triangular<T>, T, In<T>, Out<T>, Watch);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cpu

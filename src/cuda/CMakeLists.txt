@@ -1,5 +1,5 @@
 add_library(plumbline_cuda STATIC
-  blas.cpp context.cpp gpu.cpp pool.cpp registry.cpp status.cpp uploader.cpp
+  blas.cpp block_cache.cpp context.cpp gpu.cpp pool.cpp registry.cpp status.cpp uploader.cpp
   add.cu band.cu elementwise.cu transpose_in_place.cu
   csr/analysis.cu csr/product.cu csr/transpose.cu
   least_squares/cholesky.cu least_squares/fused_residual.cu least_squares/gram.cu least_squares/residual.cu

@@ -28,8 +28,9 @@ class Session {
       : current_(context.gpu_index()), workspace_(context, tuning::memory::cublas_workspace_bytes), lock_(mutex()) {
     static auto* const set_stream = PLUMBLINE_FIND(cublas(), cublasSetStream_v2);
     static auto* const set_workspace = PLUMBLINE_FIND(cublas(), cublasSetWorkspace_v2);
-    static auto* const handles = new std::map<int, cublasHandle_t>;  // They live as long as the contexts do.
-    cublasHandle_t& kept = (*handles)[context.gpu_index()];
+    // Never destroyed: one from before a reset cannot be, and the others live as long as the contexts do.
+    static auto* const handles = new std::map<std::pair<int, std::uint64_t>, cublasHandle_t>;
+    cublasHandle_t& kept = (*handles)[{context.gpu_index(), context.generation()}];
     if (!kept) {
       const OutsideCapture outside;
       check_blas(PLUMBLINE_FIND(cublas(), cublasCreate_v2)(&kept));

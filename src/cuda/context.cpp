@@ -1,9 +1,6 @@
 #include "cuda/context.hpp"
 
 #include "cuda/kernels.hpp"
-#include "cuda/tuning.hpp"
-
-#include <bit>
 
 namespace plumbline::backend::cuda {
 namespace {
@@ -14,27 +11,46 @@ constexpr std::size_t unasked_shared_bytes = 48 << 10;
 struct GraphBlock {
   Pool& pool;
   void* memory;
+  std::uint64_t generation = pool.generation();
 
   static void destroy(void* self) {
     const std::unique_ptr<GraphBlock> block(static_cast<GraphBlock*>(self));
-    block->pool.discard_later(block->memory);
+    block->pool.discard_later(block->memory, block->generation);
   }
 };
 
 }  // namespace
 
-Context::Context(Gpu& gpu, Stream stream)
-    : gpu_(gpu), stream_(stream), zero_pivot_(static_cast<Index*>(gpu.pool.take({this, true, sizeof(Index)}).memory)) {
-  *zero_pivot_ = no_zero_pivot;
+Context::Context(Gpu& gpu, std::optional<Stream> stream) : gpu_(gpu), stream_(stream) {
   install_kernels<GpuKernels>(*this);
 }
 
+bool Context::is_capturing() const {
+  const CurrentGpu current(gpu_.index);
+  cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
+  return cudaStreamIsCapturing(stream(), &capture) != cudaSuccess || capture != cudaStreamCaptureStatusNone;
+}
+
+std::uint64_t Context::stream_id() const {
+  if (!stream_) return 0;
+  // A destroyed stream's work runs on while a new stream gets its handle, so only the id tells whose order protects a
+  // block. Asking for it would end a capture.
+  if (is_capturing()) return Shelf::no_stream;
+  const CurrentGpu current(gpu_.index);
+  unsigned long long id = 0;
+  check(cudaStreamGetId(*stream_, &id), "identify the stream");
+  return id;
+}
+
 void* Context::allocate(std::size_t bytes, Memory kind) {
-  if (kind != Memory::shared) return gpu_.pool.take({this, false, bytes}).memory;
-  const auto [memory, safe_after] =
-      gpu_.pool.take({this, true, std::bit_ceil(std::max(bytes, tuning::memory::least_pinned_bytes))});
-  if (safe_after > last_wait_ended_) wait();
-  return memory;
+  gpu_.open();
+  const bool pinned = kind == Memory::shared;
+  return gpu_.pool.take({this, stream_id(), pinned}, bytes, pinned ? last_wait_ended_.load() : UINT64_MAX);
+}
+
+void Context::release_cached_memory() {
+  gpu_.generation();
+  gpu_.pool.trim();
 }
 
 void Context::release(void* memory, Memory kind) noexcept {
@@ -50,7 +66,7 @@ void Context::release(void* memory, Memory kind) noexcept {
 bool Context::hand_to_graph(void* memory) noexcept {
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   cudaGraph_t graph = nullptr;
-  if (cudaStreamGetCaptureInfo(stream_, &capture, nullptr, &graph) != cudaSuccess ||
+  if (cudaStreamGetCaptureInfo(stream(), &capture, nullptr, &graph) != cudaSuccess ||
       capture != cudaStreamCaptureStatusActive)
     return false;
   // Should either call fail, the block is lost rather than reused under the graph.
@@ -74,37 +90,31 @@ void Context::download(void* host, const void* source, std::size_t bytes) {
 void Context::wait() {
   const CurrentGpu current(gpu_.index);
   const std::uint64_t number = ++last_wait_begun_;
-  check(cudaStreamSynchronize(stream_), "finish the queued work");
-  last_wait_ended_ = number;  // A slower thread may set it back, which costs a needless wait at worst.
+  check(cudaStreamSynchronize(stream()), "finish the queued work");
+  last_wait_ended_ = number;  // A slower thread may set it back, which costs a needless block at worst.
 }
 
-std::optional<Index> Context::take_zero_pivot() {
-  const std::atomic_ref word(*zero_pivot_);
-  if (word.load() == no_zero_pivot) return std::nullopt;
-  const Index position = word.exchange(no_zero_pivot);
-  return position == no_zero_pivot ? std::nullopt : std::optional(position);
-}
-
-void Context::launch(const void* kernel, Grid grid, void** arguments) {
+void Context::launch(const void* kernel, Grid grid, void** arguments) const {
   const CurrentGpu current(gpu_.index);
+  Stream queue = stream();
   if (grid.shared_bytes > unasked_shared_bytes) {
     // Always the same amount, since the setting is shared with other threads' launches.
     check(cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize, gpu_.shared_limit),
           "give a kernel its shared memory");
   }
-  check(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), arguments, grid.shared_bytes, stream_),
+  check(cudaLaunchKernel(kernel, dim3(grid.blocks), dim3(grid.threads), arguments, grid.shared_bytes, queue),
         "launch a kernel");
   ++launches;
 }
 
-void Context::fill(void* target, int byte, std::size_t bytes) {
+void Context::fill(void* target, int byte, std::size_t bytes) const {
   const CurrentGpu current(gpu_.index);
-  check(cudaMemsetAsync(target, byte, bytes, stream_), "fill memory");
+  check(cudaMemsetAsync(target, byte, bytes, stream()), "fill memory");
 }
 
-void Context::copy(void* target, const void* source, std::size_t bytes) {
+void Context::copy(void* target, const void* source, std::size_t bytes) const {
   const CurrentGpu current(gpu_.index);
-  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream_), "copy memory");
+  check(cudaMemcpyAsync(target, source, bytes, cudaMemcpyDefault, stream()), "copy memory");
 }
 
 }  // namespace plumbline::backend::cuda

@@ -17,15 +17,17 @@ struct Grid {
 
 class Context final : public Backend {
  public:
-  Context(Gpu& gpu, Stream stream);
+  /// Without a stream, on the library's own. A handle may stand for one stream after another.
+  Context(Gpu& gpu, std::optional<Stream> stream);
 
   [[nodiscard]] int gpu_index() const override { return gpu_.index; }
-  [[nodiscard]] Stream stream() const override { return stream_; }
+  [[nodiscard]] Stream stream() const override { return stream_ ? *stream_ : gpu_.stream(); }
   [[nodiscard]] std::string name() const override { return gpu_.name; }
 
   void* allocate(std::size_t bytes, Memory kind) override;
   void release(void* memory, Memory kind) noexcept override;
-  void release_cached_memory() override { gpu_.pool.trim(); }
+  void release_cached_memory() override;
+  [[nodiscard]] std::uint64_t generation() const noexcept override { return gpu_.generation(); }
   [[nodiscard]] bool holds(const void* pointer) const override { return Gpu::holds(pointer); }
   void check_reachable(const void* first, std::ptrdiff_t lowest, std::ptrdiff_t end) override {
     gpu_.check_reachable(first, lowest, end);
@@ -35,32 +37,30 @@ class Context final : public Backend {
   void download(void* host, const void* source, std::size_t bytes) override;
   void wait() override;
   std::unique_ptr<Uploader> make_uploader() override;
-  std::optional<Index> take_zero_pivot() override;
+  [[nodiscard]] bool is_capturing() const override;
 
   std::unique_ptr<CsrPlan> analyse(const CsrIndices& indices) override;
   void transpose_structure(const CsrIndices& indices, void* row_offsets, void* column_indices,
                            Index* positions) override;
 
   [[nodiscard]] const Gpu& gpu() const { return gpu_; }
-  /// Host memory in which solves keep the lowest position of a zero pivot; no_zero_pivot if there is none.
-  [[nodiscard]] Index* zero_pivot() const { return zero_pivot_; }
-  static constexpr Index no_zero_pivot = INT64_MAX;
 
   /// How many kernels this thread has launched. If that has not changed, a failed operation has written nothing.
   static inline thread_local Index launches = 0;
 
   // These three only queue work.
-  void launch(const void* kernel, Grid grid, void** arguments);
-  void fill(void* target, int byte, std::size_t bytes);
-  void copy(void* target, const void* source, std::size_t bytes);
+  void launch(const void* kernel, Grid grid, void** arguments) const;
+  void fill(void* target, int byte, std::size_t bytes) const;
+  void copy(void* target, const void* source, std::size_t bytes) const;
 
  private:
+  /// For Shelf::stream.
+  [[nodiscard]] std::uint64_t stream_id() const;
   /// If the stream is being captured, makes its graph the owner of a block.
   bool hand_to_graph(void* memory) noexcept;
 
   Gpu& gpu_;
-  Stream stream_;
-  Index* zero_pivot_;
+  std::optional<Stream> stream_;
   // Waits are numbered from 1. The host may reuse shared memory once a wait that began after its release has ended.
   std::atomic<std::uint64_t> last_wait_begun_ = 0;
   std::atomic<std::uint64_t> last_wait_ended_ = 0;

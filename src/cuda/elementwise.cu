@@ -93,6 +93,13 @@ __global__ void __launch_bounds__(Tiling<T>::threads) find_maxima(Tiling<T> tili
 }
 
 template <class T>
+__global__ void __launch_bounds__(Tiling<T>::threads) mark_columns(Tiling<T> tiling, In<T> a, bool* marks) {
+  scan(tiling, a, [&](Index, Index j, T value) {
+    if (!is_finite(value)) marks[j] = true;
+  });
+}
+
+template <class T>
 __global__ void gather_values(const T* source, bool conjugated, const Index* positions, Index count, T* target) {
   const Index k = grid_thread_index();
   if (k < count) target[k] = conjugate_if(conjugated, source[load_once(positions + k)]);
@@ -124,6 +131,13 @@ template <class T> void GpuKernels<T>::column_maxima(In<T> a, double* maxima) {
   context_.copy(maxima, found.data(), a.columns * sizeof(double));
 }
 
+template <class T> Buffer<bool> non_finite_columns(Context& context, In<T> a) {
+  auto marks = filled<bool>(context, a.columns);
+  const auto tiling = scan_tiling(a);
+  launch(context, mark_columns<Native<T>>, tiling.grid(), tiling, native(a), marks.data());
+  return marks;
+}
+
 template <class T> void GpuKernels<T>::gather(CsrValues<T> values, Index count, T* target) {
   launch(context_, gather_values<Native<T>>, thread_each(count), native(values.data), values.conjugated,
          values.positions, count, native(target));
@@ -132,6 +146,7 @@ template <class T> void GpuKernels<T>::gather(CsrValues<T> values, Index count, 
 #define PLUMBLINE_INSTANTIATE(T)                                                   \
   template void GpuKernels<T>::widen(In<T>, const double*, const double*, Out<W>); \
   template void GpuKernels<T>::narrow(In<W>, Out<T>);                              \
+  template Buffer<bool> non_finite_columns(Context&, In<T>);                       \
   template Reach GpuKernels<T>::reach(In<T>);                                      \
   template void GpuKernels<T>::column_maxima(In<T>, double*);                      \
   template void GpuKernels<T>::gather(CsrValues<T>, Index, T*);

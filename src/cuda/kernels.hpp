@@ -15,7 +15,7 @@ template <class T> class GpuKernels final : public Kernels<T> {
 
   void add(T alpha, In<T> a, T beta, In<T> b, Out<T> c) override;
   void transpose_in_place(Out<T> a) override;
-  void solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) override;
+  void watched_solve(Triangular<T> t, T alpha, In<T> b, Out<T> x, Watch watch) override;
   void band_product(Band<T> a, T alpha, const T* x, T beta, T* y) override;
   void csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y) override;
   void gather(CsrValues<T> values, Index count, T* target) override;
@@ -38,6 +38,9 @@ template <class T> class GpuKernels final : public Kernels<T> {
 template <class T> void assign(Context& context, Out<T> target, std::type_identity_t<In<T>> source) {
   context.kernels<T>().add(1, source, 0, source, target);
 }
+
+/// For each column, whether it holds an Inf or NaN.
+template <class T> Buffer<bool> non_finite_columns(Context& context, In<T> a);
 
 constexpr Index divide_up(Index count, Index divisor) { return (count + divisor - 1) / divisor; }
 /// Both need count > 0.

@@ -6,8 +6,6 @@
 
 #include <fmt/core.h>
 
-#include <utility>
-
 namespace plumbline::backend::cuda {
 namespace {
 
@@ -15,90 +13,85 @@ double gibibytes(std::size_t bytes) { return static_cast<double>(bytes) / (1 << 
 
 }  // namespace
 
-Pool::Block Pool::take(const Request& request) {
-  {
-    const std::scoped_lock lock(mutex_);
-    if (const auto found = kept_.find(request); found != kept_.end()) {
-      kept_bytes_ -= request.bytes;
-      return kept_.extract(found).mapped();
-    }
-  }
-  void* memory = allocate(request);
-  const std::scoped_lock lock(mutex_);
-  blocks_.emplace(memory, request);
-  return {memory, 0};
-}
-
-void* Pool::allocate(const Request& request) {
+template <class Choose> void Pool::free(const Choose& choose) noexcept {
+  std::unique_lock lock(mutex_);
+  const std::vector<Block> blocks = choose();
+  lock.unlock();
+  if (blocks.empty()) return;
+  // Both calls wait for the GPU. They fail only once it is lost or the process is ending, when nothing is left to free.
   const CurrentGpu current(gpu_);
   const OutsideCapture outside;
-  void* memory = nullptr;
+  for (const Block& block : blocks) block.shelf.pinned ? cudaFreeHost(block.memory) : cudaFree(block.memory);
+}
+
+void* Pool::take(Shelf shelf, std::size_t bytes, std::uint64_t latest_stamp) {
+  std::unique_lock lock(mutex_);
+  if (void* memory = cache_.reuse(shelf, bytes, latest_stamp)) return memory;
+  const std::size_t capacity = cache_.capacity_for(shelf, bytes);
+  lock.unlock();
+  free([&] { return cache_.make_room(shelf, bytes); });
+  const Block block = allocate(shelf, bytes, capacity);
+  lock.lock();
+  cache_.add(block);
+  return block.memory;
+}
+
+Block Pool::allocate(Shelf shelf, std::size_t bytes, std::size_t capacity) {
+  const CurrentGpu current(gpu_);
+  const OutsideCapture outside;
+  Block block{nullptr, shelf, capacity, bytes};
   const auto attempt = [&] {
-    return request.pinned ? cudaHostAlloc(&memory, request.bytes, cudaHostAllocMapped)
-                          : cudaMalloc(&memory, request.bytes);
+    return shelf.pinned ? cudaHostAlloc(&block.memory, block.capacity, cudaHostAllocMapped)
+                        : cudaMalloc(&block.memory, block.capacity);
   };
   cudaError_t status = attempt();
   if (status == cudaErrorMemoryAllocation) {
     trim();
+    block.capacity = bytes;
     status = attempt();
   }
-  if (status == cudaErrorMemoryAllocation && !request.pinned) {
-    std::size_t free = 0;
+  if (status == cudaErrorMemoryAllocation && !shelf.pinned) {
+    std::size_t available = 0;
     std::size_t total = 0;
-    check(cudaMemGetInfo(&free, &total), "count free memory");
+    check(cudaMemGetInfo(&available, &total), "count free memory");
     throw Error(ErrorCode::out_of_memory,
                 fmt::format("out of memory: gpu {} cannot allocate {} bytes ({:.1f} GiB), with {:.1f} of {:.1f} GiB "
                             "free; free other arrays or split the problem",
-                            gpu_, request.bytes, gibibytes(request.bytes), gibibytes(free), gibibytes(total)));
+                            gpu_, bytes, gibibytes(bytes), gibibytes(available), gibibytes(total)));
   }
   check(status, "allocate memory");
-  return memory;
+  return block;
 }
 
 void Pool::keep(void* memory, std::uint64_t stamp) noexcept {
-  std::unique_lock lock(mutex_);
-  const Request request = blocks_.find(memory)->second;
-  kept_.emplace(request, Block{memory, stamp});
-  kept_bytes_ += request.bytes;
-  if (kept_bytes_ <= limit_) return;
-  lock.unlock();
-  trim();
+  free([&] {
+    cache_.keep(memory, stamp);
+    return cache_.shed();
+  });
 }
 
 void Pool::discard(void* memory) noexcept {
-  discard_later(memory);
-  discard_pending();
+  free([&] { return std::vector{cache_.remove(memory)}; });
 }
 
-void Pool::discard_later(void* memory) noexcept {
+void Pool::discard_later(void* memory, std::uint64_t generation) noexcept {
   const std::scoped_lock lock(mutex_);
-  pending_.push_back(memory);
-  // It counts towards the limit, so that graphs that come and go cannot pile their blocks up.
-  kept_bytes_ += blocks_.find(memory)->second.bytes;
+  if (generation == generation_) cache_.retire(memory);
 }
 
 void Pool::trim() noexcept {
-  {
-    const std::scoped_lock lock(mutex_);
-    for (const auto& [request, block] : std::exchange(kept_, {})) pending_.push_back(block.memory);
-  }
-  discard_pending();
+  free([&] { return cache_.shed_down_to(0); });
 }
 
-void Pool::discard_pending() noexcept {
-  std::vector<std::pair<void*, bool>> doomed;
-  {
-    const std::scoped_lock lock(mutex_);
-    for (void* memory : std::exchange(pending_, {})) {
-      const Request request = blocks_.extract(memory).mapped();
-      kept_bytes_ -= request.bytes;
-      doomed.emplace_back(memory, request.pinned);
-    }
-  }
-  // Both calls wait for the GPU. They fail only once it is lost or the process is ending, when nothing is left to free.
-  const CurrentGpu current(gpu_);
-  const OutsideCapture outside;
-  for (const auto& [memory, pinned] : doomed) pinned ? cudaFreeHost(memory) : cudaFree(memory);
+void Pool::forget() noexcept {
+  const std::scoped_lock lock(mutex_);
+  cache_.clear();
+  ++generation_;
+}
+
+std::optional<std::size_t> Pool::used_bytes(void* memory) const {
+  const std::scoped_lock lock(mutex_);
+  return cache_.used_bytes(memory);
 }
 
 }  // namespace plumbline::backend::cuda

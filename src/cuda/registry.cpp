@@ -1,4 +1,4 @@
-// Finds the GPUs, and keeps one Context for each stream that has been named.
+// Finds the GPUs, and keeps one Context for each stream handle that has been named.
 #include "cuda/context.hpp"
 
 #include <thread>
@@ -12,11 +12,11 @@ class Streams {
   explicit Streams(int index) : gpu_(index, properties(index)) {}
 
   Context& context(std::optional<Stream> stream) {
-    if (!stream && !own_) check(cudaStreamCreate(&own_), "create a stream");
-    Stream chosen = stream.value_or(own_);
+    gpu_.open();
+    if (!stream || gpu_.is_own(*stream)) return own_;
     // That one handle stands for another stream in every thread.
-    const auto thread = chosen == cudaStreamPerThread ? std::this_thread::get_id() : std::thread::id();
-    return contexts_.try_emplace({chosen, thread}, gpu_, chosen).first->second;
+    const auto thread = *stream == cudaStreamPerThread ? std::this_thread::get_id() : std::thread::id();
+    return contexts_.try_emplace({*stream, thread}, gpu_, stream).first->second;
   }
 
  private:
@@ -27,7 +27,7 @@ class Streams {
   }
 
   Gpu gpu_;
-  Stream own_ = nullptr;
+  Context own_{gpu_, std::nullopt};
   std::map<std::pair<Stream, std::thread::id>, Context> contexts_;
 };
 

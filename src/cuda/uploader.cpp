@@ -8,11 +8,13 @@ namespace {
 
 class StreamUploader final : public Uploader {
  public:
-  explicit StreamUploader(int gpu) : gpu_(gpu) {
+  explicit StreamUploader(const Context& context)
+      : context_(context), gpu_(context.gpu_index()), generation_(context.generation()) {
     const CurrentGpu current(gpu_);
     check(cudaStreamCreateWithFlags(&stream_, cudaStreamNonBlocking), "create a stream");
   }
   ~StreamUploader() override {
+    if (context_.generation() != generation_) return;  // A reset has destroyed the stream.
     const CurrentGpu current(gpu_);
     cudaStreamSynchronize(stream_);
     cudaStreamDestroy(stream_);
@@ -37,12 +39,14 @@ class StreamUploader final : public Uploader {
     check(cudaMemcpyAsync(target, host, bytes, cudaMemcpyDefault, stream_), "upload");
   }
 
+  const Context& context_;
   int gpu_;
+  std::uint64_t generation_;
   cudaStream_t stream_ = nullptr;
 };
 
 }  // namespace
 
-std::unique_ptr<Uploader> Context::make_uploader() { return std::make_unique<StreamUploader>(gpu_.index); }
+std::unique_ptr<Uploader> Context::make_uploader() { return std::make_unique<StreamUploader>(*this); }
 
 }  // namespace plumbline::backend::cuda

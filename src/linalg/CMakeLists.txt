@@ -1,5 +1,5 @@
 add_library(plumbline SHARED
-  band.cpp checks.cpp csr.cpp csr_pattern.cpp dense.cpp device.cpp print.cpp transpose.cpp triangular.cpp)
+  band.cpp checks.cpp csr.cpp csr_pattern.cpp dense.cpp device.cpp faults.cpp print.cpp transpose.cpp triangular.cpp)
 add_library(plumbline::plumbline ALIAS plumbline)
 set_target_properties(plumbline PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

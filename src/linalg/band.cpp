@@ -70,6 +70,37 @@ Bandwidths check_diagonals(Index rows, Index columns, const std::vector<BandDiag
   return band;
 }
 
+/// The position in memory of the first corner cell that holds data, among `count` columns of the band
+/// array from `first` on.
+template <class T>
+std::optional<Index> first_filled_corner(const Dense<T>& packed, Index rows, Index upper, Index first, Index count) {
+  if (count == 0) return std::nullopt;
+  const backend::Temporary<T> copy(packed.device.backend(), packed.rows, count);
+  assign<T>(packed.device.backend(), copy, strided(packed).column_range(first, count));
+  const std::vector<T> cells = copy.to_host();
+  for (Index k = 0; k < std::ssize(cells); ++k) {
+    const Index column = first + k / packed.rows;
+    const Index row = column + k % packed.rows - upper;
+    // NaN compares false, as a filler should.
+    if ((row < 0 || row >= rows) && std::abs(cells[k]) > 0) return k % packed.rows + column * packed.column_stride;
+  }
+  return std::nullopt;
+}
+
+template <class T> void check_corners(const Checks& checks, const Dense<T>& packed, Index rows, Bandwidths band) {
+  checks.addressable({"data", packed}, packed.data, alignof(T));
+  const Index head = std::min(band.upper, packed.columns);
+  const Index tail = std::clamp(rows - band.lower, head, packed.columns);
+  auto position = first_filled_corner(packed, rows, band.upper, 0, head);
+  if (!position) position = first_filled_corner(packed, rows, band.upper, tail, packed.columns - tail);
+  if (position)
+    checks.fail(ErrorCode::invalid_structure,
+                "data[{}] is not 0, but stands for no element of the band, so the array seems packed in another way; "
+                "check the Order and the bandwidths, pass one diagonal after another to from_diagonals(), or call "
+                "view() if the corners are not the matrix's",
+                *position);
+}
+
 }  // namespace
 }  // namespace detail
 
@@ -130,7 +161,17 @@ BandMatrix<T> BandMatrix<T>::view(Device device, const T* data, Index rows, Inde
   return {packed, rows, bandwidths};
 }
 
+template <Scalar T>
+BandMatrix<T> BandMatrix<T>::checked_view(Device device, const T* data, Index rows, Index columns,
+                                          Bandwidths bandwidths, Order order, Index leading_dimension) {
+  const BandMatrix band = view(device, data, rows, columns, bandwidths, order, leading_dimension);
+  if (rows > 0 && columns > 0)
+    detail::check_corners(detail::Checks("BandMatrix::checked_view"), band.packed_, band.stored_rows_, band.stored_);
+  return band;
+}
+
 template <Scalar T> Matrix<T> BandMatrix<T>::to_dense() const {
+  detail::Checks("to_dense").written({"the band matrix", packed_});
   Matrix<T> dense(device(), rows(), columns());
   if (dense.size() == 0) return dense;
   const backend::Out<T> target = detail::strided(dense.dense());

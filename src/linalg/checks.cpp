@@ -50,7 +50,12 @@ void Checks::same_device(const Argument& first, const Argument& second) const {
        first.name, first.device.name(), second.name, second.device.name());
 }
 
+void Checks::not_lost(const char* name, bool is_lost) const {
+  if (is_lost) fail(ErrorCode::device_failure, "{} lost its memory in cudaDeviceReset; make it again", name);
+}
+
 void Checks::written(const Argument& input) const {
+  not_lost(input.name, input.storage != nullptr && input.storage->is_lost());
   if (input.storage == nullptr || input.storage->written() || input.footprint.empty()) return;
   fail(
       ErrorCode::never_written,
@@ -59,6 +64,7 @@ void Checks::written(const Argument& input) const {
 }
 
 void Checks::distinct_elements(const Argument& output) const {
+  not_lost(output.name, output.storage != nullptr && output.storage->is_lost());
   const model::Footprint& cells = output.footprint;
   if (output.storage != nullptr || !model::overlaps_itself(cells)) return;
   fail(ErrorCode::overlap,

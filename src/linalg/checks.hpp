@@ -42,6 +42,8 @@ class Checks {
   /// `reason` completes "x is 3 x 1, but must be 2 x 1 ...", as in "to match b".
   void shape(const Argument& argument, Index rows, Index columns, const char* reason) const;
   void same_device(const Argument& first, const Argument& second) const;
+  /// No reset of its device has taken its memory. written() and distinct_elements() check this too.
+  void not_lost(const char* name, bool is_lost) const;
   /// An input holds values.
   void written(const Argument& input) const;
   /// No two elements of an output share an address.
@@ -59,7 +61,7 @@ class Checks {
   const char* operation_;
 };
 
-/// After a wait: throws the first fault that queued work found in its data.
+/// After a wait: throws the first fault that this thread's queued calls found in their data.
 void throw_pending_fault(backend::Backend& backend);
 
 /// Every element of one is the same element of the other.

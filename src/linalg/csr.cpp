@@ -197,6 +197,7 @@ template <Scalar T> CsrMatrix<T> CsrMatrix<T>::materialized() const {
 
 template <Scalar T>
 void CsrMatrix<T>::multiply(const detail::Dense<T>& x, const detail::Dense<T>& y, const Scaling<T>& scaling) const {
+  pattern_->check_not_lost(detail::Checks("multiply"));
   if (!detail::begin_product(rows(), columns(), {{"A", values_}, pattern_->row_offsets(), pattern_->column_indices()},
                              x, y, scaling))
     return;

@@ -43,6 +43,10 @@ std::shared_ptr<const CsrPattern> CsrPattern::view(const Checks& checks, Device 
   return pattern;
 }
 
+void CsrPattern::check_not_lost(const Checks& checks) const {
+  checks.not_lost("the sparse matrix", device_.backend().generation() != generation_);
+}
+
 Argument CsrPattern::row_offsets() const {
   return {"row_offsets", device_, model::dense(indices_.row_offsets, width(), indices_.rows + 1, 1, 1, 0)};
 }
@@ -52,6 +56,7 @@ Argument CsrPattern::column_indices() const {
 }
 
 const CsrPattern::Transpose& CsrPattern::transpose() const {
+  check_not_lost(Checks("transposed"));
   const std::scoped_lock lock(transposing_);
   if (transpose_.pattern) return transpose_;
   const auto pattern = std::make_shared<CsrPattern>(
@@ -67,6 +72,7 @@ const CsrPattern::Transpose& CsrPattern::transpose() const {
 }
 
 void CsrPattern::for_each_entry(const std::function<void(Index, Index, Index)>& visit) const {
+  check_not_lost(Checks("to_triplets"));
   const std::vector<std::byte> offset_bytes = download(row_offsets());
   const std::vector<std::byte> column_bytes = download(column_indices());
   const model::IndexArray offsets{offset_bytes.data(), width()};

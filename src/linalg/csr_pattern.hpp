@@ -22,10 +22,13 @@ class CsrPattern {
   static std::shared_ptr<const CsrPattern> view(const Checks& checks, Device device, backend::CsrIndices indices);
 
   /// Not yet analysed: call copy() or view().
-  CsrPattern(Device device, const backend::CsrIndices& indices) : device_(device), indices_(indices) {}
+  CsrPattern(Device device, const backend::CsrIndices& indices)
+      : device_(device), generation_(device.backend().generation()), indices_(indices) {}
 
   [[nodiscard]] const backend::CsrIndices& indices() const { return indices_; }
   [[nodiscard]] const backend::CsrPlan& plan() const { return *plan_; }
+  /// Throws if a reset of the device has taken the arrays and their analysis.
+  void check_not_lost(const Checks& checks) const;
   [[nodiscard]] Argument row_offsets() const;
   [[nodiscard]] Argument column_indices() const;
 
@@ -42,6 +45,7 @@ class CsrPattern {
   void analyse(const Checks& checks);
 
   Device device_;
+  std::uint64_t generation_;
   backend::CsrIndices indices_;
   backend::Buffer<std::byte> own_offsets_;
   backend::Buffer<std::byte> own_columns_;

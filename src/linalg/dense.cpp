@@ -87,7 +87,7 @@ template <class T> std::vector<T> to_host(const Dense<T>& source, Order order) {
   Checks("to_host").written({"the source", source});
   std::vector<T> values(source.rows * source.columns);
   const Index line = order == Order::row_major ? source.columns : source.rows;
-  source.device.synchronize();
+  wait_for_values(source.device, source.storage.get());
   copy(source, borrow(Device::cpu(), values.data(), source.rows, source.columns, order, std::max<Index>(line, 1)));
   return values;
 }

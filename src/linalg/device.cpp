@@ -39,14 +39,6 @@ int Device::index() const { return backend_->gpu_index(); }
 Stream Device::stream() const { return backend_->stream(); }
 std::string Device::name() const { return backend_->name(); }
 
-void detail::throw_pending_fault(backend::Backend& backend) {
-  if (const auto pivot = backend.take_zero_pivot())
-    Checks("solve").fail(ErrorCode::singular,
-                         "T({0}, {0}) is 0, so the triangle is singular; pass Diagonal::unit if its diagonal "
-                         "stands for ones, or use least_squares()",
-                         *pivot);
-}
-
 void Device::synchronize() const {
   backend_->wait();
   detail::throw_pending_fault(*backend_);

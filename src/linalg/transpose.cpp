@@ -1,5 +1,6 @@
 // Add, copy and transpose. One kernel serves all three, since a transpose is a copy with the strides swapped.
 #include "linalg/checks.hpp"
+#include "linalg/faults.hpp"
 #include "linalg/layout.hpp"
 
 #include <plumbline/transpose.hpp>
@@ -63,7 +64,7 @@ template <class T> void copy(const Dense<T>& source, const Dense<T>& target) {
   checks.disjoint_or_same(input, output);
   if (strided(target).empty()) return;
   const bool across = source.device != target.device;
-  if (across) source.device.synchronize();
+  if (across) wait_for_values(source.device, source.storage.get());
   if (source.device.index() == target.device.index()) {
     assign<T>(target.device.backend(), strided(target), strided(source));
   } else {

@@ -1,8 +1,9 @@
 // Triangular solve. The kernels solve from the left only: X T = B is T^T X^T = B^T.
+#include "linalg/triangular.hpp"
+
 #include "linalg/checks.hpp"
 #include "linalg/diagonals.hpp"
-
-#include <plumbline/triangular.hpp>
+#include "linalg/storage.hpp"
 
 namespace plumbline::detail {
 namespace {
@@ -49,7 +50,8 @@ template <class T> Triangle find_triangle(const Dense<T>& a) {
 }
 
 template <class T>
-void solve(const TriangularView<T>& t, const Dense<T>& b, const Dense<T>& x, int rank, const SolveOptions<T>& options) {
+void solve_reporting(Reporting reporting, const TriangularView<T>& t, const Dense<T>& b, const Dense<T>& x, int rank,
+                     const SolveOptions<T>& options) {
   const bool lower = t.triangle == Triangle::lower;
   const bool unit = t.diagonal == Diagonal::unit;
   const bool from_right = options.side == Side::right;
@@ -59,23 +61,43 @@ void solve(const TriangularView<T>& t, const Dense<T>& b, const Dense<T>& x, int
   check_solve(triangle, {"b", b}, {"x", x}, by_rows, options.alpha != T{});
 
   Backend& backend = x.device.backend();
-  if (strided(x).empty()) return;
-  if (options.alpha == T{}) {
+  if (strided(x).empty() || options.alpha == T{}) {
     assign<T>(backend, strided(x), strided(x), 0);
-  } else {
-    const Input<T> matrix(t.matrix.dense());
-    const Input<T> sides(backend, by_rows ? strided(b).transposed() : strided(b));
-    const Result<T> solution(backend, by_rows ? strided(x).transposed() : strided(x));
-    const backend::Triangular<T> system{matrix, lower, unit};
-    backend.kernels<T>().solve(from_right ? system.transposed() : system, options.alpha, sides, solution);
-    solution.commit();
+    if (reporting == Reporting::at_once) backend.wait();
+    return mark_written(strided(x).empty() ? nullptr : x.storage.get());
   }
+  const FaultWatch faults(backend, reporting);
+  const Input<T> matrix(t.matrix.dense());
+  const Input<T> sides(backend, by_rows ? strided(b).transposed() : strided(b));
+  const Result<T> solution(backend, by_rows ? strided(x).transposed() : strided(x));
+  const backend::Triangular<T> system{matrix, lower, unit};
+  backend.kernels<T>().watched_solve(from_right ? system.transposed() : system, options.alpha, sides, solution,
+                                     faults.watch());
+  faults.finish();
+  solution.commit();
   mark_written(x.storage.get());
+  if (x.storage && x.storage->bytes() == x.rows * x.columns * sizeof(T)) faults.attach_to(*x.storage);
 }
 
-#define PLUMBLINE_INSTANTIATE(T)                    \
-  template Triangle find_triangle(const Dense<T>&); \
-  template void solve(const TriangularView<T>&, const Dense<T>&, const Dense<T>&, int, const SolveOptions<T>&);
+template <class T>
+void solve(const TriangularView<T>& t, const Dense<T>& b, const Dense<T>& x, int rank, const SolveOptions<T>& options) {
+  // The owner of host memory reads it without the library, so no wait may ever come.
+  const bool is_read_directly = !x.storage && !x.device.is_gpu();
+  solve_reporting(is_read_directly ? Reporting::at_once : Reporting::at_next_wait, t, b, x, rank, options);
+}
+
+template <class T>
+void solve_and_wait(const TriangularView<T>& t, const Dense<T>& b, const Dense<T>& x, int rank,
+                    const SolveOptions<T>& options) {
+  solve_reporting(Reporting::at_once, t, b, x, rank, options);
+}
+
+#define PLUMBLINE_INSTANTIATE(T)                                                                                \
+  template Triangle find_triangle(const Dense<T>&);                                                             \
+  template void solve_reporting(Reporting, const TriangularView<T>&, const Dense<T>&, const Dense<T>&, int,     \
+                                const SolveOptions<T>&);                                                        \
+  template void solve(const TriangularView<T>&, const Dense<T>&, const Dense<T>&, int, const SolveOptions<T>&); \
+  template void solve_and_wait(const TriangularView<T>&, const Dense<T>&, const Dense<T>&, int, const SolveOptions<T>&);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail

@@ -2,6 +2,7 @@
 // write. The operands are the contract's, so the generations of the API look alike here.
 #include "cuda/tuning.hpp"
 #include "linalg/layout.hpp"
+#include "linalg/triangular.hpp"
 #include "redirect/kernels.hpp"
 #include "redirect/operations.hpp"
 
@@ -83,7 +84,8 @@ template <class T> class DenseCall {
     const Index launched = Context::launches;
     try {
       if (late_alpha) update<T>(context_of(device_), late_alpha, strided(b.dense()), nullptr, strided(b.dense()));
-      plumbline::solve(applied(op, stored), b, b, {from_right ? Side::right : Side::left, alpha.value_or(1)});
+      detail::solve_reporting<T>(detail::Reporting::none, applied(op, stored), b.dense(), b.dense(), 2,
+                                 {from_right ? Side::right : Side::left, alpha.value_or(1)});
       // With alpha = 0 the triangle may hold anything.
       if (late_alpha) clear_if_zero<T>(context_of(device_), late_alpha, strided(b.dense()));
     } catch (const std::exception& error) {
@@ -104,8 +106,6 @@ template <class T> class DenseCall {
     // cuSOLVER has no test of rank, so only a matrix that is singular to working precision is left to it.
     const double tolerance = std::max<double>(16 * std::numeric_limits<backend::Real<T>>::epsilon(),
                                               a.rows() * std::numeric_limits<double>::epsilon());
-    backend.wait();
-    backend.take_zero_pivot();  // An earlier trsm's, which BLAS does not report.
     const Scratch solution(device_, x.rows(), x.columns());
     if (plumbline::least_squares(a, b, solution.view, {tolerance}).rank < a.columns()) return Verdict::bad_data;
     copy(solution.view, x);

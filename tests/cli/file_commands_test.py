@@ -93,6 +93,13 @@ class Results(FileTest):
     def test_overflow_is_not_silent(self):
         self.files(a=[[1], [1e300]], x=[[1e300]])
         self.assertIn("NaN or Inf, first at row 2, column 1", self.run_command("multiply", "a", "x", "-q").stderr)
+        self.files(t=[[1e-200, 0], [1, 1e-200]], b=[[1], [1]])
+        for device in DEVICES:
+            self.assertIn("x overflows", self.run_command("solve", "t", "b", "--device", device, code=2).stderr)
+
+    def test_a_rounded_integer_is_not_silent(self):
+        self.files(a="%%MatrixMarket matrix array real general\n1 1\n9007199254740993\n")
+        self.assertIn("warning: a:3: the integer", self.run_command("transpose", "a", "-q").stderr)
 
 
 class Refusals(FileTest):

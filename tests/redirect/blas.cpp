@@ -1,6 +1,7 @@
 // gbmv, geam, trsm and trsv. cublas.h declares the legacy API, and the other two by their exported names.
 #include <cublas.h>
 
+#include <deque>
 #include <thread>
 
 #include "support.hpp"
@@ -361,6 +362,32 @@ void blas_graph() {
 void threads() {
   std::vector<std::jthread> all(4);
   for (std::jthread& thread : all) thread = std::jthread(round_trip, cudaStreamPerThread);
+}
+
+/// Each stream is destroyed while it works, and the next one may get its handle.
+void destroyed_streams() {
+  const int n = 2000;
+  const int solves = 20;
+  const Array t(real, bidiagonal(n));
+  std::deque<Array> sides;
+  std::deque<Array> results;
+  for (int k = 1; k <= 8; ++k) {
+    sides.emplace_back(real, bidiagonal_product(n, 1, k));
+    results.emplace_back(real, Values(n, nan));
+  }
+  const Blas blas;
+  const double one = 1;
+  for (std::size_t k = 0; k < sides.size(); ++k) {
+    cudaStream_t stream = new_stream();
+    succeeds(cublasSetStream_v2(blas.handle, stream));
+    for (int repeat = 0; repeat < solves; ++repeat) {
+      succeeds(cudaMemcpyAsync(results[k], sides[k], n * sizeof(double), cudaMemcpyDefault, stream));
+      succeeds(solve_lower(blas, n, 1, &one, t, results[k]));
+    }
+    succeeds(cublasSetStream_v2(blas.handle, nullptr));
+    succeeds(cudaStreamDestroy(stream));
+  }
+  for (std::size_t k = 0; k < sides.size(); ++k) results[k].expect_values(Values(n, k + 1));
 }
 
 void device_reset() {

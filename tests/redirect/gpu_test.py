@@ -23,6 +23,9 @@ class OnGpu(Contracts, unittest.TestCase):
     def test_the_libraries_own_calls_are_left_alone(self):
         self.assertEqual(self.run_scenarios("inner_calls"), {})
 
+    def test_streams_may_be_destroyed_while_they_work(self):
+        self.assertEqual(self.run_scenarios("destroyed_streams"), {"replaced": {"cublasDtrsm": 160}})
+
     def test_after_a_reset_calls_go_to_the_vendor(self):
         calls = {"cublasDgbmv": 1, "cublasDtrsm": 1}
         self.assertEqual(

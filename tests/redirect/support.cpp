@@ -133,7 +133,8 @@ int main(int argc, char** argv) {
                        SCENARIO(hard_least_squares), SCENARIO(inner_calls),
                        SCENARIO(sparse_products),    SCENARIO(sparse_iteration),
                        SCENARIO(sparse_rewrites),    SCENARIO(sparse_graph),
-                       SCENARIO(sparse_other_forms), SCENARIO(device_reset)};
+                       SCENARIO(sparse_other_forms), SCENARIO(destroyed_streams),
+                       SCENARIO(device_reset)};
   int found = 0;
   for (const auto& [name, run] : all) {
     if (argc > 1 && std::find(argv + 1, argv + argc, name) == argv + argc) continue;

@@ -87,6 +87,7 @@ void blas_refusals();
 void blas_stream_order();
 void blas_graph();
 void threads();
+void destroyed_streams();
 void device_reset();
 void small_calls();
 // solver.cpp

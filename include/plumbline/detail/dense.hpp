@@ -45,6 +45,7 @@ PLUMBLINE_API Dense<T> from_host(Device device, Index rows, Index columns, std::
 template <class T>
 PLUMBLINE_API Dense<T> from_rows(Device device, std::initializer_list<std::initializer_list<T>> rows);
 template <class T> PLUMBLINE_API Dense<T> clone(const Dense<T>& source, Device device);
+template <class T> PLUMBLINE_API void copy(const Dense<T>& source, const Dense<T>& target);
 template <class T> PLUMBLINE_API std::vector<T> to_host(const Dense<T>& source, Order order);
 template <class T> PLUMBLINE_API void print(std::ostream& out, const Dense<T>& source);
 

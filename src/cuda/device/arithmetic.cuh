@@ -81,6 +81,8 @@ template <class T> __device__ T conjugate_if(bool conjugated, T a) {
 
 template <class T> __device__ bool is_zero(T a) { return real_part(a) == 0 && imaginary_part(a) == 0; }
 
+template <class T> __device__ bool is_finite(T a) { return isfinite(real_part(a)) && isfinite(imaginary_part(a)); }
+
 template <class T> __device__ bool is_one(T a) { return real_part(a) == 1 && imaginary_part(a) == 0; }
 
 /// factor a, with a's own bits if the factor is 1.

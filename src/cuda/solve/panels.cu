@@ -45,6 +45,11 @@ template <class T> class PanelSolver {
     tile(0).start(system_, block, 0);
     if (active_ && sharer_ == 0) strip.load(system_, top, strip_ * strip_width);
     if (thread_index() < side) pivots[thread_index()] = system_.pivot(top + thread_index());
+    if (active_ && sharer_ == 0) {
+      if (system_.seeks_overflow) non_finite_ |= strip.template non_finite_columns<Strip<T>::tiles>() << in_b;
+      strip.scale(system_);
+    }
+    const bool singular = strip_ == 0 && sharer_ == 0 && system_.has_zero_to_report(block);
     for (int step = 0;; ++step) {
       finish_copies();
       if (step == block) break;
@@ -56,11 +61,25 @@ template <class T> class PanelSolver {
     }
     if (schedule_.sharers > 1 && block > 0) join_sharers(strip, tile(block + 1).data);
     if (!active_ || sharer_ > 0) return;
-    if (strip_ == 0) system_.report_zeros(block, pivots);
+    if (__any_sync(whole_warp, singular)) system_.report_zeros(block, pivots);
     strip.substitute(tile(block), pivots, {system_.x, top, system_.height(block), strip_ * strip_width},
                      system_.l.conjugated);
     __syncwarp();
     if (schedule_.counters && lane_index() == 0) store_release(schedule_.counters + 1 + strip_, block + 1);
+    if (system_.seeks_overflow) non_finite_ |= strip.template non_finite_columns<1>();
+  }
+
+  /// After solve() of these blocks of rows. Four lanes share two columns, and the first two of them take one each.
+  __device__ void seek_overflow(int first, int end) const {
+    if (!__any_sync(whole_warp, non_finite_ != 0)) return;
+    unsigned found = non_finite_ | __shfl_xor_sync(whole_warp, non_finite_, 1);
+    found |= __shfl_xor_sync(whole_warp, found, 2);
+    const int own = lane_index() % 4;
+    const Index column = strip_ * strip_width + lane_index() / 4 + 8 * own;
+    if (own >= 2 || column >= system_.b.columns || (found >> own & 1) == 0 || (found >> (in_b + own) & 1) != 0) return;
+    const Index top = Index{first} * side;
+    if (top == 0 || is_finite(system_.x(top - 1, column)))
+      system_.report_overflow(top, std::min(Index{end} * side, system_.l.rows), column);
   }
 
  private:
@@ -116,6 +135,9 @@ template <class T> class PanelSolver {
   bool active_;
 
   int finished_ = 0;
+  /// Strip::non_finite_columns() of the solution so far, and that of b shifted by in_b.
+  unsigned non_finite_ = 0;
+  static constexpr int in_b = 2;
 };
 
 template <class T>
@@ -136,6 +158,7 @@ __global__ void __launch_bounds__(most_warps* warp_size, tuning::solve::panel_bl
     if (block > first) __syncthreads();
     solver.solve(block);
   }
+  solver.seek_overflow(first, end);
 }
 
 }  // namespace

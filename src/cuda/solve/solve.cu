@@ -1,4 +1,5 @@
 // Chooses how to solve. A problem that is large both ways is halved, with gemm between the halves.
+#include "cuda/device/launch.cuh"
 #include "cuda/solve/system.cuh"
 
 namespace plumbline::backend::cuda {
@@ -9,9 +10,10 @@ template <class T> Strided<T> upside_down(Strided<T> a) {
 }
 
 /// `position` is that of t's first row in the user's triangle.
-template <class T> void solve_directly(Context& context, Triangular<T> t, Index position, T alpha, In<T> b, Out<T> x) {
-  System<Native<T>> system{native(t.matrix), t.unit_diagonal,      native(alpha), native(b),
-                           native(x),        context.zero_pivot(), position,      1};
+template <class T>
+System<Native<T>> make_system(Triangular<T> t, Index position, T alpha, In<T> b, Out<T> x, Watch watch) {
+  System<Native<T>> system{
+      native(t.matrix), t.unit_diagonal, native(alpha), native(b), native(x), watch, false, position, 1};
   if (!t.lower) {
     system.l = upside_down(upside_down(system.l).transposed()).transposed();
     system.b = upside_down(system.b);
@@ -19,18 +21,38 @@ template <class T> void solve_directly(Context& context, Triangular<T> t, Index 
     system.first_position += b.rows - 1;
     system.direction = -1;
   }
-  const Index places = context.gpu().multiprocessors * tuning::solve::vector_blocks_per_multiprocessor;
-  const VectorSystem<Native<T>> vectors{system};
-  if (b.columns == 1 || vectors.row_blocks() * b.columns <= places) return solve_vectors<Native<T>>(context, vectors);
-  solve_panels<Native<T>>(context, {system});
+  return system;
 }
 
-template <class T> void solve_halves(Context& context, Triangular<T> t, Index position, T alpha, In<T> b, Out<T> x) {
-  const Index n = b.rows;
-  if (n <= tuning::solve::most_direct_order<T> || b.columns < tuning::solve::least_gemm_columns ||
-      n * b.columns <= tuning::solve::most_direct_elements<T>)
-    return solve_directly(context, t, position, alpha, b, x);
+template <class T> void solve_directly(Context& context, const System<T>& system) {
+  const Index places = context.gpu().multiprocessors * tuning::solve::vector_blocks_per_multiprocessor;
+  const VectorSystem<T> vectors{system};
+  const Index columns = system.b.columns;
+  if (columns == 1 || vectors.row_blocks() * columns <= places) return solve_vectors<T>(context, vectors);
+  solve_panels<T>(context, {system});
+}
 
+template <class T> bool is_direct(In<T> b) {
+  return b.rows <= tuning::solve::most_direct_order<T> || b.columns < tuning::solve::least_gemm_columns ||
+         b.rows * b.columns <= tuning::solve::most_direct_elements<T>;
+}
+
+/// After a solve by halves, whose parts cannot tell an overflow in gemm from their input. A thread takes a column.
+/// `tainted` marks those of b that were not finite, and is null if b is still there.
+template <class T> __global__ void seek_overflow(System<T> system, const bool* tainted) {
+  const Index n = system.x.rows;
+  const Index column = grid_thread_index();
+  if (column >= system.x.columns || is_finite(system.x(n - 1, column))) return;
+  bool finite_input = !tainted || !tainted[column];
+  for (Index i = 0; !tainted && i < n; ++i) finite_input &= is_finite(system.b(i, column));
+  if (finite_input) system.report_overflow(0, n, column);
+}
+
+template <class T>
+void solve_halves(Context& context, Triangular<T> t, Index position, T alpha, In<T> b, Out<T> x, Watch watch) {
+  if (is_direct(b)) return solve_directly(context, make_system(t, position, alpha, b, x, watch));
+
+  const Index n = b.rows;
   struct Half {
     Index first;
     Index count;
@@ -42,7 +64,7 @@ template <class T> void solve_halves(Context& context, Triangular<T> t, Index po
   const auto solve_half = [&](Half half, T factor, In<T> source) {
     solve_halves<T>(context, {t.matrix.block(half.first, half.first, half.count, half.count), t.lower, t.unit_diagonal},
                     position + half.first, factor, source.row_range(half.first, half.count),
-                    x.row_range(half.first, half.count));
+                    x.row_range(half.first, half.count), watch);
   };
   solve_half(early, alpha, b);
   const Out<T> rest = x.row_range(late.first, late.count);
@@ -54,11 +76,17 @@ template <class T> void solve_halves(Context& context, Triangular<T> t, Index po
 
 }  // namespace
 
-template <class T> void GpuKernels<T>::solve(Triangular<T> t, T alpha, In<T> b, Out<T> x) {
-  solve_halves(context_, t, 0, alpha, b, x);
+template <class T> void GpuKernels<T>::watched_solve(Triangular<T> t, T alpha, In<T> b, Out<T> x, Watch watch) {
+  if (!watch.record) return solve_halves(context_, t, 0, alpha, b, x, watch);
+  System<Native<T>> whole = make_system(t, 0, alpha, b, x, watch);
+  whole.seeks_overflow = true;
+  if (is_direct(b)) return solve_directly(context_, whole);
+  const auto tainted = b.data == x.data ? non_finite_columns(context_, b) : Buffer<bool>();
+  solve_halves(context_, t, 0, alpha, b, x, watch);
+  launch(context_, seek_overflow<Native<T>>, thread_each(x.columns), whole, tainted.data());
 }
 
-#define PLUMBLINE_INSTANTIATE(T) template void GpuKernels<T>::solve(Triangular<T>, T, In<T>, Out<T>);
+#define PLUMBLINE_INSTANTIATE(T) template void GpuKernels<T>::watched_solve(Triangular<T>, T, In<T>, Out<T>, Watch);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cuda

@@ -91,7 +91,22 @@ template <class T> class Strip {
       if (8 * tile >= height_) break;
       b.next([&](int half, int column, const T& element) { at(tile, half, column) = element; });
     }
+  }
+
+  /// Turns what load() read into right-hand sides.
+  __device__ void scale(const PanelSystem<T>& system) {
     if (!system.takes_b_as_stored()) for_each([&](int, T& value) { value = system.right_side(value); });
+  }
+
+  /// Bit `column` is set if this lane's share of that column holds an Inf or NaN in the first Count tiles.
+  template <int Count> [[nodiscard]] __device__ unsigned non_finite_columns() const {
+    Part<T> probes[4] = {};  // 0 times a finite number is 0, and times any other is NaN.
+#pragma unroll
+    for (int k = 0; k < Count * 4; ++k) {
+      probes[k % 4] = fma(real_part(values_[k / 4][k % 4]), Part<T>{}, probes[k % 4]);
+      if constexpr (is_complex<T>) probes[k % 4] = fma(values_[k / 4][k % 4].im, Part<T>{}, probes[k % 4]);
+    }
+    return (isnan(probes[0] + probes[1]) ? 1 : 0) | (isnan(probes[2] + probes[3]) ? 2 : 0);
   }
 
   /// Calls visit(place, value), with places below `size` that differ between lanes.
@@ -106,7 +121,8 @@ template <class T> class Strip {
   }
 
   /// Solves with the diagonal block, and stores the solution. The rows that remain move up after each eight, so that
-  /// this can be a loop: unrolled, it would wait mostly for its own instructions.
+  /// this can be a loop: unrolled, it would wait mostly for its own instructions. The last eight stay in the first
+  /// tile.
   __device__ void substitute(TriangleTile<T> l, const Pivot<T>* pivots, StripCursor<T> x, bool conjugated) {
 #pragma unroll 1
     for (; height_ > 0; height_ -= 8, pivots += 8, l.data += 8 * l.pitch + 8) {

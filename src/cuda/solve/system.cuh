@@ -3,6 +3,9 @@
 // Both work in blocks of rows, and solve diagonal blocks by plain substitution. No block is ever inverted, so the
 // result is backward stable whatever the condition. Both take one launch: a block draws a ticket for its rows, and
 // waits only for lower tickets, which are running or done, so it cannot deadlock.
+//
+// An Inf or NaN spreads from its first unknown to all later ones. Both test the values that pass through their
+// registers, and only the block that holds a column's first one looks further, to see whether the input explains it.
 #pragma once
 
 #include "cuda/device/warp.cuh"
@@ -36,7 +39,8 @@ template <class T> struct System {
   T alpha;
   In<T> b;
   Out<T> x;
-  Index* zero_pivot;
+  Watch watch;
+  bool seeks_overflow;   // Needs a record, and a system that is the whole problem.
   Index first_position;  // Of row 0 in the user's triangle, whose positions go up or down from there.
   int direction;
 
@@ -57,6 +61,19 @@ template <class T> struct System {
     if (size == 0) return {make<T>(1 / real_part(l(i, i))), 1};
     return {reciprocal(l(i, i) * scale), scale};
   }
+
+  /// One thread records an overflow if the first unknown of a column that is not finite has a finite row of L. The
+  /// caller knows that the column is finite above `top`, and that b is finite from there to `end`.
+  __device__ void report_overflow(Index top, Index end, Index column) const {
+    Index row = top;
+    while (row < end && is_finite(x(row, column))) ++row;
+    if (row == end) return;
+    bool finite = is_finite(alpha);
+#pragma unroll 4
+    for (Index j = 0; j < row + (unit_diagonal ? 0 : 1); ++j) finite &= is_finite(l(row, j));
+    volatile FaultRecord* record = watch.record;
+    if (finite && record->overflowed == 0) record->overflowed = watch.call;
+  }
 };
 
 /// A System in blocks of rows.
@@ -68,6 +85,18 @@ template <class T, int Side> struct Blocks : System<T> {
     return static_cast<int>(std::min<Index>(side, this->l.rows - Index{block} * side));
   }
 
+  /// Whether this lane has a zero for report_zeros(). A warp looks before it waits, to keep that out of the chain.
+  [[nodiscard]] __device__ bool has_zero_to_report(int block) const {
+    if (!this->watch.record || this->unit_diagonal) return false;
+    bool found = false;
+#pragma unroll
+    for (int first = 0; first < side; first += warp_size) {
+      const Index i = Index{block} * side + first + lane_index();
+      found |= i < this->l.rows && is_zero(this->l(i, i));
+    }
+    return found;
+  }
+
   /// A whole warp looks for zeros among a block's pivots. Blocks call this in turn, so they need no atomic, which the
   /// host's memory would not support.
   __device__ void report_zeros(int block, const Pivot<T>* pivots) const {
@@ -76,8 +105,12 @@ template <class T, int Side> struct Blocks : System<T> {
       if (zeros == 0 || lane_index() > 0) continue;
       const int lowest = this->direction > 0 ? __ffs(static_cast<int>(zeros)) - 1 : 31 - __clz(static_cast<int>(zeros));
       const Index position = this->first_position + this->direction * (Index{block} * side + first + lowest);
-      volatile Index* word = this->zero_pivot;
-      if (position < *word) *word = position;
+      volatile FaultRecord* record = this->watch.record;
+      const CallNumber earlier = record->singular;
+      if (earlier == 0 || (earlier == this->watch.call && position < record->zero_pivot)) {
+        record->zero_pivot = position;
+        record->singular = this->watch.call;
+      }
       __threadfence_system();
     }
     __syncwarp();

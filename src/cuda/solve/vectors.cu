@@ -145,10 +145,16 @@ __global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system,
   if (published) published += column * system.l.rows;
 
   T values[rows];
+  bool finite_input = true;
 #pragma unroll
-  for (int r = 0; r < rows; ++r)
-    values[r] = warp_index() == 0 && own + r < height ? system.right_side(system.b(top + own + r, column)) : T{};
+  for (int r = 0; r < rows; ++r) {
+    const bool present = warp_index() == 0 && own + r < height;
+    const T stored = present ? system.b(top + own + r, column) : T{};
+    finite_input &= is_finite(stored);
+    values[r] = present ? system.right_side(stored) : T{};
+  }
   if (thread_index() < side) shared.pivots[thread_index()] = system.pivot(top + thread_index());
+  const bool singular = column == 0 && warp_index() == 0 && system.has_zero_to_report(block);
   multiply_known(system, block, published, shared);
   if (warp_index() > 0) return;
 
@@ -159,7 +165,7 @@ __global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system,
     for (int k = 0; k < edge; ++k) sums[k % 4] = sums[k % 4] + shared.partial[k][own + r];
     values[r] = values[r] - ((sums[0] + sums[1]) + (sums[2] + sums[3]));
   }
-  if (column == 0) system.report_zeros(block, shared.pivots);
+  if (__any_sync(whole_warp, singular)) system.report_zeros(block, shared.pivots);
   substitute(shared, height, values);
 #pragma unroll
   for (int r = 0; r < rows; ++r) {
@@ -167,6 +173,12 @@ __global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system,
     if (published) publish(published + top + own + r, values[r]);
     system.x(top + own + r, column) = conjugate_if(system.l.conjugated, values[r]);
   }
+  if (!system.seeks_overflow) return;
+  const bool finite = is_finite(values[rows - 1]);  // Rows past the end catch an Inf or NaN like any other.
+  if (__all_sync(whole_warp, finite) || !__all_sync(whole_warp, finite_input)) return;
+  __syncwarp();
+  if (lane_index() == 0 && (block == 0 || is_finite(shared.known[(block - 1) % 2][side - 1])))
+    system.report_overflow(top, top + height, column);
 }
 
 }  // namespace
