@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(plumbline VERSION 0.1.0 DESCRIPTION "GPU linear algebra that is never silently wrong" LANGUAGES C CXX)
 
 option(PLUMBLINE_CUDA "Build the GPU back end and the checker if the CUDA toolkit is found" ON)
+option(PLUMBLINE_EVERY_GPU "Build machine code for every supported GPU generation, as packages should" OFF)
 option(PLUMBLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMBLINE_BENCH "Build plumbline-bench" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMBLINE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})

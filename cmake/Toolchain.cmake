@@ -37,7 +37,18 @@ if(PLUMBLINE_CUDA)
 endif()
 
 if(PLUMBLINE_HAS_CUDA)
-  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
+  if(PLUMBLINE_EVERY_GPU)
+    # Turing, Ampere twice, Ada, Hopper and Blackwell twice, as far as this nvcc knows them. The others run one of these,
+    # or Hopper's PTX.
+    execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --list-gpu-code OUTPUT_VARIABLE known COMMAND_ERROR_IS_FATAL ANY)
+    set(CMAKE_CUDA_ARCHITECTURES "")
+    foreach(generation 75 80 86 89 90 100 120)
+      if(known MATCHES "sm_${generation}\n")
+        list(APPEND CMAKE_CUDA_ARCHITECTURES ${generation}-real)
+      endif()
+    endforeach()
+    list(APPEND CMAKE_CUDA_ARCHITECTURES 90-virtual)
+  elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     # Machine code for the tuned architecture; the driver compiles the PTX for every other one from Turing on.
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-virtual 90)
   endif()
