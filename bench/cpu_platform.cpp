@@ -5,9 +5,11 @@
 #include <fmt/core.h>
 #include <lapacke.h>
 #include <omp.h>
+#include <unistd.h>
 #include <Eigen/SparseCore>
 
 #include <cstring>
+#include <system_error>
 
 namespace plumbline::bench {
 namespace {
@@ -134,9 +136,25 @@ void copy_on_threads(void* target, const void* source, std::size_t bytes) {
 
 }  // namespace
 
+void restart_with_fit_kernels([[maybe_unused]] char** arguments) {
+#ifdef __x86_64__
+  constexpr const char* choice = "OPENBLAS_CORETYPE";
+  const bool fell_back = std::string_view(openblas_get_corename()) == "Prescott" && __builtin_cpu_supports("avx2");
+  if (!fell_back || std::getenv(choice) != nullptr) return;
+  const char* kernels = __builtin_cpu_supports("avx512vl") ? "SkylakeX" : "Haswell";
+  fmt::print(stderr, "plumbline-bench: OpenBLAS does not know this processor; setting {}={}\n", choice, kernels);
+  setenv(choice, kernels, 1);
+  execv("/proc/self/exe", arguments);
+  throw std::system_error(errno, std::generic_category(), "cannot start again");
+#endif
+}
+
 Platform cpu_platform() {
-  const std::string libraries = fmt::format("{}; Eigen {}.{}; {} threads", openblas_get_config(), EIGEN_WORLD_VERSION,
-                                            EIGEN_MAJOR_VERSION, omp_get_max_threads());
+  const std::string_view configuration = openblas_get_config();  // "OpenBLAS 0.3.21", then its options.
+  const std::string libraries =
+      fmt::format("{} on its {} kernels; Eigen {}.{}; {} threads",
+                  configuration.substr(0, configuration.find(' ', configuration.find(' ') + 1)),
+                  openblas_get_corename(), EIGEN_WORLD_VERSION, EIGEN_MAJOR_VERSION, omp_get_max_threads());
   Platform platform{Device::cpu(), libraries, time_on_host, copy_on_threads, {}};
   platform.install<CpuVendor>();
   return platform;

@@ -32,7 +32,8 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--json", options.json, "Also write the results to this file");
   app.add_flag("--list", options.list, "Name the problems, and run nothing");
   auto* skip = app.add_flag("--skip-vendor", options.skip_vendor, "Do not time the vendor; still compare results");
-  app.add_flag("--skip-extras", options.skip_extras, "Do not time gels, CSR set-up or the default rank tolerance");
+  app.add_flag("--skip-extras", options.skip_extras,
+               "Do not time gels, whole gbmv, CSR set-up or the default rank tolerance");
   app.add_option("--repeats", options.repeats, "Runs to take the median of; fewer for slow ones")
       ->check(CLI::PositiveNumber);
   auto* sweep = app.add_option("--sweep", options.sweep, "Run this many random problems instead of the table")
@@ -92,13 +93,14 @@ std::vector<Row> run_problems(const Options& options, const Platform& platform, 
   return rows;
 }
 
-int run(const Options& options) {
+int run(const Options& options, char** arguments) {
   const bool on_gpu = options.device == "auto" ? Device::gpu_count() > 0 : options.device == "gpu";
   const std::vector<Problem> problems = choose_problems(options, on_gpu);
   if (options.list) {
     for (const Problem& problem : problems) fmt::print("{:<18} {}\n", problem.name, describe(problem));
     return 0;
   }
+  if (!on_gpu) restart_with_fit_kernels(arguments);
   const Platform platform = open_platform(on_gpu ? Device::gpu() : Device::cpu());
   // Appending nothing shows a bad path now, and leaves earlier results alone.
   const auto cannot_write = [&] { return std::runtime_error(fmt::format("cannot write '{}'", options.json)); };
@@ -133,7 +135,7 @@ int main(int count, char** arguments) try {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : 2;
   }
-  return plumbline::bench::run(options);
+  return plumbline::bench::run(options, arguments);
 } catch (const std::exception& error) {
   std::fprintf(stderr, "plumbline-bench: error: %s\n", error.what());
   return 2;

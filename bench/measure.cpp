@@ -4,6 +4,8 @@
 #include "patterns.hpp"
 #include "timing.hpp"
 
+#include <fmt/core.h>
+
 #include <cmath>
 #include <numbers>
 #include <optional>
@@ -116,10 +118,20 @@ template <class T> class Bench {
       if (p.accumulates) copy(x, y);
     };
     const Contender ours{[&] { multiply(a, x, y, {.beta = beta}); }, restore};
-    const Contender theirs{[&] { vendor_.band_product(p.op, n, p.band, array, x.data(), beta, y.data()); }, restore};
-    compare(ours, {[&] { band_product_in_pieces(p, array, x.data(), beta, y.data()); }, restore}, y);
+    const auto in_pieces = [&](Index piece) {
+      return Contender{[&, piece] { band_product_in_pieces(p, piece, array, x.data(), beta, y.data()); }, restore};
+    };
+    const std::vector<Index> pieces = piece_sizes(n);
+    std::vector<Contender> theirs;
+    std::ranges::transform(pieces, std::back_inserter(theirs), in_pieces);
+    for (const Contender& way : theirs) compare(ours, way, y);
     const auto entries = static_cast<double>(array.size());
-    return finish(ours, {theirs}, (entries + (p.accumulates ? 3 : 2) * n) * sizeof(T), 2 * entries);
+    finish(ours, theirs, (entries + (p.accumulates ? 3 : 2) * n) * sizeof(T), 2 * entries);
+    if (settings_.time_vendor && pieces[fastest_] < n) {
+      result_.vendor_way = fmt::format("gbmv in pieces of {}", pieces[fastest_]);
+      time_extra("one_gbmv", in_pieces(n), false);
+    }
+    return result_;
   }
 
   Measurement operator()(const Transpose& p) {
@@ -181,9 +193,19 @@ template <class T> class Bench {
     return finish(ours, theirs, entries * (sizeof(T) + sizeof(I)) + n * (2 * sizeof(T) + sizeof(I)), 2 * entries);
   }
 
-  /// cuBLAS takes time quadratic in the order, so its result is much cheaper to get as many short products.
-  void band_product_in_pieces(const BandProduct& p, const View& array, const T* x, T beta, T* y) {
-    constexpr Index piece = 16384;
+  /// One call of cuBLAS's gbmv takes time quadratic in the order, and calls on pieces of y do not. Outside these sizes
+  /// either the launches or that square take over.
+  [[nodiscard]] std::vector<Index> piece_sizes(Index order) const {
+    constexpr Index least = 2048;
+    constexpr Index most = 32768;
+    if (!device_.is_gpu()) return {order};
+    std::vector<Index> sizes;
+    for (Index size = least; size <= most && size < order; size *= 2) sizes.push_back(size);
+    if (order <= most) sizes.push_back(order);
+    return sizes;
+  }
+
+  void band_product_in_pieces(const BandProduct& p, Index piece, const View& array, const T* x, T beta, T* y) {
     const bool plain = p.op == Op::none;
     for (Index first = 0; first < p.order; first += piece) {
       const Index end = std::min(first + piece, p.order);
@@ -247,14 +269,15 @@ template <class T> class Bench {
     return norm(r);
   }
 
-  /// Both write `output`.
+  /// Both write `output`. The worst difference so far counts.
   void compare(const Contender& ours, const Contender& theirs, const View& output) {
     add(0, output, 0, output, output);
     ours.once();
     Matrix<T> our_output(device_, output.rows(), output.columns());
     vendor_.add(Op::none, output, 0, our_output.view(), our_output.view());
     theirs.once();
-    result_.error = difference(our_output.view(), output);
+    const double error = difference(our_output.view(), output);
+    if (std::isnan(error) || error > result_.error) result_.error = error;
   }
 
   void time_extra(const std::string& name, const Contender& contender, bool warm_up) {
@@ -270,7 +293,8 @@ template <class T> class Bench {
     const std::vector<double> times = race(platform_, settings_, all);
     device_.synchronize();
     result_.ours = times.front();
-    if (times.size() > 1) result_.vendor = *std::min_element(times.begin() + 1, times.end());
+    fastest_ = std::min_element(times.begin() + 1, times.end()) - (times.begin() + 1);
+    if (times.size() > 1) result_.vendor = times[1 + fastest_];
     result_.floor = std::max(bytes / ceilings_.bytes_per_second, flops * (is_complex<T> ? 4 : 1) / ceilings_.flops);
     return result_;
   }
@@ -281,6 +305,7 @@ template <class T> class Bench {
   Index padding_;
   Device device_ = platform_.device;
   Vendor<T>& vendor_ = platform_.vendor<T>();
+  Index fastest_ = 0;  ///< Among the vendor's ways.
   Measurement result_{.error_limit = single ? 1e-3 : 1e-10};
 };
 

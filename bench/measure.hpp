@@ -28,6 +28,7 @@ struct Measurement {
   double error = 0;
   double error_limit = 0;
   std::string route{};
+  std::string vendor_way{};  ///< The fastest, if it is not a plain call.
   std::map<std::string, double> other_times{};
 };
 

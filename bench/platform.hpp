@@ -88,6 +88,9 @@ struct Platform {
   }
 };
 
+/// OpenBLAS takes a processor that is newer than itself for a Pentium 4, and chooses its kernels while it is loaded. If
+/// it has, and the user has made no choice, this starts the program again with kernels that fit.
+void restart_with_fit_kernels(char** arguments);
 /// OpenBLAS, LAPACKE and Eigen.
 Platform cpu_platform();
 /// cuBLAS, cuSOLVER and cuSPARSE, on the device's stream.

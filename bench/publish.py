@@ -16,6 +16,7 @@ from pathlib import Path
 EXTRAS = {
     "ddgels_us": "cusolverDnDDgels",
     "dsgels_us": "cusolverDnDSgels",
+    "one_gbmv_us": "one call of gbmv",
     "default_tolerance_us": "ours at the default rank tolerance",
     "setup_us": "our set-up",
 }
@@ -36,6 +37,10 @@ class Row:
     extras: dict[str, float]
 
     @property
+    def operation(self) -> str:
+        return self.name.split("-")[0]
+
+    @property
     def speedup(self) -> float:
         """0 where the vendor has no such routine."""
         return self.vendor_us / self.ours_us
@@ -49,6 +54,8 @@ def read(path: Path) -> tuple[str, list[Row]]:
         if not item["right"]:
             raise ValueError(f"{item['name']} failed or gave a wrong result, so its time means nothing")
         values = {field.name: item[field.name] for field in fields(Row) if field.name != "extras"}
+        if "vendor_way" in item:
+            values["problem"] += f"; {item['vendor_way']}"
         rows.append(Row(**values, extras={key: item[key] for key in EXTRAS if key in item}))
     hardware = (
         f"Measured on {results['device']} with {results['libraries']}. "
@@ -85,7 +92,7 @@ def extras_table(rows: list[Row]) -> str:
 def sweep_tables(rows: list[Row]) -> list[str]:
     operations: dict[str, list[Row]] = {}
     for row in sorted(rows, key=lambda row: row.speedup):
-        operations.setdefault(row.name.split("-")[0], []).append(row)
+        operations.setdefault(row.operation, []).append(row)
     summary = []
     for name, points in sorted(operations.items()):
         median = statistics.median(point.speedup for point in points)
@@ -132,20 +139,26 @@ def chart(rows: list[Row]) -> str:
     return "\n".join([*parts, "</svg>\n"])
 
 
-def publish(results: Path, page: Path, name: str, sweep: bool) -> None:
+def replace(page: Path, name: str, *blocks: str) -> None:
+    """Puts the blocks between the page's marks of that name."""
     start, end = f"<!-- {name} -->\n", f"<!-- end {name} -->"
     before, _, rest = page.read_text(encoding="utf-8").partition(start)
     _, found, after = rest.partition(end)
     if not found:
         raise ValueError(f"{page} needs the lines {start.strip()} and {end}")
+    body = "\n\n".join(block for block in blocks if block)
+    page.write_text(f"{before}{start}{body}\n\n{end}{after}", encoding="utf-8")
+
+
+def publish(results: Path, page: Path, name: str, sweep: bool) -> None:
     hardware, rows = read(results)
     if sweep:
-        blocks = sweep_tables(rows)
-    else:
-        (page.parent / f"{name}.svg").write_text(chart(rows), encoding="utf-8")
-        blocks = [f"![The vendor's time over ours for each row]({name}.svg)", speed_table(rows), extras_table(rows)]
-    body = "\n\n".join(block for block in [hardware, *blocks] if block)
-    page.write_text(f"{before}{start}{body}\n\n{end}{after}", encoding="utf-8")
+        replace(page, name, hardware, *sweep_tables(rows))
+        return
+    picture = chart(rows)
+    link = f"![The vendor's time over ours for each row]({name}.svg)"
+    replace(page, name, hardware, link, speed_table(rows), extras_table(rows))
+    (page.parent / f"{name}.svg").write_text(picture, encoding="utf-8")
 
 
 def main() -> None:

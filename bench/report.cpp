@@ -39,7 +39,7 @@ void print_heading(const Platform& platform, const Ceilings& ceilings) {
 void print_row(const Row& row) {
   const Measurement& m = row.measured;
   std::string notes = describe(row.problem);
-  for (const std::string& note : {m.route, row.failure})
+  for (const std::string& note : {m.route, m.vendor_way, row.failure})
     if (!note.empty()) notes += "; " + note;
   for (const auto& [name, time] : m.other_times) notes += fmt::format("; {} {:.0f} us", name, time * 1e6);
   fmt::print("{:<18} {:9.1f} {:10.1f} {:9.1f} {:7.0e}  {:<6} {:<4.3g} {:6.2f} {:<6}  {}\n", row.problem.name,
@@ -78,6 +78,7 @@ void write_json(std::ostream& out, const Platform& platform, const Ceilings& cei
     item["right"] = row.right();
     item["met"] = row.met();
     if (!m.route.empty()) item["route"] = m.route;
+    if (!m.vendor_way.empty()) item["vendor_way"] = m.vendor_way;
     if (!row.failure.empty()) item["failure"] = row.failure;
     for (const auto& [name, time] : m.other_times) item[name + "_us"] = time * 1e6;
   }

@@ -13,7 +13,8 @@ constexpr int iteration_limit = 50;
 std::string_view cause_in(Operation operation) {
   switch (operation) {
     case Operation::band_product:
-      return "cuBLAS's time for gbmv grows with m times n, however narrow the band is.";
+      return "cuBLAS's time for gbmv grows with m times n, however narrow the band is. Calls on pieces of a "
+             "few thousand rows avoid most of that.";
     case Operation::least_squares:
       return "cuSOLVER factors A column by column and then refines, where two passes over A usually suffice.";
     default:

@@ -38,12 +38,22 @@ class Bench {
     require(curandCreateGenerator(&generator_, CURAND_RNG_PSEUDO_PHILOX4_32_10));
   }
 
-  void band(const char* name, int n, int k) {
+  /// With a call for each `piece` rows.
+  void band(const char* name, int n, int k, int piece) {
     const double* a = random(n, 2 * k + 1);
     const double* x = random(n, 1);
     double* y = random(n, 1);
-    time(name, y, n,
-         [&] { return cublasDgbmv(blas_, CUBLAS_OP_N, n, n, k, k, &one, a, 2 * k + 1, x, 1, &zero, y, 1); });
+    const int lda = 2 * k + 1;
+    time(name, y, n, [&] {
+      for (int top = 0; top < n; top += piece) {
+        const int rows = std::min(piece, n - top);
+        const int left = std::max(0, top - k);
+        const int columns = std::min(n, top + rows + k) - left;
+        require(cublasDgbmv(blas_, CUBLAS_OP_N, rows, columns, k - (top - left), k + (top - left), &one,
+                            a + std::size_t{1} * left * lda, lda, x + left, 1, &zero, y + top, 1));
+      }
+      return 0;
+    });
   }
 
   void transpose(const char* name, int m, int n, int repeats = 1) {
@@ -59,13 +69,14 @@ class Bench {
     time(name, x, n, [&] { return cublasDscal(blas_, n, &one, x, 1); }, {}, repeats);
   }
 
-  void solve(const char* name, int n, int columns) {
-    const double* a = random(n, n, 1.0 / n);
+  void solve(const char* name, int n, int columns, cublasDiagType_t diagonal = CUBLAS_DIAG_NON_UNIT) {
+    double* a = random(n, n, 1.0 / n);
+    require(cublasSetVector(n, sizeof(double), std::vector<double>(n, 2).data(), 1, a, n + 1));
     const double* b = random(n, columns);
     double* x = random(n, columns);
     const auto call = [&] {
-      return cublasDtrsm(blas_, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, CUBLAS_DIAG_UNIT, n, columns,
-                         &one, a, n, x, n);
+      return cublasDtrsm(blas_, CUBLAS_SIDE_LEFT, CUBLAS_FILL_MODE_LOWER, CUBLAS_OP_N, diagonal, n, columns, &one, a, n,
+                         x, n);
     };
     time(name, x, n * columns, call, [&] { require(cublasDcopy(blas_, n * columns, b, 1, x, 1)); });
   }
@@ -157,9 +168,11 @@ class Bench {
 
 int main() {
   Bench bench;
-  bench.band("gbmv-1m-65", 1 << 20, 32);
+  bench.band("gbmv-pieces", 1 << 20, 32, 8192);
+  bench.band("gbmv-1m-65", 1 << 20, 32, 1 << 20);
   bench.least_squares("gels-1m-64", 1 << 20, 64);
   bench.solve("trsm-8k-16", 8192, 16);
+  bench.solve("trsm-8k-16-unit", 8192, 16, CUBLAS_DIAG_UNIT);
   bench.solve("trsm-32-1m", 32, 1 << 20);
   bench.transpose("geam-3-32m", 3, 1 << 25);
   bench.stencil("spmv-5-point", 2048);
