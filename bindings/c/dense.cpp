@@ -4,6 +4,8 @@
 #include <plumbline/least_squares.hpp>
 #include <plumbline/triangular.hpp>
 
+#include <cstddef>
+#include <cstring>
 #include <utility>
 
 namespace pl = plumbline;
@@ -43,9 +45,21 @@ plumbline_status plumbline_least_squares(plumbline_device device, plumbline_arra
                      [&](const auto& out) { info = pl::least_squares(matrix, sides, out, options); });
     });
     if (fit == nullptr) return;
-    *fit = {info.rank, info.condition, info.residual_norm, {}};
+    *fit = {info.rank, info.condition, info.residual_norm, {}, info.error_bound, info.uncut_condition};
     to_string(info.route).copy(fit->route, sizeof(fit->route) - 1);
   });
+}
+
+#undef plumbline_least_squares
+/// For programs built with release 0.1.0.
+extern "C" PLUMBLINE_EXPORT plumbline_status plumbline_least_squares(plumbline_device device, plumbline_array a,
+                                                                     plumbline_array b, plumbline_array x,
+                                                                     const double* rank_tolerance, void* short_fit) {
+  plumbline_fit fit;
+  const plumbline_status status = plumbline_least_squares_v2(device, a, b, x, rank_tolerance, &fit);
+  if (status == PLUMBLINE_OK && short_fit != nullptr)
+    std::memcpy(short_fit, &fit, offsetof(plumbline_fit, error_bound));
+  return status;
 }
 
 plumbline_status plumbline_transpose(plumbline_device device, plumbline_array a, plumbline_array result) {

@@ -16,32 +16,41 @@ enum class Route {
   qr,
   /// The rank is below min(m, n): either of the above, then pivoting and the minimum-norm solution.
   rank_revealing,
-  /// Pivoted Householder QR on the host, for matrices graded beyond what the other routes resolve.
+  /// The same for a wide matrix with very uneven columns: pivoted Householder QR on the host.
   householder,
+  /// Exact normal equations, solved on the host with hundreds of bits: for scales or conditions beyond the others.
+  multiprecision,
 };
 
-/// "gram", "qr", "rank-revealing" or "householder".
+/// "gram", "qr", "rank-revealing", "householder" or "multiprecision".
 PLUMBLINE_API std::string_view to_string(Route route);
 
 struct LeastSquaresOptions {
-  /// With the columns of A scaled to length 1, singular values of at most this times the largest count as zero.
-  /// The default is max(m, n) eps, and at most sqrt(eps).
+  /// With the scale of A's rows and columns taken out, singular values of at most this times the largest count as zero.
+  /// The default is 4 sqrt(min(m, n)) eps: what rounding cannot tell from zero.
   std::optional<double> rank_tolerance;
 };
 
-struct LeastSquaresInfo {
+/// The tag is part of the symbol of every function that returns this, and tells them from those that programs built
+/// for the shorter struct call.
+struct [[gnu::abi_tag("bound")]] LeastSquaresInfo {
   Index rank = 0;
-  /// An estimate of the largest singular value over the smallest that counts, with the columns of A scaled to
-  /// length 1 (the rows, for a wide matrix of full rank).
+  /// An estimate of the largest singular value of the scaled A over the smallest that counts. It says what noise in the
+  /// data would do to x.
   double condition = 1;
   /// |b - A x|; for several right-hand sides, the Frobenius norm.
   double residual_norm = 0;
   /// |b - A x| for each right-hand side.
   std::vector<double> residual_norms;
   Route route = Route::gram;
+  /// max |x - x*| <= error_bound * max |x| for each right-hand side, where x* is the exact solution for the numbers as
+  /// stored; if the rank was cut, the shortest at that rank. It rests on estimates with a margin, and may be infinite.
+  double error_bound = 0;
+  /// `condition` with no singular value cut.
+  double uncut_condition = 1;
 };
 
-template <class Solution> struct LeastSquaresResult : LeastSquaresInfo {
+template <class Solution> struct [[gnu::abi_tag("bound")]] LeastSquaresResult : LeastSquaresInfo {
   Solution x;
 };
 

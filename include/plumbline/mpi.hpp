@@ -1,4 +1,5 @@
-// Least squares over MPI: each rank holds some rows, and one reduction of triangular factors joins them.
+// Least squares over MPI: each rank holds some rows, and one reduction of triangular factors joins them. Heavy
+// rows, and all those of a small problem, are gathered as they are.
 //
 // The component is this header alone, so it works with whichever MPI the program is built with. Every function is
 // collective, and throws on all ranks or on none.
@@ -6,6 +7,7 @@
 
 #include <plumbline/error.hpp>
 #include <plumbline/streaming.hpp>
+#include <plumbline/transpose.hpp>
 
 #include <mpi.h>
 
@@ -13,6 +15,7 @@
 #include <cmath>
 #include <exception>
 #include <limits>
+#include <numeric>
 #include <string>
 
 namespace plumbline::mpi {
@@ -119,16 +122,70 @@ template <class Work> void together(MPI_Comm communicator, Work&& work) {
   throw Error(code, "rank " + std::to_string(culprit) + ": " + detail::broadcast_text(communicator, culprit, message));
 }
 
+namespace detail {
+
+/// Gives rank 0 the rows of all ranks, in the order of the ranks, and the others none.
+template <class W> Matrix<W> gather_rows(MPI_Comm communicator, const Matrix<W>& mine) {
+  int ranks = 0;
+  check(MPI_Comm_size(communicator, &ranks));
+  const int count = static_cast<int>(mine.rows());
+  std::vector<int> counts(ranks);
+  check(MPI_Gather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, 0, communicator));
+  std::vector<int> firsts(ranks);
+  std::exclusive_scan(counts.begin(), counts.end(), firsts.begin(), 0);
+
+  // Transposed, so that a row is contiguous.
+  Matrix<W> sent(Device::cpu(), 0, 0);
+  Matrix<W> received(Device::cpu(), 0, 0);
+  together(communicator, [&] {
+    sent = transpose(mine);
+    received = Matrix<W>(Device::cpu(), mine.columns(), Index{firsts.back()} + counts.back());
+  });
+  const MatrixType row(sizeof(W), mine.columns(), 1);
+  check(MPI_Gatherv(sent.data(), count, row.handle, received.data(), counts.data(), firsts.data(), row.handle, 0,
+                    communicator));
+  together(communicator, [&] { received = transpose(received); });
+  return received;
+}
+
+/// Leaves on rank 0 the summary of all ranks' rows. The ranks agree on the shape.
+template <class T> auto summary_of_all(MPI_Comm communicator, const StreamingLeastSquares<T>& part) {
+  using W = typename StreamingLeastSquares<T>::Wide;  // NOLINT(readability-redundant-typename): Clang 15 needs it.
+  // Up to this many numbers, sending the rows themselves takes milliseconds, and lets rank 0 refine against them.
+  constexpr Index few_numbers = Index{1} << 20;
+  const Index order = part.columns() + part.right_hand_sides();
+  Index rows = part.rows();
+  check(MPI_Allreduce(MPI_IN_PLACE, &rows, 1, MPI_INT64_T, MPI_SUM, communicator));
+  typename StreamingLeastSquares<T>::Summary summary{{Device::cpu(), 0, 0}, {Device::cpu(), 0, 0}, 0};
+  together(communicator, [&] { summary = part.summary(rows * order <= few_numbers ? rows : 0); });
+  summary.rows = rows;
+  if (order == 0) return summary;
+
+  int has_factor = summary.factor.rows() > 0 ? 1 : 0;
+  check(MPI_Allreduce(MPI_IN_PLACE, &has_factor, 1, MPI_INT, MPI_MAX, communicator));
+  if (has_factor != 0) {
+    together(communicator, [&] {
+      if (summary.factor.rows() == 0) summary.factor = Matrix<W>(Device::cpu(), order, order);
+    });
+    reduce(communicator, summary.factor);
+    together(communicator, [] {
+      if (const auto failure = std::exchange(reduction_failure, nullptr)) std::rethrow_exception(failure);
+    });
+  }
+  summary.kept = gather_rows(communicator, summary.kept);
+  return summary;
+}
+
+}  // namespace detail
+
 /// Solves the problem made of every rank's rows, with the options of rank 0. Each rank gets the same bits, on the
 /// device of its own part.
 template <Scalar T>
 [[nodiscard]] LeastSquaresResult<Matrix<T>> solve(MPI_Comm communicator, const StreamingLeastSquares<T>& part,
                                                   const LeastSquaresOptions& options = {}) {
   const Device cpu = Device::cpu();
-  Matrix<typename StreamingLeastSquares<T>::Wide> factor(cpu, 0, 0);
   LeastSquaresResult<Matrix<T>> result{{}, Matrix<T>(cpu, 0, 0)};
   together(communicator, [&] {
-    factor = part.factor();
     result.x = Matrix<T>(cpu, part.columns(), part.right_hand_sides());
     result.residual_norms.resize(part.right_hand_sides());
   });
@@ -138,14 +195,11 @@ template <Scalar T>
       throw Error(ErrorCode::shape_mismatch, "it has " + detail::describe(part) + ", but rank 0 has " + shape);
   });
 
-  Index rows = part.rows();
-  detail::check(MPI_Allreduce(MPI_IN_PLACE, &rows, 1, MPI_INT64_T, MPI_SUM, communicator));
-  if (factor.size() > 0) detail::reduce(communicator, factor);
+  const auto summary = detail::summary_of_all(communicator, part);
   together(communicator, [&] {
-    if (const auto failure = std::exchange(detail::reduction_failure, nullptr)) std::rethrow_exception(failure);
     if (detail::rank_in(communicator) != 0) return;
     StreamingLeastSquares<T> whole(part.device(), part.columns(), part.right_hand_sides());
-    whole.merge(factor, rows);
+    whole.merge(summary);
     result = whole.solve(options);
     result.x = Matrix<T>(cpu, result.x);
   });
@@ -154,6 +208,8 @@ template <Scalar T>
   detail::broadcast(communicator, 0, result.condition);
   detail::broadcast(communicator, 0, result.residual_norm);
   detail::broadcast(communicator, 0, result.route);
+  detail::broadcast(communicator, 0, result.error_bound);
+  detail::broadcast(communicator, 0, result.uncut_condition);
   const int sides = static_cast<int>(part.right_hand_sides());
   detail::check(MPI_Bcast(result.residual_norms.data(), sides, MPI_DOUBLE, 0, communicator));
   if (result.x.size() > 0) {

@@ -106,10 +106,16 @@ PLUMBLINE_EXPORT plumbline_scalar plumbline_real(double value);
 
 typedef struct plumbline_fit {
   int64_t rank;
-  double condition;      ///< An estimate, with the columns scaled to length 1.
+  double condition;      ///< An estimate, for the scaled A at that rank.
   double residual_norm;  ///< |b - A x|; for several right-hand sides, the Frobenius norm.
   char route[24];        ///< How it was solved, such as "gram".
+  /// max |x - x*| <= error_bound * max |x| for each right-hand side, where x* is the exact solution. May be infinite.
+  double error_bound;
+  double uncut_condition;  ///< `condition` with no singular value cut.
 } plumbline_fit;
+
+// The symbol without the suffix serves programs that were built for a plumbline_fit that ends at `route`.
+#define plumbline_least_squares plumbline_least_squares_v2
 
 /// Writes the x of least norm among those that minimise |b - A x|, for any shape and rank. `rank_tolerance` may be
 /// null for the default, and `fit` may be null.

@@ -33,18 +33,31 @@ template <Scalar T> class PLUMBLINE_API StreamingLeastSquares {
   /// Adds the rows of another problem, which may be on any device.
   void merge(const StreamingLeastSquares& other);
 
-  /// The square upper triangle R of [A b] = Q R, on the CPU. With rows(), it is all that a partial result consists of.
+  /// The square upper triangle R of [A b] = Q R, on the CPU. It holds each column to a few ulps of its
+  /// length, so the lightest rows may be lost in it.
   [[nodiscard]] Matrix<Wide> factor() const;
   /// Adds the `rows` rows that another problem's factor() stands for.
   void merge(const Operand<Wide, 2>& factor, Index rows);
 
+  /// A partial result that loses no light rows to heavy ones. Its matrices are on the CPU.
+  struct Summary {
+    Matrix<Wide> factor;  ///< Of the rows that are not kept. It has no rows if there are none.
+    Matrix<Wide> kept;    ///< Rows of [A b] as they came.
+    Index rows;           ///< All that the two stand for.
+  };
+  /// It keeps the heavy rows, and those that are still in the buffer if they are at most `most_kept`.
+  [[nodiscard]] Summary summary(Index most_kept = 0) const;
+  void merge(const Summary& summary);
+
   /// As least_squares() on the rows so far. More may be added afterwards.
-  [[nodiscard]] LeastSquaresResult<Matrix<T>> solve(const LeastSquaresOptions& options = {}) const;
+  [[nodiscard, gnu::abi_tag("bound")]] LeastSquaresResult<Matrix<T>> solve(
+      const LeastSquaresOptions& options = {}) const;
 
  private:
   struct State;
 
   void add(const detail::Dense<T>& a, const detail::Dense<T>& b);
+  void add(const detail::Dense<Wide>& kept, const detail::Dense<Wide>& factor, Index rows);
   [[nodiscard]] State& state() const;
 
   std::unique_ptr<State> state_;

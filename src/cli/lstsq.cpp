@@ -18,6 +18,22 @@ void require_finite(const io::MatrixFile& matrix) {
   }
 }
 
+/// Warns, even under --quiet, of a solution that is not the only one or has few certain digits.
+void warn_of_doubts(const LeastSquaresInfo& info, Index full_rank) {
+  constexpr double three_digits = 1e-3;
+  if (info.rank < full_rank) {
+    fmt::print(stderr,
+               "plumbline: warning: the rank was cut to {} of {} (the condition of the whole is {:.3g}), so other "
+               "solutions fit as well, and this is the shortest\n",
+               info.rank, full_rank, info.uncut_condition);
+  }
+  if (info.error_bound > three_digits) {
+    fmt::print(stderr,
+               "plumbline: warning: fewer than 3 digits of the solution are certain (the error bound is {:.2g})\n",
+               info.error_bound);
+  }
+}
+
 Outcome fit(Device device, io::MatrixFile& a, io::MatrixFile& b, const LeastSquaresOptions& options) {
   require_rows(b, a.rows, a);
   require_finite(a);
@@ -31,9 +47,13 @@ Outcome fit(Device device, io::MatrixFile& a, io::MatrixFile& b, const LeastSqua
     x = blank_result(a, a.columns, b.columns);
     compute_into<T>(x, device, [&](const MatrixView<T>& out) { info = least_squares(matrix, sides, out, options); });
   });
-  return {std::move(x), device,
-          fmt::format("route: {}\nrank: {}\ncondition: {:.3g}\nresidual: {}\n", to_string(info.route), info.rank,
-                      info.condition, info.residual_norm)};
+  warn_of_doubts(info, std::min(a.rows, a.columns));
+  // The bound is printed in full, since rounding could make it too small.
+  return {
+      std::move(x), device,
+      fmt::format("route: {}\nrank: {}\ncondition: {:.3g}\nuncut condition: {:.3g}\nresidual: {}\nerror bound: {}\n",
+                  to_string(info.route), info.rank, info.condition, info.uncut_condition, info.residual_norm,
+                  info.error_bound)};
 }
 
 }  // namespace
@@ -44,7 +64,7 @@ Command lstsq_command() {
       "lstsq", "Find the X of least norm that minimises |B - A X|",
       {{"A", "The matrix, of any shape and rank"}, {"B", "The right-hand sides, one in each column"}},
       {{"--rank-tolerance", &options->rank_tolerance,
-        "With the columns scaled to length 1, singular values of at most this times the largest count as zero",
+        "With rows and columns scaled evenly, singular values of at most this times the largest count as zero",
         "NUMBER"}},
       [options](Device device, std::vector<io::MatrixFile> inputs) {
         return fit(device, inputs[0], inputs[1], *options);

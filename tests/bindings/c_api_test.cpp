@@ -88,6 +88,8 @@ TEST_P(CApi, ReportsTheFit) {
   EXPECT_NEAR(fit.residual_norm, std::sqrt(2), 1e-5);
   EXPECT_STREQ(fit.route, "rank-revealing");
   EXPECT_NEAR(x[0], 1, 1e-5);
+  EXPECT_GT(fit.uncut_condition, fit.condition / tolerance);
+  EXPECT_TRUE(fit.error_bound > 0 && fit.error_bound < 1e-12) << fit.error_bound;
 }
 
 TEST_P(CApi, EveryWayToMakeASparseMatrixAgrees) {

@@ -82,6 +82,7 @@ contains
     call require(stat == plumbline_shape_mismatch .and. all(x == 7), 'shapes that differ')
     call plumbline_least_squares(reshape([1d0, 1d0, 1d0, 1.000001d0], [2, 2]), [2d0, 2d0], x, fit, 1d-3, device, stat)
     call require(stat == plumbline_ok .and. fit%rank == 1 .and. fit%route == 'rank-revealing', 'rank tolerance')
+    call require(fit%uncut_condition > 1d6 .and. fit%error_bound > 0 .and. fit%error_bound < 1d-12, 'error bound')
   end subroutine
 
 end program

@@ -58,6 +58,14 @@ class Results(FileTest):
         self.assert_result(["lstsq", "twins", "b"], [[0.5], [0.5]], "rank: 1\n")
         self.assert_result(["lstsq", "wide", "c"], [[3], [4]])
 
+    def test_doubts_are_warnings(self):
+        self.files(a=[[1, 0], [1, 1], [1, 2]], twins=[[1, 1], [3, 3], [4, 4]], b=[[1], [3], [4]])
+        self.assertEqual(self.run_command("lstsq", "a", "b", "-q").stderr, "")
+        self.assertIn("error bound: 2.2", self.run_command("lstsq", "a", "b").stderr)
+        self.assertIn("warning: the rank was cut to 1 of 2", self.run_command("lstsq", "twins", "b", "-q").stderr)
+        self.files(huge=[[1e300]], tiny=[[1e-22]])
+        self.assertIn("warning: fewer than 3 digits", self.run_command("lstsq", "huge", "tiny", "-q").stderr)
+
     def test_rank_tolerance(self):
         self.files(a=[[1, 1], [1, 1.000001]], b=[[2], [2]])
         self.assertIn("rank: 2", self.run_command("lstsq", "a", "b").stderr)

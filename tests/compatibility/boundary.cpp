@@ -32,7 +32,9 @@ CROSSES_WITH_ELEMENTS(Triplet)
 CROSSES_WITH_ELEMENTS(VectorView)
 
 // A C symbol's name does not hold its parameters, so their order and types are compared here too.
-#define DECLARED(function) \
+// A name that is a macro stands for another symbol, which is why it is expanded first.
+#define DECLARED(function) SYMBOL(function)
+#define SYMBOL(function) \
   extern "C" decltype(&function) address_of_##function() { return nullptr; }
 
 DECLARED(plumbline_add)

@@ -29,3 +29,4 @@ add_dependencies(gpu_pointers_test fake_driver)
 add_test(NAME library.gpu_pointers COMMAND gpu_pointers_test --gtest_brief=1)
 
 add_subdirectory(least_squares)
+add_subdirectory(oracle)

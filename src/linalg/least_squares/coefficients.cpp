@@ -62,6 +62,11 @@ template <class W> bool Coefficients<W>::has_precise_residuals(Index right_hand_
   return right_hand_sides <= std::max({few, std::min(rows(), columns()) / few, negligible_work / rows() / columns()});
 }
 
+template <class W> double Coefficients<W>::residual_unit(Index right_hand_sides) const {
+  const bool doubled = std::holds_alternative<In<W>>(elements_) && has_precise_residuals(right_hand_sides);
+  return doubled ? epsilon * epsilon : epsilon / 2;
+}
+
 template <class W> void Coefficients<W>::residual(In<W> x, In<W> b, Out<W> r) const {
   if (has_precise_residuals(x.columns)) return dispatch([&](auto& kernels, auto a) { kernels.residual(a, x, b, r); });
   if (r.data != b.data) device_.assign(r, b);

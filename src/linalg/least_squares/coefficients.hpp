@@ -46,6 +46,8 @@ template <class W> class Coefficients {
   /// Whether the two residuals below are extra-precise. That takes ten times the arithmetic of a matrix product, which
   /// hides behind the factorisation only while the right-hand sides are few.
   [[nodiscard]] bool has_precise_residuals(Index right_hand_sides) const;
+  /// The relative error of one operation in those residuals.
+  [[nodiscard]] double residual_unit(Index right_hand_sides) const;
   /// As Kernels::residual.
   void residual(In<W> x, In<W> b, Out<W> r) const;
   /// As Kernels::normal_residual.

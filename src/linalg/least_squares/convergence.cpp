@@ -37,7 +37,7 @@ bool Convergence::continues_after(const std::vector<Step>& steps) {
     history.least_image = std::min(history.least_image, step.image);
     continues = continues || !(history.converged || history.stalled);
   }
-  return continues && ++steps_taken_ < most_steps;
+  return ++steps_taken_ < most_steps && continues;
 }
 
 bool Convergence::stands_clear(std::size_t column, double length) const {

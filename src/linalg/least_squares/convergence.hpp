@@ -31,6 +31,7 @@ class Convergence {
   /// At the end: corrections that add up to this length are more than their own noise.
   [[nodiscard]] bool stands_clear(std::size_t column, double length) const;
   [[nodiscard]] const Step& last_step(std::size_t column) const { return histories_[column].last; }
+  [[nodiscard]] int steps_taken() const { return steps_taken_; }
 
  private:
   /// Of one right-hand side.

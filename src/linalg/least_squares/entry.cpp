@@ -7,7 +7,7 @@
 namespace plumbline {
 
 std::string_view to_string(Route route) {
-  constexpr std::string_view names[] = {"gram", "qr", "rank-revealing", "householder"};
+  constexpr std::string_view names[] = {"gram", "qr", "rank-revealing", "householder", "multiprecision"};
   return names[static_cast<int>(route)];
 }
 
@@ -18,10 +18,8 @@ template <class T> using Limits = std::numeric_limits<backend::Real<T>>;
 
 template <class T>
 double rank_tolerance(const Checks& checks, const LeastSquaresOptions& options, Index rows, Index columns) {
-  constexpr double precision = Limits<T>::epsilon();
-  // Without the cap, 2^23 rows of float would give every matrix rank 0.
-  const double standard = std::min(static_cast<double>(std::max(rows, columns)) * precision, std::sqrt(precision));
-  const double tolerance = options.rank_tolerance.value_or(standard);
+  const double tolerance =
+      options.rank_tolerance.value_or(default_tolerance(Limits<T>::epsilon(), std::min(rows, columns)));
   if (std::isnan(tolerance) || tolerance < 0 || tolerance >= 1)
     checks.fail(ErrorCode::invalid_argument,
                 "rank_tolerance is {}, but must be at least 0 and below 1: it is a fraction of the largest singular "
@@ -30,29 +28,48 @@ double rank_tolerance(const Checks& checks, const LeastSquaresOptions& options, 
   return tolerance;
 }
 
+namespace {
+
+/// For x as it is once rounded to T.
+template <class T> double error_bound(const Solution<backend::Wide<T>>& solution) {
+  long double bound = 0;
+  for (Index j = 0; j < solution.x.columns; ++j) {
+    if (solution.errors[j] == 0 && solution.maxima[j] == 0) continue;
+    const auto largest = static_cast<backend::Real<T>>(solution.maxima[j]);
+    bound = std::max(bound, Limits<T>::epsilon() + (solution.errors[j] + Limits<T>::denorm_min()) / largest);
+  }
+  return static_cast<double>(bound);
+}
+
+}  // namespace
+
 template <class T>
-LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> b, double tolerance) {
+LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> b, double tolerance, Doubt doubt) {
   using W = backend::Wide<T>;
   const Algebra<W> device = a.device();
   const Out<T> target = strided(x);
-  Solution<W> solution{{}, device, {}};
+  LeastSquaresInfo info;
   if (a.rows() == 0) {
     assign<T>(device.backend(), target, target, 0);
-    solution.info.residual_norms.resize(b.columns);
   } else {
     // A column of zeros stands in for an empty A or b, so that the other still gets its rank or its residual.
     const Temporary<W> zeros = device.zeros(a.rows(), target.empty() ? 1 : 0);
-    solution = solve<W>({a.columns() > 0 ? a : Coefficients<W>(device.backend(), In<W>(zeros)),
-                         b.columns > 0 ? b : zeros, tolerance, Limits<T>::epsilon()});
-    check_representable<W>(solution.owner, solution.x, Limits<T>::max());
+    Solution<W> solution = solve<W>({a.columns() > 0 ? a : Coefficients<W>(device.backend(), In<W>(zeros)),
+                                     b.columns > 0 ? b : zeros, tolerance, Limits<T>::epsilon(), doubt});
+    check_representable(solution, Limits<T>::max());
     throw_pending_fault(device.backend());  // Solving has waited for earlier work.
     if (!target.empty()) device.backend().template kernels<T>().narrow(solution.x, target);
-    solution.info.residual_norms.resize(b.columns);
+    info = {.rank = solution.cut.rank,
+            .condition = solution.cut.condition,
+            .residual_norms = std::move(solution.residual_norms),
+            .route = solution.route,
+            .error_bound = error_bound<T>(solution),
+            .uncut_condition = a.columns() > 0 ? solution.cut.uncut_condition : 1};
   }
   mark_written(x.storage.get());
-  for (const double norm : solution.info.residual_norms)
-    solution.info.residual_norm = std::hypot(solution.info.residual_norm, norm);
-  return std::move(solution.info);
+  info.residual_norms.resize(b.columns);
+  for (const double norm : info.residual_norms) info.residual_norm = std::hypot(info.residual_norm, norm);
+  return info;
 }
 
 }  // namespace lstsq
@@ -84,10 +101,11 @@ LeastSquaresInfo least_squares(const Dense<T>& a, const Dense<T>& b, const Dense
   return lstsq::solve_into(x, coefficients, copy, tolerance);
 }
 
-#define PLUMBLINE_INSTANTIATE(T)                                                                                      \
-  template double lstsq::rank_tolerance<T>(const Checks&, const LeastSquaresOptions&, Index, Index);                  \
-  template LeastSquaresInfo lstsq::solve_into(const Dense<T>&, const lstsq::MatrixOf<T>&, lstsq::SidesOf<T>, double); \
-  template LeastSquaresInfo least_squares(const Dense<T>&, const Dense<T>&, const Dense<T>&,                          \
+#define PLUMBLINE_INSTANTIATE(T)                                                                                     \
+  template double lstsq::rank_tolerance<T>(const Checks&, const LeastSquaresOptions&, Index, Index);                 \
+  template LeastSquaresInfo lstsq::solve_into(const Dense<T>&, const lstsq::MatrixOf<T>&, lstsq::SidesOf<T>, double, \
+                                              lstsq::Doubt);                                                         \
+  template LeastSquaresInfo least_squares(const Dense<T>&, const Dense<T>&, const Dense<T>&,                         \
                                           const LeastSquaresOptions&);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 

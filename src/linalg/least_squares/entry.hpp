@@ -3,6 +3,7 @@
 
 #include "linalg/checks.hpp"
 #include "linalg/least_squares/coefficients.hpp"
+#include "linalg/least_squares/doubt.hpp"
 
 #include <plumbline/least_squares.hpp>
 
@@ -15,7 +16,9 @@ double rank_tolerance(const Checks& checks, const LeastSquaresOptions& options, 
 template <class T> using MatrixOf = Coefficients<backend::Wide<T>>;
 template <class T> using SidesOf = In<backend::Wide<T>>;
 
-/// Solves for a validated x, which is written only on success. b is column-major and not conjugated.
-template <class T> LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> b, double tolerance);
+/// Solves for a validated x, which is written only on success. b is column-major and not conjugated. The last two
+/// are those of Problem.
+template <class T>
+LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> b, double tolerance, Doubt doubt = {});
 
 }  // namespace plumbline::detail::lstsq

@@ -1,6 +1,7 @@
 // The iterates are not normalised, so that one wait serves them all.
 #include "linalg/least_squares/estimates.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace plumbline::detail::lstsq {
@@ -28,12 +29,7 @@ double growth(const std::vector<double>& squares, Index end) { return std::sqrt(
 
 template <class W> Temporary<W> random_matrix(Algebra<W> algebra, Index rows, Index columns) {
   const Temporary<W> values = Algebra<W>::host().matrix(rows, columns);
-  // Knuth's generator for MMIX. The standard library's cost more to set up than a small problem does to solve.
-  std::uint64_t state = 1;
-  for (Index i = 0; i < rows * columns; ++i) {
-    state = state * 6364136223846793005 + 1442695040888963407;
-    values.data[i] = static_cast<double>(static_cast<std::int64_t>(state ^ (state << 32))) * 0x1p-63;
-  }
+  std::generate_n(values.data, rows * columns, RandomReals());
   return algebra.from_host(values);
 }
 

@@ -6,10 +6,22 @@
 
 namespace plumbline::detail::lstsq {
 
-/// Real numbers in [-1, 1), the same on every call.
+/// Numbers in [-1, 1), the same from every object. This is Knuth's generator for MMIX: the standard library's cost more
+/// to set up than a small problem does to solve.
+class RandomReals {
+ public:
+  double operator()() {
+    state_ = state_ * 6364136223846793005 + 1442695040888963407;
+    return static_cast<double>(static_cast<std::int64_t>(state_ ^ (state_ << 32))) * 0x1p-63;
+  }
+
+ private:
+  std::uint64_t state_ = 1;
+};
+
 template <class W> Temporary<W> random_matrix(Algebra<W> algebra, Index rows, Index columns);
 
-/// The largest singular value, to about 2%. It must lie within 2^+-12.
+/// The largest singular value of any square matrix, to about 2%. It must lie within 2^+-12.
 template <class W> double estimate_norm(Algebra<W> algebra, In<W> r);
 
 template <class W> double estimate_condition(Algebra<W> algebra, In<W> r);

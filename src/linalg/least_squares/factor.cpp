@@ -1,5 +1,6 @@
 #include "linalg/least_squares/factor.hpp"
 
+#include "linalg/least_squares/error_bounds.hpp"
 #include "linalg/least_squares/estimates.hpp"
 
 #include <plumbline/error.hpp>
@@ -52,6 +53,21 @@ Factor<W>::Factor(const Workspace<W>& workspace, const Coefficients<W>& a, In<W>
   algebra->widen(gram.products, scales_.data(), scales_.data(), gram.products);
   r_ = factor_pass(gram.products);
   algebra->widen(r_, nullptr, algebra.from_host(inverse_scales).data(), r_);
+}
+
+template <class W> Factor<W> Factor<W>::usable(const Workspace<W>& workspace, const Coefficients<W>& a) {
+  Factor factor(workspace, a, {}, Gram<W>(workspace, a, {}));
+  if (!factor.is_usable()) factor.orthogonalise(Goal::backward_stable);
+  return factor;
+}
+
+template <class W> double Factor<W>::safe_contraction() const {
+  const double condition = estimate_margin * condition_;
+  return condition * perturbation(condition);
+}
+
+template <class W> double Factor<W>::perturbation(double condition) const {
+  return orthogonalised_ ? sum_error(a_.columns(), epsilon) : condition * gram_error_;
 }
 
 template <class W> Temporary<W> Factor<W>::factor_pass(In<W> products) {

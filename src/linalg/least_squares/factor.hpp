@@ -8,6 +8,8 @@
 
 #include "linalg/least_squares/coefficients.hpp"
 
+#include <plumbline/least_squares.hpp>
+
 namespace plumbline::detail::lstsq {
 
 /// Past this, the error of R is as large as its smallest singular value.
@@ -36,11 +38,15 @@ template <class W> class Factor {
   /// The first pass. `a` and `b` are those of the Gram matrix, and must outlive this object.
   Factor(const Workspace<W>& workspace, const Coefficients<W>& a, In<W> b, Gram<W> gram);
 
+  /// Of `a` alone, after the passes that is_usable() takes.
+  [[nodiscard]] static Factor usable(const Workspace<W>& workspace, const Coefficients<W>& a);
+
   /// Makes the further passes, at most once.
   void orthogonalise(Goal goal);
   /// Whether R is good enough for refinement to converge, provided that A has full rank to working precision.
   [[nodiscard]] bool is_usable() const { return orthogonalised_ || condition_ < infinity; }
   [[nodiscard]] bool is_orthogonalised() const { return orthogonalised_; }
+  [[nodiscard]] Route route() const { return orthogonalised_ ? Route::qr : Route::gram; }
 
   /// What solve() gives with R as it is, if it is usable. Failing that, what it gives after orthogonalise().
   template <class Solve> auto attempt(Goal goal, const Solve& solve) {
@@ -63,6 +69,11 @@ template <class W> class Factor {
   [[nodiscard]] double condition() const { return condition_; }
   /// A bound on the factor by which a step of refinement multiplies the error. It is useless above 1.
   [[nodiscard]] double contraction() const { return condition_ * condition_ * gram_error_; }
+  /// The same for the length of A times the error, with a margin for the estimate, and tight after orthogonalise() too.
+  [[nodiscard]] double safe_contraction() const;
+  /// How far R is from the factor of A with unit columns, as a fraction of its norm, in the singular vectors whose
+  /// values are within `condition` of the largest.
+  [[nodiscard]] double perturbation(double condition) const;
 
  private:
   /// Factors the square part of Q^H [Q b], whose diagonal is about 1 or less. Sets rotated_b_, condition_ (to that of

@@ -30,16 +30,6 @@ void call(const char* name, ForReal for_real, ForComplex for_complex, Arguments.
     checks.fail(ErrorCode::device_failure, "LAPACK's {} failed with info = {}; raise rank_tolerance", name, status);
 }
 
-template <class W> Index non_zero_columns(In<W> a) {
-  Index count = 0;
-  for (Index j = 0; j < a.columns; ++j) {
-    Index i = 0;
-    while (i < a.rows && a(i, j) == W{}) ++i;
-    count += i < a.rows;
-  }
-  return count;
-}
-
 }  // namespace
 
 Selection descending(const std::vector<double>& keys) {
@@ -75,17 +65,10 @@ template <class W> Temporary<W> scatter_rows(In<W> a, const Selection& selection
   return gather_rows(a, inverse);
 }
 
-template <class W>
-Spectrum<W>::Spectrum(In<W> a, double tolerance)
-    : values(std::min(a.rows, a.columns)),
-      u(Algebra<W>::host().matrix(a.rows, std::ssize(values))),
-      v_adjoint(Algebra<W>::host().matrix(std::ssize(values), a.columns)) {
+template <class W> void decompose_singular(In<W> a, double* values, Out<W> u, Out<W> v_adjoint) {
   const Temporary<W> copy = Algebra<W>::host().copy(a);
   call<W>("gesdd", LAPACKE_dgesdd, LAPACKE_zgesdd, 'S', narrow(a.rows), narrow(a.columns), copy.data, narrow(a.rows),
-          values.data(), u.data, narrow(u.rows), v_adjoint.data, narrow(v_adjoint.rows));
-  rank = std::ranges::count_if(values, [&](double value) { return value > tolerance * values.front(); });
-  // gesdd leaves noise in place of an exact zero, which a tolerance of 0 would count.
-  rank = std::min({rank, non_zero_columns(a), non_zero_columns(a.transposed())});
+          values, u.data, narrow(u.rows), v_adjoint.data, narrow(v_adjoint.rows));
 }
 
 template <class W>
@@ -99,22 +82,11 @@ Householder<W>::Householder(Temporary<W> a, Pivoting pivoting)
   std::ranges::transform(pivots, order_.begin(), [](lapack_int pivot) { return pivot - 1; });
 }
 
-template <class W> Temporary<W> Householder<W>::r() const {
-  Temporary<W> result = Algebra<W>::host().zeros(factors_.columns, factors_.columns);
-  for (Index j = 0; j < result.columns; ++j) std::copy_n(&factors_(0, j), j + 1, &result(0, order_[j]));
-  return result;
-}
-
-template <class W> Temporary<W> Householder<W>::back_substitute(In<W> c) const {
-  const Temporary<W> x = Algebra<W>::host().copy(c);
-  substitute('N', x);
-  return scatter_rows<W>(x, order_);
-}
-
 template <class W> Temporary<W> Householder<W>::solve_adjoint(In<W> c) const {
   Temporary<W> x = Algebra<W>::host().zeros(factors_.rows, c.columns);
   Algebra<W>::host().assign(x.row_range(0, c.rows), gather_rows(c, order_));
-  substitute('C', x.row_range(0, c.rows));
+  Algebra<W>::host()->solve(upper<W>(factors_.row_range(0, c.rows)).adjoint(), 1, x.row_range(0, c.rows),
+                            x.row_range(0, c.rows));
   apply('N', x);
   return x;
 }
@@ -125,16 +97,11 @@ template <class W> void Householder<W>::apply(char operation, Out<W> c) const {
           narrow(c.leading_dimension()));
 }
 
-template <class W> void Householder<W>::substitute(char operation, Out<W> c) const {
-  call<W>("trtrs", LAPACKE_dtrtrs, LAPACKE_ztrtrs, 'U', operation, 'N', narrow(c.rows), narrow(c.columns),
-          factors_.data, narrow(factors_.rows), c.data, narrow(c.leading_dimension()));
-}
-
-#define PLUMBLINE_INSTANTIATE(W)                               \
-  template Temporary<W> gather_rows(In<W>, const Selection&);  \
-  template Temporary<W> scatter_rows(In<W>, const Selection&); \
-  template Selection pivot_order(In<W>);                       \
-  template struct Spectrum<W>;                                 \
+#define PLUMBLINE_INSTANTIATE(W)                                    \
+  template Temporary<W> gather_rows(In<W>, const Selection&);       \
+  template Temporary<W> scatter_rows(In<W>, const Selection&);      \
+  template Selection pivot_order(In<W>);                            \
+  template void decompose_singular(In<W>, double*, Out<W>, Out<W>); \
   template class Householder<W>;
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 

@@ -1,5 +1,7 @@
 #include "linalg/least_squares/piles.hpp"
 
+#include "linalg/least_squares/error_bounds.hpp"
+#include "linalg/least_squares/heavy_rows.hpp"
 #include "linalg/least_squares/range.hpp"
 
 #include <algorithm>
@@ -63,31 +65,65 @@ template <class W> void Pile<W>::append(In<W> rows) {
   keep(rows.rows);
 }
 
-template <class W> Pile<W> Pile<W>::clone() const {
-  Pile copy(device_, memory_.columns);
-  copy.append(rows());
-  return copy;
-}
+template <class W>
+Piles<W>::Piles(Algebra<W> owner, Index columns_of_a, Index sides)
+    : device(owner),
+      unknowns(columns_of_a),
+      fresh(owner, unknowns + sides),
+      heavy(owner, unknowns + sides),
+      factors(owner, unknowns + sides) {}
 
 template <class W> void Piles<W>::make_room(Index count) {
-  if (fresh.has_room(count)) return;
-  const Temporary<W> factor = fresh.factor();
+  if (!fresh.has_room(count)) compress();
+}
+
+template <class W> void Piles<W>::compress() {
+  const auto sorted = find_heavy_rows(device, fresh.rows(), unknowns);
+  const Temporary<W> factor = sorted ? triangular_factor<W>({device.backend(), In<W>(sorted->light)}) : fresh.factor();
+  if (sorted && !heavy.has_room(sorted->heavy.rows)) {
+    add_factor(heavy.factor());
+    heavy.clear();
+  }
+  // Both piles get their memory before either counts the rows, so that a failure loses and doubles nothing.
+  if (sorted) device.assign(heavy.next(sorted->heavy.rows), sorted->heavy);
+  add_factor(factor);
+  if (sorted) heavy.keep(sorted->heavy.rows);
+  fresh.clear();
+}
+
+template <class W> void Piles<W>::add_factor(In<W> factor) {
   if (!factors.has_room(factor.rows)) {
     const Temporary<W> merged = factors.factor();
     factors.clear();
     factors.append(merged);
   }
   factors.append(factor);
-  fresh.clear();
+}
+
+template <class W> Piles<W> Piles<W>::clone() const {
+  Piles copy(device, unknowns, fresh.rows().columns - unknowns);
+  copy.fresh.append(fresh.rows());
+  copy.heavy.append(heavy.rows());
+  copy.factors.append(factors.rows());
+  return copy;
 }
 
 template <class W> Temporary<W> Piles<W>::stacked() const {
-  const In<W> top = factors.rows();
-  const In<W> bottom = fresh.rows();
-  Temporary<W> all = device.matrix(top.rows + bottom.rows, top.columns);
-  device.assign(all.row_range(0, top.rows), top);
-  device.assign(all.row_range(top.rows, bottom.rows), bottom);
+  Temporary<W> all = device.matrix(factors.rows().rows + heavy.rows().rows + fresh.rows().rows, fresh.rows().columns);
+  Index first = 0;
+  for (const In<W>& part : {factors.rows(), heavy.rows(), fresh.rows()}) {
+    device.assign(all.row_range(first, part.rows), part);
+    first += part.rows;
+  }
   return all;
+}
+
+template <class W> Doubt Piles<W>::doubt(Index rows) const {
+  const In<W> doubtful = factors.rows();
+  if (doubtful.empty()) return {};
+  // The longest sum in a factor runs over one pile, which may have been on a GPU.
+  constexpr Index most_terms = Index{1} << 24;
+  return {doubtful.rows, sum_error(std::min(rows, most_terms) + doubtful.columns, epsilon)};
 }
 
 #define PLUMBLINE_INSTANTIATE(W)                                   \

@@ -2,10 +2,12 @@
 // changes neither the solution nor the residual norm.
 //
 // New rows gather in one pile, and the factor of each full pile goes to a second. A single running factor would take a
-// rounding error at every step; here the errors of the steps are independent, and average out.
+// rounding error at every step; here the errors of the steps are independent, and average out. Rows that
+// outweigh the others wait in a third pile, as they are.
 #pragma once
 
 #include "linalg/least_squares/coefficients.hpp"
+#include "linalg/least_squares/doubt.hpp"
 
 namespace plumbline::detail::lstsq {
 
@@ -27,7 +29,6 @@ template <class W> class Pile {
   void keep(Index count) { count_ += count; }
   void append(In<W> rows);
   void clear() { count_ = 0; }
-  [[nodiscard]] Pile clone() const;
   /// The triangular factor of the rows.
   [[nodiscard]] Temporary<W> factor() const { return triangular_factor<W>({device_.backend(), rows()}); }
 
@@ -39,15 +40,25 @@ template <class W> class Pile {
 };
 
 template <class W> struct Piles {
-  Piles(Algebra<W> owner, Index columns) : device(owner), fresh(owner, columns), factors(owner, columns) {}
+  Piles(Algebra<W> owner, Index columns_of_a, Index sides);
 
-  /// Empties `fresh` into `factors`, unless it has room for `count` more rows.
+  /// Empties `fresh`, unless it has room for `count` more rows.
   void make_room(Index count);
-  /// The rows of both piles.
+  /// Empties `fresh` into the other two.
+  void compress();
+  /// Takes rows that stand for others, as many as the columns.
+  void add_factor(In<W> factor);
+
+  [[nodiscard]] Piles clone() const;
+  /// The rows of all piles, with the factors first.
   [[nodiscard]] Temporary<W> stacked() const;
+  /// Of stacked(), if it stands for this many rows.
+  [[nodiscard]] Doubt doubt(Index rows) const;
 
   Algebra<W> device;
+  Index unknowns;
   Pile<W> fresh;
+  Pile<W> heavy;
   Pile<W> factors;
 };
 

@@ -1,5 +1,8 @@
 #include "linalg/least_squares/range.hpp"
 
+#include "linalg/least_squares/error_bounds.hpp"
+#include "linalg/least_squares/scaling.hpp"
+
 #include <algorithm>
 #include <cmath>
 
@@ -13,16 +16,6 @@ constexpr int moderate_exponent = 160;
 constexpr int largest_exponent = 1000;
 
 constexpr Checks solver_checks("least_squares");
-
-double times_power_of_two(double value, int exponent) { return std::ldexp(value, exponent); }
-std::complex<double> times_power_of_two(std::complex<double> value, int exponent) {
-  return {std::ldexp(value.real(), exponent), std::ldexp(value.imag(), exponent)};
-}
-
-/// The larger part's magnitude, or NaN.
-template <class W> double magnitude(W value) {
-  return std::isnan(std::imag(value)) ? NAN : std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
-}
 
 struct Culprit {
   Index row;
@@ -41,14 +34,25 @@ std::optional<Culprit> find_culprit(const Coefficients<W>& a, const std::vector<
   return Culprit{found - column.data, j, magnitude(*found)};
 }
 
+/// The maxima by which to scale A's columns. Scaling them apart changes which solution is the shortest, so they share
+/// one if they can: always in a wide matrix, whose short columns may vanish.
+std::vector<double> scaling_maxima(std::vector<double> maxima, bool wide) {
+  // With a margin, so that the scaled columns are moderate whichever way their exponents round.
+  constexpr int widest_spread = 2 * moderate_exponent - 4;
+  if (!wide && Exponents(maxima).are_moderate()) return std::vector<double>(maxima.size(), 1);
+  const double largest = std::ranges::max(maxima);
+  const double common = wide ? largest : std::sqrt(largest) * std::sqrt(shortest(maxima));
+  const bool together = wide || log_spread(maxima) < widest_spread;
+  for (double& maximum : maxima)
+    if (together || maximum == 0) maximum = common;
+  return maxima;
+}
+
 /// 2^exponent, up to a common factor.
 std::vector<double> weights_of(const Exponents& exponents) {
-  const auto [lowest, highest] = std::ranges::minmax(exponents.values);
-  const int middle = (lowest + highest) / 2;
-  std::vector<double> weights(exponents.values.size());
-  std::ranges::transform(exponents.values, weights.begin(), [&](int exponent) {
-    return std::ldexp(1.0, std::clamp(exponent - middle, -largest_weight_exponent, largest_weight_exponent));
-  });
+  std::vector<double> weights;
+  for (const int exponent : centred(exponents.values))
+    weights.push_back(std::ldexp(1.0, std::clamp(exponent, -largest_weight_exponent, largest_weight_exponent)));
   return weights;
 }
 
@@ -60,14 +64,16 @@ bool in_safe_range(const std::vector<double>& squares) {
 }
 
 double log_spread(const std::vector<double>& lengths) {
-  double shortest = infinity;
-  for (const double length : lengths)
-    if (length > 0) shortest = std::min(shortest, length);
-  return std::log2(std::ranges::max(lengths)) - std::log2(shortest);
+  return std::log2(std::ranges::max(lengths)) - std::log2(shortest(lengths));
 }
 
 std::vector<double> reciprocals(std::vector<double> values) {
   for (double& value : values) value = value > 0 ? 1 / value : 0;
+  return values;
+}
+
+std::vector<double> square_roots(std::vector<double> values) {
+  for (double& value : values) value = std::sqrt(value);
   return values;
 }
 
@@ -80,9 +86,8 @@ std::vector<double> finite_maxima(const Checks& checks, const char* name, const 
   return maxima;
 }
 
-template <class W> void check_representable(Algebra<W> owner, In<W> x, double largest) {
-  const Coefficients<W> elements(owner.backend(), x);
-  if (const auto culprit = find_culprit(elements, elements.column_maxima(), largest))
+template <class W> void check_representable(const Solution<W>& solution, double largest) {
+  if (const auto culprit = find_culprit<W>({solution.owner.backend(), In<W>(solution.x)}, solution.maxima, largest))
     solver_checks.fail(ErrorCode::non_finite,
                        "x({}, {}) is too large for the element type; scale b down, or column {} of A up", culprit->row,
                        culprit->column, culprit->row);
@@ -104,51 +109,56 @@ bool Exponents::are_moderate() const {
   return std::ranges::all_of(values, [](int exponent) { return std::abs(exponent) <= moderate_exponent; });
 }
 
+bool Exponents::are_clamped() const {
+  return std::ranges::any_of(values, [](int exponent) { return std::abs(exponent) == largest_exponent; });
+}
+
 template <class W> UnitColumns<W>::UnitColumns(const Coefficients<W>& a) {
   const Algebra<W> device = a.device();
   const Exponents exponents(a.column_maxima());
   matrix = a.copy(exponents.scales());
-  lengths = device.column_squares(matrix);
-  for (double& length : lengths) length = std::sqrt(length);
+  lengths = square_roots(device.column_squares(matrix));
   device->widen(matrix, nullptr, device.from_host(reciprocals(lengths)).data(), matrix);
   for (Index j = 0; j < a.columns(); ++j) lengths[j] = std::ldexp(lengths[j], exponents.values[j]);
 }
 
-template <class W> Attempt<W> solve_if_extreme(const Problem<W>& problem) {
-  const Algebra<W> device = problem.a.device();
-  const Coefficients<W> b(device.backend(), problem.b);
-  std::vector<double> a_maxima = finite_maxima(solver_checks, "A", problem.a);
-  // Scaling the columns of a wide matrix apart would change which solution is the shortest.
-  if (problem.is_wide()) std::ranges::fill(a_maxima, std::ranges::max(a_maxima));
-  Exponents of_a(a_maxima);
-  const Exponents of_b(finite_maxima(solver_checks, "b", b));
-  if (of_a.are_moderate() && of_b.are_moderate()) return std::nullopt;
+template <class W>
+Magnitudes<W>::Magnitudes(const Problem<W>& problem)
+    : problem_(problem),
+      of_a_(scaling_maxima(finite_maxima(solver_checks, "A", problem.a), problem.is_wide())),
+      of_b_(finite_maxima<W>(solver_checks, "b", {problem.a.device().backend(), problem.b})) {}
 
-  const Temporary<W> scaled_b = b.copy(of_b.scales());
-  Problem<W> scaled{problem.a, scaled_b, problem.tolerance, problem.precision};
-  Temporary<W> scaled_a;
-  if (of_a.are_moderate()) {
-    std::ranges::fill(of_a.values, 0);
-  } else {
-    scaled_a = problem.a.copy(of_a.scales());
-    scaled.a = {device.backend(), In<W>(scaled_a)};
-    scaled.weights = weights_of(of_a);
+template <class W> Attempt<W> Magnitudes<W>::solve_scaled() const {
+  const Algebra<W> device = problem_.a.device();
+  const Temporary<W> b = Coefficients<W>(device.backend(), problem_.b).copy(of_b_.scales());
+  Problem<W> scaled = problem_.with(problem_.a, b);
+  Temporary<W> a;
+  if (std::ranges::any_of(of_a_.values, [](int exponent) { return exponent != 0; })) {
+    a = problem_.a.copy(of_a_.scales());
+    scaled.a = {device.backend(), In<W>(a)};
+    if (spread(of_a_.values) > 0) scaled.weights = weights_of(of_a_);
   }
 
-  Solution<W> solution = solve(scaled);
-  const Temporary<W> x = solution.owner.to_host(solution.x);
+  Attempt<W> solution = solve_in_double(scaled);
+  if (!solution) return std::nullopt;
+  const Temporary<W> x = solution->owner.to_host(solution->x);
+  const int lowest = std::ranges::min(of_a_.values);
   for (Index j = 0; j < x.columns; ++j) {
-    for (Index i = 0; i < x.rows; ++i) x(i, j) = times_power_of_two(x(i, j), of_b.values[j] - of_a.values[i]);
-    solution.info.residual_norms[j] = std::ldexp(solution.info.residual_norms[j], of_b.values[j]);
+    const int of_b = of_b_.values[j];
+    for (Index i = 0; i < x.rows; ++i) x(i, j) = times_power_of_two(x(i, j), of_b - of_a_.values[i]);
+    solution->errors[j] = std::ldexp(solution->errors[j], of_b - lowest);
+    solution->residual_norms[j] = std::ldexp(solution->residual_norms[j], of_b);
   }
-  return Solution<W>{device.from_host(x), device, std::move(solution.info)};
+  solution->x = device.from_host(x);
+  solution->owner = device;
+  return solution;
 }
 
 #define PLUMBLINE_INSTANTIATE(W)                                                                         \
   template std::vector<double> finite_maxima(const Checks&, const char*, const Coefficients<W>&, Index); \
-  template void check_representable(Algebra<W>, In<W>, double);                                          \
+  template void check_representable(const Solution<W>&, double);                                         \
   template struct UnitColumns<W>;                                                                        \
-  template Attempt<W> solve_if_extreme(const Problem<W>&);
+  template class Magnitudes<W>;
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail::lstsq

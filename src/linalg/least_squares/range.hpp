@@ -16,6 +16,18 @@ double log_spread(const std::vector<double>& lengths);
 /// 1 / value, or 0 for 0.
 std::vector<double> reciprocals(std::vector<double> values);
 
+std::vector<double> square_roots(std::vector<double> values);
+
+inline double times_power_of_two(double value, int exponent) { return std::ldexp(value, exponent); }
+inline std::complex<double> times_power_of_two(std::complex<double> value, int exponent) {
+  return {std::ldexp(value.real(), exponent), std::ldexp(value.imag(), exponent)};
+}
+
+/// The larger part's magnitude, or NaN.
+template <class W> double magnitude(W value) {
+  return std::isnan(std::imag(value)) ? NAN : std::max(std::abs(std::real(value)), std::abs(std::imag(value)));
+}
+
 /// The largest magnitude in each column. Throws on a NaN or Inf, naming `name` and the position, with the rows counted
 /// from `first_row`.
 template <class W>
@@ -23,7 +35,7 @@ std::vector<double> finite_maxima(const Checks& checks, const char* name, const 
                                   Index first_row = 0);
 
 /// Throws if an element of x is larger than `largest`, or is NaN.
-template <class W> void check_representable(Algebra<W> owner, In<W> x, double largest);
+template <class W> void check_representable(const Solution<W>& solution, double largest);
 
 /// Columns divided by powers of two.
 struct Exponents {
@@ -34,6 +46,8 @@ struct Exponents {
   [[nodiscard]] std::vector<double> scales() const;
   /// Whether the columns were in a safe range as they stood.
   [[nodiscard]] bool are_moderate() const;
+  /// Whether a maximum was too extreme for one factor to bring it near 1.
+  [[nodiscard]] bool are_clamped() const;
 
   std::vector<int> values;
 };
@@ -46,7 +60,20 @@ template <class W> struct UnitColumns {
   std::vector<double> lengths;
 };
 
-/// Scans the problem. Throws on a NaN or Inf; solves a scaled copy if one is needed; else gives nothing.
-template <class W> Attempt<W> solve_if_extreme(const Problem<W>& problem);
+/// Those of the columns of a problem, which must outlive this object.
+template <class W> class Magnitudes {
+ public:
+  /// Scans the problem. Throws on a NaN or Inf.
+  explicit Magnitudes(const Problem<W>& problem);
+
+  [[nodiscard]] bool are_extreme() const { return !of_a_.are_moderate() || !of_b_.are_moderate(); }
+  /// solve_in_double() on a scaled copy.
+  [[nodiscard]] Attempt<W> solve_scaled() const;
+
+ private:
+  const Problem<W>& problem_;
+  Exponents of_a_;
+  Exponents of_b_;
+};
 
 }  // namespace plumbline::detail::lstsq

@@ -17,7 +17,7 @@ constexpr Checks checks("StreamingLeastSquares");
 /// Adds rows to the piles, all or none.
 template <class W> class Intake {
  public:
-  Intake(Backend& backend, Index columns) : piles_(Algebra<W>(backend), columns), inbox_(backend) {}
+  Intake(Backend& backend, Index columns, Index sides) : piles_(Algebra<W>(backend), columns, sides), inbox_(backend) {}
 
   [[nodiscard]] const Piles<W>& piles() const { return piles_; }
 
@@ -26,7 +26,7 @@ template <class W> class Intake {
     if (a.columns + b.columns == 0) return;
     const bool from_host = &source != &piles_.device.backend();
     const Index step = piles_.fresh.limit();
-    std::optional<Pile<W>> before;
+    std::optional<Piles<W>> before;
     try {
       for (Index first = 0; first < a.rows; first += step) {
         const Index count = std::min(step, a.rows - first);
@@ -34,21 +34,47 @@ template <class W> class Intake {
         if (from_host) piece = inbox_.request(piece.first, piece.second);
         piles_.make_room(count);
         // A piece this large has emptied the fresh pile, and the next will mix it with the earlier rows.
-        if (first == 0 && a.rows > step) before = piles_.factors.clone();
+        if (first == 0 && a.rows > step) before = piles_.clone();
         if (from_host) inbox_.wait();
         take(piece.first, piece.second, first);
       }
     } catch (...) {
       inbox_.abandon();
-      if (before) {
-        piles_.factors = std::move(*before);
-        piles_.fresh.clear();
-      }
+      if (before) piles_ = std::move(*before);
+      throw;
+    }
+  }
+
+  /// Adds rows of [A b] as they are, and a square factor that stands for others. Either may be empty.
+  void merge(const Dense<W>& kept, const Dense<W>& factor) {
+    const auto of_a = [&](In<W> joined) { return joined.column_range(0, piles_.unknowns); };
+    const auto of_b = [&](In<W> joined) {
+      return joined.column_range(piles_.unknowns, joined.columns - piles_.unknowns);
+    };
+    Temporary<W> square;
+    if (!strided(factor).empty()) {
+      const Algebra<W> source(factor.device.backend());
+      square = &source.backend() == &piles_.device.backend() ? source.copy(strided(factor))
+                                                             : piles_.device.from_host(source.copy(strided(factor)));
+      require_finite(of_a(square), of_b(square), 0);
+    }
+    std::optional<Piles<W>> before;
+    if (kept.rows > 0 && !square.empty()) before = piles_.clone();
+    try {
+      if (kept.rows > 0) add<W>(kept.device.backend(), of_a(strided(kept)), of_b(strided(kept)));
+      if (!square.empty()) piles_.add_factor(square);
+    } catch (...) {
+      if (before) piles_ = std::move(*before);
       throw;
     }
   }
 
  private:
+  void require_finite(In<W> a, In<W> b, Index first_row) const {
+    if (!a.empty()) finite_maxima<W>(checks, "A", {piles_.device.backend(), a}, first_row);
+    if (!b.empty()) finite_maxima<W>(checks, "b", {piles_.device.backend(), b}, first_row);
+  }
+
   /// Waits.
   template <class T> void take(In<T> a, In<T> b, Index first_row) {
     Backend& backend = piles_.device.backend();
@@ -58,10 +84,8 @@ template <class W> class Intake {
     if (!a.empty()) backend.kernels<T>().widen(a, nullptr, nullptr, left);
     if (!b.empty()) backend.kernels<T>().widen(b, nullptr, nullptr, right);
     // The sums are the cheaper scan. They overflow on some finite data too, which then passes the other.
-    if (!std::ranges::all_of(piles_.device.column_squares(rows), [](double sum) { return std::isfinite(sum); })) {
-      if (!a.empty()) finite_maxima<W>(checks, "A", {backend, In<W>(left)}, first_row);
-      if (!b.empty()) finite_maxima<W>(checks, "b", {backend, In<W>(right)}, first_row);
-    }
+    if (!std::ranges::all_of(piles_.device.column_squares(rows), [](double sum) { return std::isfinite(sum); }))
+      require_finite(left, right, first_row);
     piles_.fresh.keep(a.rows);
   }
 
@@ -77,6 +101,17 @@ void check_input(const Argument& input, Device device) {
                 input.name, input.device.name(), device.name());
 }
 
+/// On the CPU.
+template <class W> Matrix<W> downloaded(Algebra<W> device, In<W> a) {
+  return {Device::cpu(), a.rows, a.columns, device.to_host(a).to_host(), Order::column_major};
+}
+
+/// On the CPU. Zeros if there are no rows.
+template <class W> Matrix<W> factor_of(Algebra<W> device, In<W> rows) {
+  if (rows.empty()) return {Device::cpu(), rows.columns, rows.columns};
+  return downloaded<W>(device, triangular_factor<W>({device.backend(), rows}));
+}
+
 }  // namespace
 }  // namespace detail::lstsq
 
@@ -89,12 +124,6 @@ template <Scalar T> struct StreamingLeastSquares<T>::State {
   Index sides;
   Index rows;
   detail::lstsq::Intake<Wide> intake;
-
-  /// Rows of [A b] that stand for `count` of the problem's.
-  void add_joined(detail::Backend& source, In<Wide> joined, Index count) {
-    intake.add(source, joined.column_range(0, columns), joined.column_range(columns, sides));
-    rows += count;
-  }
 };
 
 template <Scalar T>
@@ -106,7 +135,7 @@ StreamingLeastSquares<T>::StreamingLeastSquares(Device device, Index columns, In
     checks.fail(ErrorCode::out_of_memory, "no memory holds the square factor of {} columns and {} right-hand sides",
                 columns, right_hand_sides);
   state_ = std::make_unique<State>(
-      State{device, columns, right_hand_sides, 0, {device.backend(), columns + right_hand_sides}});
+      State{device, columns, right_hand_sides, 0, {device.backend(), columns, right_hand_sides}});
 }
 
 template <Scalar T> StreamingLeastSquares<T>::StreamingLeastSquares(StreamingLeastSquares&&) noexcept = default;
@@ -139,34 +168,59 @@ template <Scalar T> void StreamingLeastSquares<T>::merge(const StreamingLeastSqu
     checks.fail(ErrorCode::shape_mismatch,
                 "the other problem has {} columns and {} right-hand sides, but must have {} and {} to merge",
                 other.columns(), other.right_hand_sides(), columns(), right_hand_sides());
-  const auto& piles = other.state().intake.piles();
-  if (other.device() == device()) return state().add_joined(device().backend(), piles.stacked(), other.rows());
-  state().add_joined(backend::cpu_backend(), piles.device.to_host(piles.stacked()), other.rows());
+  merge(other.summary(other.rows()));
 }
 
 template <Scalar T> void StreamingLeastSquares<T>::merge(const Operand<Wide, 2>& factor, Index rows) {
   const Index order = columns() + right_hand_sides();
   checks.shape({"factor", factor.dense()}, order, order, "for the problem's columns and right-hand sides");
+  add(Matrix<Wide>(Device::cpu(), 0, order).dense(), factor.dense(), rows);
+}
+
+template <Scalar T> void StreamingLeastSquares<T>::merge(const Summary& summary) {
+  const Index order = columns() + right_hand_sides();
+  checks.shape({"kept", summary.kept.dense()}, summary.kept.rows(), order, "to hold rows of A and b side by side");
+  if (summary.factor.rows() > 0)
+    checks.shape({"factor", summary.factor.dense()}, order, order, "for the problem's columns and right-hand sides");
+  add(summary.kept.dense(), summary.factor.dense(), summary.rows);
+}
+
+template <Scalar T>
+void StreamingLeastSquares<T>::add(const detail::Dense<Wide>& kept, const detail::Dense<Wide>& factor, Index rows) {
   checks.not_negative("rows", rows);
-  detail::lstsq::check_input({"factor", factor.dense()}, device());
-  state().add_joined(factor.device().backend(), detail::strided(factor.dense()), rows);
+  detail::lstsq::check_input({"kept", kept}, device());
+  detail::lstsq::check_input({"factor", factor}, device());
+  state().intake.merge(kept, factor);
+  state().rows += rows;
 }
 
 template <Scalar T> auto StreamingLeastSquares<T>::factor() const -> Matrix<Wide> {
-  const backend::Temporary<Wide> joined = state().intake.piles().stacked();
-  if (joined.empty()) return {Device::cpu(), joined.columns, joined.columns};
-  const std::vector<Wide> r = detail::lstsq::triangular_factor<Wide>({device().backend(), In<Wide>(joined)}).to_host();
-  return {Device::cpu(), joined.columns, joined.columns, r, Order::column_major};
+  const auto& piles = state().intake.piles();
+  return detail::lstsq::factor_of<Wide>(piles.device, piles.stacked());
+}
+
+template <Scalar T> auto StreamingLeastSquares<T>::summary(Index most_kept) const -> Summary {
+  auto piles = state().intake.piles().clone();
+  const In<Wide> fresh = piles.fresh.rows();
+  if (!fresh.empty() && fresh.rows > std::max(most_kept, fresh.columns)) piles.compress();
+  const backend::Temporary<Wide> joined = piles.stacked();
+  const Index doubtful = piles.factors.rows().rows;
+  const In<Wide> top = joined.row_range(0, doubtful);
+  return {doubtful <= top.columns ? detail::lstsq::downloaded<Wide>(piles.device, top)
+                                  : detail::lstsq::factor_of<Wide>(piles.device, top),
+          detail::lstsq::downloaded<Wide>(piles.device, joined.row_range(doubtful, joined.rows - doubtful)), rows()};
 }
 
 template <Scalar T>
 LeastSquaresResult<Matrix<T>> StreamingLeastSquares<T>::solve(const LeastSquaresOptions& options) const {
   const double tolerance = detail::lstsq::rank_tolerance<T>(checks, options, rows(), columns());
-  const backend::Temporary<Wide> joined = state().intake.piles().stacked();
+  const auto& piles = state().intake.piles();
+  const backend::Temporary<Wide> joined = piles.stacked();
   auto x = Matrix<T>::uninitialized(device(), columns(), right_hand_sides());
-  return {detail::lstsq::solve_into<T>(x.dense(), {device().backend(), In<Wide>(joined.column_range(0, columns()))},
-                                       joined.column_range(columns(), right_hand_sides()), tolerance),
-          std::move(x)};
+  return {
+      detail::lstsq::solve_into<T>(x.dense(), {device().backend(), In<Wide>(joined.column_range(0, columns()))},
+                                   joined.column_range(columns(), right_hand_sides()), tolerance, piles.doubt(rows())),
+      std::move(x)};
 }
 
 #define PLUMBLINE_INSTANTIATE(T) template class StreamingLeastSquares<T>;

@@ -3,6 +3,7 @@
 #include "linalg/least_squares/estimates.hpp"
 #include "linalg/least_squares/range.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <numeric>
 
@@ -10,7 +11,7 @@ namespace plumbline::detail::lstsq {
 namespace {
 
 /// The eigenvalues of M have relative errors of epsilon / tolerance.
-constexpr double least_tolerance = 100 * epsilon;
+constexpr double least_tolerance = 32 * epsilon;
 /// A step takes an eigenvalue 1.5 times as far from 1/2, so these settle one that starts 1e-9 away.
 constexpr int most_purifications = 60;
 
@@ -74,27 +75,43 @@ template <class W> Temporary<W> complement(Algebra<W> device, In<W> projector, I
   return basis;
 }
 
+/// The norm of r - image basis^H.
+template <class W> double norm_outside(Algebra<W> device, In<W> r, In<W> image, In<W> basis) {
+  const Temporary<W> rest = device.copy(r);
+  device->multiply(-1, image, basis.adjoint(), 1, rest);
+  const double longest = std::sqrt(std::ranges::max(device.column_squares(rest)));
+  if (longest == 0) return 0;
+  device.assign(rest, rest, 1 / longest);
+  return longest * estimate_norm<W>(device, rest);
+}
+
 }  // namespace
 
-template <class W> std::optional<Subspace<W>> Subspace<W>::find(Algebra<W> device, In<W> r, In<W> b, double tolerance) {
+template <class W>
+std::optional<Subspace<W>> Subspace<W>::find(Algebra<W> device, In<W> r, In<W> b, double tolerance, double condition) {
   if (r.rows <= largest_host_order<W> || tolerance < least_tolerance) return std::nullopt;
-  Temporary<W> projector = filter(device, r, tolerance * estimate_norm(device, r));
+  const double norm = estimate_norm(device, r);
+  Temporary<W> projector = filter(device, r, tolerance * norm);
   if (!purify(device, projector)) return std::nullopt;
   const Temporary<W> diagonal = device.to_host(diagonal_of<W>(projector));
   const Index rank = r.rows - std::llround(std::real(std::accumulate(diagonal.data, diagonal.data + r.rows, W{})));
-  if (rank == r.rows) return Subspace{rank};
+  if (rank == r.rows) return Subspace{Cut::none(rank, condition)};
   if (rank <= 0) return std::nullopt;
 
   Temporary<W> basis = complement<W>(device, projector, rank);
   const Temporary<W> image = device.product(r, basis);
   const Factor<W> factor = factor_of<W>(device, image, b);
-  return Subspace{rank, estimate_condition<W>(device, factor.r()), std::move(basis), device.copy(factor.r()),
+  const double kept = estimate_condition<W>(device, factor.r());
+  const double dropped = norm_outside<W>(device, r, image, basis) / norm;
+  return Subspace{{rank, kept, std::max({condition, kept, 1 / tolerance}), dropped},
+                  std::move(basis),
+                  device.copy(factor.r()),
                   device.copy(factor.rotated_b())};
 }
 
 // With L the lengths and L V = B K for an orthonormal B, the shortest x with V^H L x = y is B K^-H y.
 template <class W> PseudoInverse<W> Subspace<W>::invert(Algebra<W> device, const std::vector<double>& lengths) const {
-  Temporary<W> right = device.matrix(basis.rows, rank);
+  Temporary<W> right = device.matrix(basis.rows, cut.rank);
   device->widen(basis, device.from_host(lengths).data(), nullptr, right);
   const Temporary<W> k = device.copy(factor_of<W>(device, right).r());
   divide<W>(device, right, k);
@@ -105,7 +122,7 @@ template <class W> PseudoInverse<W> Subspace<W>::invert(Algebra<W> device, const
   Temporary<W> x = device.product(right, y);
   divide<W>(device, right, triangle);
 
-  Temporary<W> left = device.matrix(rank, basis.rows);
+  Temporary<W> left = device.matrix(cut.rank, basis.rows);
   device->widen(basis.adjoint(), nullptr, device.from_host(reciprocals(lengths)).data(), left);
   device->solve(upper<W>(triangle).adjoint(), 1, left, left);
   return {std::move(x), std::move(left), std::move(right)};

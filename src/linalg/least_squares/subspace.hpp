@@ -13,15 +13,14 @@ namespace plumbline::detail::lstsq {
 /// R V = Q T, where the orthonormal V spans the right singular vectors of R that count. All belong to the device.
 template <class W> struct Subspace {
   /// Nothing if a singular value decomposition on the host is faster, or is needed. `r` is upper triangular with zeros
-  /// below, its norm is from 1 to 2^12, and b may have no columns.
-  static std::optional<Subspace> find(Algebra<W> device, In<W> r, In<W> b, double tolerance);
+  /// below, its norm is from 1 to 2^12, and b may have no columns. `condition` is an estimate for r.
+  static std::optional<Subspace> find(Algebra<W> device, In<W> r, In<W> b, double tolerance, double condition);
 
   /// For R with unit columns whose true lengths are given: the shortest x for b, and the means to refine it.
   [[nodiscard]] PseudoInverse<W> invert(Algebra<W> device, const std::vector<double>& lengths) const;
 
-  Index rank;
+  Cut cut;
   // These are set only below full rank.
-  double condition = 0;
   Temporary<W> basis{};
   Temporary<W> triangle{};
   Temporary<W> rotated_b{};  // Q^H b.

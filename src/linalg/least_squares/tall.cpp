@@ -1,11 +1,14 @@
 // At least as many rows as columns. x += (R^H R)^-1 A^H (b - A x) converges to the exact solution of the stored data,
 // however large the residual, because A^H (b - A x) is formed in twice the working precision.
 #include "linalg/least_squares/convergence.hpp"
+#include "linalg/least_squares/error_bounds.hpp"
 #include "linalg/least_squares/estimates.hpp"
 #include "linalg/least_squares/range.hpp"
+#include "linalg/least_squares/residual_norms.hpp"
 #include "linalg/least_squares/subspace.hpp"
 #include "linalg/least_squares/truncation.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace plumbline::detail::lstsq {
@@ -23,16 +26,15 @@ template <class W> class TallSolver {
         factor_(factor),
         lengths_(algebra_.from_host(factor.lengths())),
         x_(workspace.common(problem.a.columns(), problem.b.columns)),
-        info_{.rank = x_.rows,
-              .condition = factor.condition(),
-              .residual_norms = {},
-              .route = factor.is_orthogonalised() ? Route::qr : Route::gram} {}
+        cut_(Cut::none(x_.rows, factor.condition())),
+        left_by_steps_(x_.columns) {}
 
   Attempt<W> solve() && {
-    if (!clears_tolerance(info_.condition, problem_.tolerance)) reveal_rank();
-    if (info_.condition > largest_refinable_condition) return std::nullopt;
+    if (!clears_tolerance(cut_.condition, problem_.tolerance)) reveal_rank();
+    // A column of zeros holds what is left of the shifts.
+    if (std::ranges::min(factor_.lengths()) == 0) cut_.uncut_condition = infinity;
+    if (cut_.condition > largest_refinable_condition) return std::nullopt;
     if (inverse_) {
-      info_.route = Route::rank_revealing;
       algebra_.assign(x_, inverse_->x);
     } else {
       algebra_->solve(upper<W>(factor_.r()), 1, factor_.rotated_b(), x_);
@@ -42,29 +44,29 @@ template <class W> class TallSolver {
     } else if (precise()) {
       polish();
     }
-    return Solution<W>{std::move(x_), algebra_, std::move(info_)};
+    if (residual_norms_.empty()) residual_norms_ = residual_norms<W>(problem_, x_);
+    std::vector<long double> errors = inverse_ ? errors_below_full_rank() : errors_at_full_rank();
+    const Route route = inverse_ ? Route::rank_revealing : factor_.route();
+    return Solution<W>{std::move(x_), algebra_, cut_, route, std::move(errors), std::move(residual_norms_)};
   }
 
  private:
   [[nodiscard]] bool precise() const { return problem_.a.has_precise_residuals(x_.columns); }
 
-  /// Sets the rank and the condition, and inverse_ if the rank is not full.
+  /// Sets cut_, and inverse_ if the rank is not full.
   void reveal_rank() {
     const Temporary<W> r = factor_.unit_r();
     if (problem_.weights.empty() && log_spread(factor_.lengths()) <= std::log2(largest_unguarded_spread)) {
-      if (const auto subspace = Subspace<W>::find(algebra_, r, factor_.rotated_b(), problem_.tolerance)) {
-        if (subspace->rank == r.columns) return;
-        info_.rank = subspace->rank;
-        info_.condition = subspace->condition;
-        inverse_ = subspace->invert(algebra_, factor_.lengths());
+      if (const auto found = Subspace<W>::find(algebra_, r, factor_.rotated_b(), problem_.tolerance, cut_.condition)) {
+        cut_ = found->cut;
+        if (cut_.rank < r.columns) inverse_ = found->invert(algebra_, factor_.lengths());
         return;
       }
     }
     const Temporary<W> on_host = algebra_.to_host(r);
     const Spectrum<W> spectrum(on_host, problem_.tolerance);
-    info_.rank = spectrum.rank;
-    info_.condition = spectrum.condition();
-    if (spectrum.rank == r.columns) return;
+    cut_ = spectrum.cut();
+    if (cut_.rank == r.columns) return;
     inverse_ = Truncation<W>(problem_, on_host, spectrum, factor_.lengths())
                    .invert(algebra_, algebra_.to_host(factor_.rotated_b()));
   }
@@ -72,8 +74,8 @@ template <class W> class TallSolver {
   /// dx = (A^H A)^+ g. On the way, `image` gets A dx in the basis Q, in as many rows as the rank.
   void correct(In<W> g, Out<W> image, Out<W> dx) const {
     if (inverse_) {
-      algebra_->multiply(1, inverse_->left, g, 0, image.row_range(0, info_.rank));
-      algebra_->multiply(1, inverse_->right, image.row_range(0, info_.rank), 0, dx);
+      algebra_->multiply(1, inverse_->left, g, 0, image.row_range(0, cut_.rank));
+      algebra_->multiply(1, inverse_->right, image.row_range(0, cut_.rank), 0, dx);
     } else {
       algebra_->solve(upper<W>(factor_.r()).adjoint(), 1, g, image);
       algebra_->solve(upper<W>(factor_.r()), 1, image, dx);
@@ -84,7 +86,7 @@ template <class W> class TallSolver {
     Convergence convergence = start_steps();
     while (convergence.continues_after(step(problem_.b, x_, std::nullopt))) {
     }
-    keep_residual_norms(convergence);
+    finish_steps(convergence);
     return convergence.succeeded();
   }
 
@@ -103,26 +105,33 @@ template <class W> class TallSolver {
     problem_.a.residual(x_, problem_.b, r);
     while (true) {
       algebra_.assign(recent, recent, 0);
-      const bool continues =
-          convergence.continues_after(step(r, recent, base)) && convergence.continues_after(step(r, recent, base));
+      const std::vector<Step> first = step(r, recent, base);
+      // r has been rounded to double.
+      for (Index j = 0; j < k; ++j)
+        left_by_steps_[j] += estimate_margin * cut_.condition * epsilon / 2 * (first[j].residual + first[j].image);
+      const bool continues = convergence.continues_after(first) && convergence.continues_after(step(r, recent, base));
       algebra_->add(1, sum, 1, recent, sum);
       if (!continues) break;
       algebra_->add(1, x_, 1, sum, base);
       problem_.a.residual(recent, r, r);
       workspace_.hand_over();
     }
-    keep_residual_norms(convergence);
+    finish_steps(convergence);
 
     algebra_->widen(sum, lengths_.data(), nullptr, recent);
-    std::vector<double> taken = algebra_.column_squares(recent);
-    for (Index j = 0; j < k; ++j) taken[j] = convergence.stands_clear(j, std::sqrt(taken[j])) ? 1 : 0;
+    const std::vector<double> found = square_roots(algebra_.column_squares(recent));
+    std::vector<double> taken(k);
+    for (Index j = 0; j < k; ++j) {
+      taken[j] = convergence.stands_clear(j, found[j]) ? 1 : 0;
+      left_by_steps_[j] += found[j] * (1 - taken[j] + convergence.steps_taken() * epsilon);
+    }
     algebra_->widen(sum, nullptr, algebra_.from_host(taken).data(), sum);
     algebra_->add(1, x_, 1, sum, x_);
   }
 
   [[nodiscard]] Convergence start_steps() const {
     // A truncated inverse comes with no bound on its error.
-    return Convergence({problem_.precision, info_.condition, inverse_ ? 1 : factor_.contraction(), precise()});
+    return Convergence({problem_.precision, cut_.condition, inverse_ ? 1 : factor_.contraction(), precise()});
   }
 
   /// Moves y towards A^+ b. The solution that counts is base + y.
@@ -143,7 +152,7 @@ template <class W> class TallSolver {
     const std::vector<double> squares = algebra_.column_squares(measured);
 
     // Rounding g can hide an error in x of this times |A dx|.
-    const double blind_spot = info_.condition * info_.condition * epsilon;
+    const double blind_spot = cut_.condition * cut_.condition * epsilon;
     std::vector<Step> steps(k);
     for (Index j = 0; j < k; ++j) {
       const double image = std::sqrt(squares[2 * k + j]);
@@ -155,15 +164,47 @@ template <class W> class TallSolver {
     return steps;
   }
 
-  void keep_residual_norms(const Convergence& convergence) {
+  /// Keeps what the last steps tell of the error and of the residual.
+  void finish_steps(const Convergence& convergence) {
+    bool residuals_known = true;
     for (Index j = 0; j < x_.columns; ++j) {
       const Step& last = convergence.last_step(j);
-      if (last.residual < ulps_that_hide_rounding * problem_.precision * last.solution) {
-        info_.residual_norms.clear();
-        return;
-      }
-      info_.residual_norms.push_back(last.residual);
+      // An orthogonalised R contracts A times the error, and not the error itself.
+      const double correction =
+          factor_.is_orthogonalised() ? estimate_margin * cut_.condition * last.image : last.correction;
+      left_by_steps_[j] += error_after_step(factor_.safe_contraction(), correction);
+      z_lengths_.push_back(last.solution);
+      residual_norms_.push_back(last.residual);
+      if (last.residual < ulps_that_hide_rounding * problem_.precision * last.solution) residuals_known = false;
     }
+    if (!residuals_known) residual_norms_.clear();
+  }
+
+  [[nodiscard]] std::vector<long double> errors_at_full_rank() {
+    const Index rows = problem_.a.rows();
+    const double unit = problem_.a.residual_unit(x_.columns);
+    Noise noise{sum_error(x_.rows, unit) + problem_.doubt.error, sum_error(rows, unit) + problem_.doubt.error};
+    if (z_lengths_.empty()) {
+      // No step was taken, and x is as good as Q^H b.
+      noise.residual += sum_error(rows, unit);
+      const Temporary<W> z = algebra_.matrix(x_.rows, x_.columns);
+      algebra_->widen(x_, lengths_.data(), nullptr, z);
+      z_lengths_ = square_roots(algebra_.column_squares(z));
+    }
+    const double least = shortest(factor_.lengths());
+    std::vector<long double> errors(x_.columns);
+    for (Index j = 0; j < x_.columns; ++j)
+      errors[j] = (left_by_steps_[j] + error_from_noise(cut_, noise, z_lengths_[j], residual_norms_[j])) / least;
+    return errors;
+  }
+
+  [[nodiscard]] std::vector<long double> errors_below_full_rank() const {
+    // Weights stand for columns that differ far more in length than a bound from norms can bear.
+    if (!problem_.weights.empty()) return std::vector<long double>(x_.columns, infinity);
+    const double of_sums = sum_error(problem_.a.rows(), problem_.a.residual_unit(x_.columns));
+    const double perturbation = factor_.perturbation(cut_.condition) + of_sums + problem_.doubt.error;
+    return CutError(cut_, factor_.lengths(), perturbation + problem_.ambiguity(cut_))
+        .of(square_roots(algebra_.column_squares(x_)), residual_norms_);
   }
 
   const Problem<W>& problem_;
@@ -172,8 +213,12 @@ template <class W> class TallSolver {
   const Factor<W>& factor_;
   Buffer<double> lengths_;
   Temporary<W> x_;
-  LeastSquaresInfo info_;
+  Cut cut_;
   std::optional<PseudoInverse<W>> inverse_;
+  // For each right-hand side. z is x times the lengths of A's columns.
+  std::vector<double> left_by_steps_;  // At full rank, the error in z but for the noise of the products.
+  std::vector<double> z_lengths_;
+  std::vector<double> residual_norms_;
 };
 
 }  // namespace

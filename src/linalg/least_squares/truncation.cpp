@@ -23,7 +23,8 @@ std::vector<double> weighted(std::vector<double> lengths, const std::vector<doub
 std::vector<double> raised(std::vector<double> weights, const std::vector<double>& lengths) {
   weights.resize(lengths.size(), 1);
   const int exponent = largest_weight_exponent - std::ilogb(std::ranges::max(weighted(lengths, weights)));
-  for (double& weight : weights) weight = std::ldexp(weight, exponent);
+  // Nothing limits the weight of a column of zeros, and its element of x is 0.
+  for (std::size_t j = 0; j < weights.size(); ++j) weights[j] = lengths[j] > 0 ? std::ldexp(weights[j], exponent) : 0;
   return weights;
 }
 
@@ -45,7 +46,7 @@ Truncation<W>::Truncation(const Problem<W>& problem, In<W> s, const Spectrum<W>&
 /// Independent columns, as many as the rank, from the longest to the shortest. Long ones are preferred as far as the
 /// noise in the singular vectors allows.
 template <class W> Selection Truncation<W>::choose_basis(double noise) const {
-  const double log_handicap = -std::log2(std::max(noise, epsilon) * spectrum_.condition()) / 2;
+  const double log_handicap = -std::log2(std::max(noise, epsilon) * spectrum_.cut().condition) / 2;
   const double power = std::clamp(log_handicap / log_spread(true_lengths_), 0.0, 1.0);
   const double longest = std::pow(std::ranges::max(true_lengths_), power);
   std::vector<double> preferences = true_lengths_;

@@ -8,6 +8,7 @@
 
 #include "linalg/least_squares/lapack.hpp"
 #include "linalg/least_squares/problem.hpp"
+#include "linalg/least_squares/spectrum.hpp"
 
 namespace plumbline::detail::lstsq {
 

@@ -1,10 +1,12 @@
 // Fewer rows than columns. With A^H = Q R, the steps x += A^H (R^H R)^-1 (b - A x) keep x in the range of A^H, where
 // the solution of least norm lies. Both products with A cancel, so both are extra-precise.
 #include "linalg/least_squares/convergence.hpp"
+#include "linalg/least_squares/error_bounds.hpp"
 #include "linalg/least_squares/estimates.hpp"
-#include "linalg/least_squares/lapack.hpp"
 #include "linalg/least_squares/range.hpp"
+#include "linalg/least_squares/residual_norms.hpp"
 #include "linalg/least_squares/subspace.hpp"
+#include "linalg/least_squares/truncation.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -12,6 +14,7 @@
 namespace plumbline::detail::lstsq {
 namespace {
 
+/// Leaves the residual norms to its caller.
 template <class W>
 Attempt<W> refine(const Problem<W>& problem, const Workspace<W>& workspace, const Factor<W>& factor) {
   if (factor.condition() > largest_refinable_condition) return std::nullopt;
@@ -44,12 +47,17 @@ Attempt<W> refine(const Problem<W>& problem, const Workspace<W>& workspace, cons
   } while (convergence.continues_after(steps));
   workspace.hand_over();  // The device is still reading r.
   if (!convergence.succeeded()) return std::nullopt;
-  return Solution<W>{std::move(x),
-                     workspace.device,
-                     {.rank = r.rows,
-                      .condition = factor.condition(),
-                      .residual_norms = {},
-                      .route = factor.is_orthogonalised() ? Route::qr : Route::gram}};
+
+  const double unit = problem.a.residual_unit(k);
+  const double noise = estimate_margin * factor.condition() * std::sqrt(r.rows) * sum_error(x.rows, unit);
+  // No step removes the rounding errors of x that lie outside the range of A^H.
+  const double outside = (convergence.steps_taken() + 1) * epsilon / 2;
+  std::vector<long double> errors(k);
+  for (Index j = 0; j < k; ++j)
+    errors[j] =
+        error_after_step(factor.safe_contraction(), steps[j].correction) + (noise + outside) * steps[j].solution;
+  return Solution<W>{std::move(x),   workspace.device,  Cut::none(r.rows, factor.condition()),
+                     factor.route(), std::move(errors), {}};
 }
 
 /// A bound on the condition of A itself, from the factor of A^H.
@@ -58,9 +66,11 @@ template <class W> double unscaled_condition(const Factor<W>& factor) {
   return factor.condition() * longest / shortest;
 }
 
-/// The rank is that of A with unit columns, whose condition is at most sqrt(n) (A's longest column) / (A's least
-/// singular value). No column is longer than A's norm, or than the maxima of the rows taken together.
+/// Unit rows can show it, unless the caller's tolerance is a higher one. It is about A with unit columns, whose
+/// condition is at most sqrt(n) (A's longest column) / (A's least singular value). No column is longer than A's norm,
+/// or than the maxima of the rows taken together.
 template <class W> bool surely_has_full_rank(const Problem<W>& problem, const Factor<W>& factor) {
+  if (!problem.regularises() && clears_tolerance(factor.condition(), problem.tolerance)) return true;
   const double root = std::sqrt(problem.a.columns());
   if (clears_tolerance(root * unscaled_condition(factor), problem.tolerance)) return true;
   double longest = 0;
@@ -69,53 +79,73 @@ template <class W> bool surely_has_full_rank(const Problem<W>& problem, const Fa
   return clears_tolerance(root * longest * factor.condition() / std::ranges::min(factor.lengths()), problem.tolerance);
 }
 
-template <class W> Factor<W> usable_factor(const Workspace<W>& workspace, const Coefficients<W>& a) {
-  Factor<W> factor(workspace, a, {}, Gram<W>(workspace, a, {}));
-  if (!factor.is_usable()) factor.orthogonalise(Goal::backward_stable);
-  return factor;
-}
-
 /// The left singular vectors that count, of A with unit columns.
 template <class W> struct Range {
   Temporary<W> basis;  // On the device.
-  double condition;
+  Cut cut;
+  std::vector<double> lengths;  // Of the columns of A.
+  double perturbation;          // As Factor::perturbation.
 };
 
 /// Nothing if the rank is full.
 template <class W> std::optional<Range<W>> find_range(const Problem<W>& problem, const Workspace<W>& workspace) {
   const Algebra<W> algebra = workspace.factors;
   const UnitColumns<W> unit(problem.a);
-  const Factor<W> factor = usable_factor(workspace, {workspace.device.backend(), In<W>(unit.matrix).adjoint()});
+  const auto factor = Factor<W>::usable(workspace, {workspace.device.backend(), In<W>(unit.matrix).adjoint()});
   const In<W> r = factor.r();
-  if (clears_tolerance(estimate_condition(algebra, r), problem.tolerance)) return std::nullopt;
-  if (auto subspace = Subspace<W>::find(algebra, r, {}, problem.tolerance)) {
-    if (subspace->rank == r.rows) return std::nullopt;
-    return Range<W>{std::move(subspace->basis), subspace->condition};
-  }
+  const double condition = estimate_condition(algebra, r);
+  if (clears_tolerance(condition, problem.tolerance)) return std::nullopt;
+  const auto range = [&](Temporary<W> basis, const Cut& cut) -> std::optional<Range<W>> {
+    if (cut.rank == r.rows) return std::nullopt;
+    return Range<W>{std::move(basis), cut, unit.lengths, factor.perturbation(cut.condition)};
+  };
+  if (auto subspace = Subspace<W>::find(algebra, r, {}, problem.tolerance, condition))
+    return range(std::move(subspace->basis), subspace->cut);
   const Spectrum<W> spectrum(algebra.to_host(r), problem.tolerance);
-  if (spectrum.rank == r.rows) return std::nullopt;
-  return Range<W>{workspace.device.from_host(Algebra<W>::host().copy(spectrum.right_adjoint().adjoint())),
-                  spectrum.condition()};
+  return range(workspace.device.from_host(Algebra<W>::host().copy(spectrum.right_adjoint().adjoint())), spectrum.cut());
 }
 
-/// With U the basis, U^H A x = U^H b has full rank and the same solution of least norm.
+/// With U the basis, U^H A x = U^H b has full rank and the same solution of least norm. Nothing if uneven columns make
+/// that much worse conditioned.
 template <class W> Attempt<W> solve_reduced(const Problem<W>& problem, const Range<W>& range) {
-  if (range.condition > largest_refinable_condition) return std::nullopt;
   const Algebra<W> device = problem.a.device();
   const In<W> u = range.basis;
   const Temporary<W> tall = device.zeros(problem.a.columns(), u.columns);
   problem.a.adjoint().add_product(1, u, tall);
   const Temporary<W> b = device.product(u.adjoint(), problem.b);
-  const Problem<W> reduced{{device.backend(), In<W>(tall).adjoint()}, b, problem.tolerance, problem.precision};
+  const Problem<W> reduced = problem.with({device.backend(), In<W>(tall).adjoint()}, b);
 
   const Workspace<W> workspace(device.backend(), u.columns, b.columns);
-  Factor<W> factor = usable_factor(workspace, reduced.a.adjoint());
-  if (unscaled_condition(factor) > largest_unguarded_spread * range.condition) return std::nullopt;
+  auto factor = Factor<W>::usable(workspace, reduced.a.adjoint());
+  if (unscaled_condition(factor) > largest_unguarded_spread * range.cut.condition) return std::nullopt;
   auto solution = factor.attempt(Goal::backward_stable, [&] { return refine(reduced, workspace, factor); });
-  if (solution) {
-    solution->info.condition = range.condition;
-    solution->info.route = Route::rank_revealing;
-  }
+  if (solution) solution->route = Route::rank_revealing;
+  return solution;
+}
+
+/// For those uneven columns, on the host. Its errors are left at 0.
+template <class W> Attempt<W> solve_truncated(const Problem<W>& problem, const Range<W>& range) {
+  const Algebra<W> device = problem.a.device();
+  const Temporary<W> s = device.to_host(UnitColumns<W>(problem.a).matrix);
+  const Spectrum<W> spectrum(s, problem.tolerance);
+  if (spectrum.rank != range.cut.rank) return std::nullopt;
+  const Temporary<W> x = Truncation<W>(problem, s, spectrum, range.lengths).solve(device.to_host(problem.b));
+  return Solution<W>{
+      device.from_host(x), device, range.cut, Route::householder, std::vector<long double>(x.columns), {}};
+}
+
+template <class W> Attempt<W> solve_below_full_rank(const Problem<W>& problem, const Range<W>& range) {
+  if (range.cut.condition > largest_refinable_condition) return std::nullopt;
+  Attempt<W> solution = solve_reduced(problem, range);
+  if (!solution) solution = solve_truncated(problem, range);
+  if (!solution) return std::nullopt;
+  solution->cut = range.cut;
+  solution->residual_norms = residual_norms<W>(problem, solution->x);
+  const double perturbation = range.perturbation + sum_error(problem.a.rows(), epsilon / 2);
+  const std::vector<long double> of_cut =
+      CutError(range.cut, range.lengths, perturbation + problem.ambiguity(range.cut))
+          .of(square_roots(solution->owner.column_squares(solution->x)), solution->residual_norms);
+  std::ranges::transform(solution->errors, of_cut, solution->errors.begin(), std::plus());
   return solution;
 }
 
@@ -124,9 +154,11 @@ template <class W> Attempt<W> solve_reduced(const Problem<W>& problem, const Ran
 template <class W> Attempt<W> solve_wide(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
   Factor<W> factor(workspace, problem.a.adjoint(), {}, std::move(gram));
   if (!surely_has_full_rank(problem, factor)) {
-    if (const auto range = find_range(problem, workspace)) return solve_reduced(problem, *range);
+    if (const auto range = find_range(problem, workspace)) return solve_below_full_rank(problem, *range);
   }
-  return factor.attempt(Goal::backward_stable, [&] { return refine(problem, workspace, factor); });
+  auto solution = factor.attempt(Goal::backward_stable, [&] { return refine(problem, workspace, factor); });
+  if (solution) solution->residual_norms = residual_norms<W>(problem, solution->x);
+  return solution;
 }
 
 #define PLUMBLINE_INSTANTIATE(W) template Attempt<W> solve_wide(const Problem<W>&, const Workspace<W>&, Gram<W>);

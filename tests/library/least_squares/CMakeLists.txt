@@ -1,7 +1,9 @@
 target_sources(library_support PRIVATE reference.cpp)
 target_link_libraries(library_support PRIVATE plumbline_lapack)
 
-target_sources(library_test PRIVATE accuracy_test.cpp certified_test.cpp interface_test.cpp streaming_test.cpp)
+target_sources(library_test PRIVATE
+  accuracy_test.cpp bound_test.cpp certified_test.cpp interface_test.cpp scale_test.cpp
+  streaming_test.cpp)
 target_link_libraries(library_test PRIVATE plumbline_io)
 set_source_files_properties(certified_test.cpp TARGET_DIRECTORY library_test
   PROPERTIES COMPILE_DEFINITIONS PLUMBLINE_TEST_DATA="${PLUMBLINE_TEST_DATA}")

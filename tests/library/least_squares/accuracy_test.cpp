@@ -22,14 +22,9 @@ struct Subject {
     return solver(trial, device, a, b, options);
   }
 
-  void expect_accurate(Trial& trial, const Table& a, const Table& b, LeastSquaresOptions options = {},
-                       double unweighted_condition = 0) const {
+  void expect_accurate(Trial& trial, const Table& a, const Table& b, LeastSquaresOptions options = {}) const {
     const Fit result = solve(trial, a, b, options);
     const Table exact = exact_solution(a, b);
-    // On this route the method is LAPACK's own, and which of the two is closer is chance. Weights are no excuse.
-    if (result.route == Route::householder &&
-        relative_error(result.x, exact) <= unweighted_condition * precision.epsilon())
-      return;
     trial.expect(rivals_lapack(result.x, lapack_solution(a, b, precision), exact, precision));
   }
 
@@ -73,7 +68,7 @@ testing::AssertionResult has_rank(const Fit& result, Index rank) {
 ACCURACY_TEST(AnyCondition, 100) {
   const double condition = subject.random_condition(trial, 1);
   const Table a = subject.random_matrix(trial, condition);
-  subject.expect_accurate(trial, a, subject.random_sides(trial, a), full_rank, condition);
+  subject.expect_accurate(trial, a, subject.random_sides(trial, a), full_rank);
 }
 
 ACCURACY_TEST(AnUlpWhenWellConditioned, 30) {

@@ -11,12 +11,14 @@ constexpr Precision real_double = precision_of<double>;
 
 DEVICE_TEST(LeastSquares, ReportsRankConditionResidualAndRoute) {
   const Matrix<double> a(device, {{1, 0}, {1, 1}, {1, 2}});
-  const auto result = least_squares(a, Matrix<double>(device, {{1, 1}, {3, -2}, {5, 1}}));
-  EXPECT_LE(relative_error(to_table(result.x), to_table(Matrix<double>(device, {{1, 0}, {2, 0}}))), 1e-16);
+  const auto result = least_squares(a, Matrix<double>(device, {{1, 2}, {3, -1}, {5, 2}}));
+  EXPECT_LE(relative_error(to_table(result.x), to_table(Matrix<double>(device, {{1, 1}, {2, 0}}))), 1e-16);
   EXPECT_EQ(result.rank, 2);
   EXPECT_EQ(to_string(result.route), "gram");
   const double cosine = 3 / std::sqrt(15.0);
   EXPECT_NEAR(result.condition, std::sqrt((1 + cosine) / (1 - cosine)), 0.1);
+  EXPECT_EQ(result.uncut_condition, result.condition);
+  EXPECT_LE(result.error_bound, 2 * real_double.epsilon());
   EXPECT_NEAR(result.residual_norms.at(0), 0, 1e-15);
   EXPECT_DOUBLE_EQ(result.residual_norms.at(1), std::sqrt(6.0));
   EXPECT_DOUBLE_EQ(result.residual_norm, std::sqrt(6.0));
@@ -105,9 +107,8 @@ DEVICE_TEST(LeastSquares, HugeResiduals) {
       b(i, 0) += offset;
     }
     const auto result = least_squares(Placed<double>(device, a).in(), Placed<double>(device, b).in());
-    EXPECT_EQ(result.route, gap < 1e-6 ? Route::qr : Route::gram);
-    EXPECT_LE(relative_error(to_table(result.x), Table(n, 1, 1)),
-              real_double.epsilon() * (result.route == Route::qr ? result.condition : 1));
+    EXPECT_EQ(result.route == Route::gram, gap > 1e-6);
+    EXPECT_LE(relative_error(to_table(result.x), Table(n, 1, 1)), real_double.epsilon());
   }
 }
 

@@ -1,5 +1,6 @@
 // Every rank runs these tests, under mpirun -n 4.
 #include "library/least_squares/reference.hpp"
+#include "library/oracle/exact.hpp"
 
 #include <plumbline/mpi.hpp>
 
@@ -32,6 +33,15 @@ template <class T> auto solve_shared(Device device, const Table& a, const Table&
                             options);
 }
 
+/// As a problem too large to be gathered is solved: each rank's rows go as their factor.
+auto solve_by_factors(Device device, const Table& a, const Table& b, LeastSquaresOptions options = {}) {
+  StreamingLeastSquares<double> rows(device, a.columns, b.columns);
+  rows.add_rows(Placed<double>(device, share(a)).in(), Placed<double>(device, share(b)).in());
+  StreamingLeastSquares<double> part(device, a.columns, b.columns);
+  part.merge(rows.summary());
+  return mpi::solve(MPI_COMM_WORLD, part, options);
+}
+
 testing::AssertionResult same_on_all_ranks(const Table& mine) {
   Table first = mine;
   MPI_Bcast(first.cells.data(), first.cells.size() * sizeof(Value), MPI_BYTE, 0, MPI_COMM_WORLD);
@@ -49,6 +59,23 @@ SCALAR_TEST(Mpi, AgreesWithOneProcess) {
   EXPECT_LE(relative_error(to_table(got.x), want.x), precision_of<T>.epsilon() + 1e-14);
   EXPECT_NEAR(got.residual_norms.at(1) / want.residual_norms.at(1), 1, 100 * precision_of<T>.epsilon());
   EXPECT_TRUE(same_on_all_ranks(to_table(got.x)));
+  EXPECT_NEAR(got.error_bound / precision_of<T>.epsilon(), 1, 0.5);
+  EXPECT_EQ(got.uncut_condition, got.condition);
+}
+
+DEVICE_TEST(Mpi, PenaltiesOnSomeRanksCostNoDigit) {
+  Trial trial(4);
+  std::vector<double> weights(300, 1);
+  weights[5] = weights[290] = 1e30;
+  const Table plain = with_condition(trial, real_double, 300, 6, 10);
+  const Table a = scale_rows(plain, weights);
+  const Table b = scale_rows(right_hand_sides(trial, real_double, plain, 1, 1), weights);
+  const oracle::Exact exact = oracle::solve_exactly(a, b, 6, weights);
+  for (const auto& result : {solve_shared<double>(device, a, b), solve_by_factors(device, a, b)}) {
+    EXPECT_EQ(result.rank, 6);
+    EXPECT_LE(exact.error_of(to_table(result.x)), std::min(result.error_bound, 1e-14));
+    EXPECT_LE(result.error_bound, 1e-10);
+  }
 }
 
 DEVICE_TEST(Mpi, RivalsLapackOnTheWholeMatrix) {
@@ -57,7 +84,9 @@ DEVICE_TEST(Mpi, RivalsLapackOnTheWholeMatrix) {
     for (const double noise : {0.0, 1.0}) {
       const Table a = with_condition(trial, real_double, 1000, 24, condition);
       const Table b = right_hand_sides(trial, real_double, a, 1, noise);
-      const Table x = to_table(solve_shared<double>(device, a, b, {.rank_tolerance = 1e-15}).x);
+      const auto result = solve_by_factors(device, a, b);
+      const Table x = to_table(result.x);
+      EXPECT_LE(oracle::solve_exactly(a, b, 24, {}).error_of(x), result.error_bound);
       EXPECT_TRUE(rivals_lapack(x, lapack_solution(a, b, real_double), exact_solution(a, b), real_double))
           << "condition " << condition << ", noise " << noise;
     }
@@ -72,7 +101,7 @@ DEVICE_TEST(Mpi, UsuallyBeatsLapackWithFewColumns) {
     const Table a = with_condition(trial, real_double, 1000, 8, 1e8);
     const Table b = right_hand_sides(trial, real_double, a, 1, trial.among({0.0, 1.0}));
     const Table exact = exact_solution(a, b);
-    ratio = relative_error(to_table(solve_shared<double>(device, a, b).x), exact) /
+    ratio = relative_error(to_table(solve_by_factors(device, a, b).x), exact) /
             relative_error(lapack_solution(a, b, real_double), exact);
   }
   std::ranges::sort(ratios);
@@ -108,8 +137,9 @@ DEVICE_TEST(Mpi, AFailureOnOneRankRaisesOnAll) {
     EXPECT_REFUSAL(mpi::least_squares(MPI_COMM_WORLD, a.block(0, 0, 2, last ? 1 : 2), b), shape_mismatch,
                    culprit + "it has 1 columns");
     // Each rank's own factor fits in a double, but not the sum of the squares.
-    EXPECT_REFUSAL(mpi::least_squares(MPI_COMM_WORLD, Matrix<double>(device, {{1.5e308}, {0}}), b), non_finite,
-                   "overflows");
+    StreamingLeastSquares<double> part(device, 1);
+    part.merge(Matrix<double>(device, {{1.5e308, 1}, {0, 2}}), 2);
+    EXPECT_REFUSAL(mpi::solve(MPI_COMM_WORLD, part), non_finite, "overflows");
   }
   const Vector<double> x = mpi::least_squares(MPI_COMM_WORLD, a, b).x;
   EXPECT_LE(relative_error(to_table(x), to_table(b)), 1e-15);

@@ -154,17 +154,22 @@ Table run_lapack(Gels gels, Gelsd gelsd, const Table& a, const Table& b, std::op
 testing::AssertionResult has_true_residual_norms(const Table& a, const Table& b, const Fit& fit) {
   const Columns r = add_product(to_columns(b), -1, a, fit.x);
   const Columns columns = to_columns(a);
+  // A subnormal product is rounded to a whole number of these.
+  const long double underflow =
+      std::numeric_limits<double>::denorm_min() * static_cast<double>(a.rows * a.columns + b.columns);
   long double total = 0;
   for (Index j = 0; j < b.columns; ++j) {
     long double terms = 0;
     for (Index i = 0; i < a.columns; ++i) terms += length(columns[i]) * std::abs(Exact(fit.x(i, j)));
     const long double want = length(r[j]);
-    const long double allowed = 1e-6 * want + 4 * std::numeric_limits<double>::epsilon() * terms;
-    if (std::isnan(fit.residual_norms.at(j)) || std::abs(fit.residual_norms[j] - want) > allowed)
+    const long double allowed = 1e-6 * want + 4 * std::numeric_limits<double>::epsilon() * terms + underflow;
+    if (fit.residual_norms.at(j) == INFINITY && want + allowed > std::numeric_limits<double>::max())
+      return testing::AssertionResult(fit.residual_norm == INFINITY) << "the total residual norm should overflow";
+    if (std::isnan(fit.residual_norms[j]) || std::abs(fit.residual_norms[j] - want) > allowed)
       return testing::AssertionFailure() << "residual norm " << fit.residual_norms[j] << " should be " << want;
     total = std::hypot(total, fit.residual_norms[j]);
   }
-  if (std::abs(fit.residual_norm - total) <= 1e-13 * total) return testing::AssertionSuccess();
+  if (std::abs(fit.residual_norm - total) <= 1e-13 * total + underflow) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "the total residual norm " << fit.residual_norm << " should be " << total;
 }
 

@@ -1,0 +1,24 @@
+// Seeded problems of the kinds that are easy to get wrong: a plain matrix of some kind, then weights on its rows,
+// units on its columns and an exponent on the whole.
+#pragma once
+
+#include "library/table.hpp"
+
+#include <optional>
+
+namespace plumbline::test::oracle {
+
+struct Problem {
+  Table a;
+  Table b;
+  std::vector<double> weights;  // Of the rows. They are in a and b.
+  /// Set if the plain matrix leaves no doubt about it, so that no scale may change it.
+  std::optional<Index> rank;
+  /// Whether the matrix has exactly that rank, and not only to within rounding.
+  bool rank_is_exact = false;
+};
+
+/// Every value is one of the element type.
+Problem random_problem(Trial& trial, Precision precision, Index rows, Index columns, Index sides);
+
+}  // namespace plumbline::test::oracle
