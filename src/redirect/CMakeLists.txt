@@ -6,7 +6,7 @@ add_library(plumbline_engine MODULE dense.cpp engine.cpp kernels.cu sparse.cpp $
 target_include_directories(plumbline_engine PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_options(plumbline_engine PRIVATE
   $<$<COMPILE_LANGUAGE:CXX>:-O1> $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
-target_link_libraries(plumbline_engine PRIVATE plumbline_contracts plumbline_cpu plumbline_cuda)
+target_link_libraries(plumbline_engine PRIVATE plumbline_contracts plumbline_cpu plumbline_cuda ${PLUMBLINE_GMP_LIBRARY})
 target_link_options(plumbline_engine PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined)
 set_target_properties(plumbline_engine PROPERTIES
