@@ -38,13 +38,20 @@ struct Enumeration {
   std::array<std::string_view, 14> names;
 };
 
-constexpr std::array<Enumeration, 12> enumerations{{
+constexpr std::array<Enumeration, 14> enumerations{{
     {Kind::op, true, "CUSPARSE_OPERATION_", 0, {"NON_TRANSPOSE", "TRANSPOSE", "CONJUGATE_TRANSPOSE"}},
     {Kind::fill, true, "CUSPARSE_FILL_MODE_", 0, {"LOWER", "UPPER"}},
     {Kind::diagonal, true, "CUSPARSE_DIAG_TYPE_", 0, {"NON_UNIT", "UNIT"}},
     {Kind::index_type, true, "CUSPARSE_INDEX_", 1, {"16U", "32I", "64I"}},
     {Kind::index_base, true, "CUSPARSE_INDEX_BASE_", 0, {"ZERO", "ONE"}},
     {Kind::order, true, "CUSPARSE_ORDER_", 1, {"COL", "ROW"}},
+    {Kind::spmv_algorithm, true, "CUSPARSE_SPMV_", 0, {"ALG_DEFAULT", "COO_ALG1", "CSR_ALG1", "CSR_ALG2", "COO_ALG2"}},
+    {Kind::spmm_algorithm,
+     true,
+     "CUSPARSE_SPMM_",
+     0,
+     {"ALG_DEFAULT", "COO_ALG1", "COO_ALG2", "COO_ALG3", "CSR_ALG1", "COO_ALG4", "CSR_ALG2", "", "", "", "", "",
+      "CSR_ALG3"}},
     {Kind::op, false, "CUBLAS_OP_", 0, {"N", "T", "C", "CONJG"}},
     {Kind::fill, false, "CUBLAS_FILL_MODE_", 0, {"LOWER", "UPPER", "FULL"}},
     {Kind::side, false, "CUBLAS_SIDE_", 0, {"LEFT", "RIGHT"}},
@@ -123,6 +130,13 @@ std::string Arguments::spell(const Argument& argument) const {
     default:
       return spell_enumerator(argument, routine->library);
   }
+}
+
+std::vector<std::string_view> words(std::string_view text) {
+  std::vector<std::string_view> all;
+  for (std::size_t start = 0; start < text.size(); start += all.back().size() + 1)
+    all.push_back(text.substr(start, text.find(' ', start) - start));
+  return all;
 }
 
 Index from_letter(Kind kind, char letter) {

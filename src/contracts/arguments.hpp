@@ -39,6 +39,8 @@ enum class Kind : std::uint8_t {
   index_base,
   order,
   other_enum,
+  spmv_algorithm,
+  spmm_algorithm,
 };
 
 struct Parameter {
@@ -73,6 +75,12 @@ struct Arguments {
   /// As it would be written in source: "10", "CUBLAS_OP_T", "'U'".
   [[nodiscard]] std::string spell(const Argument& argument) const;
 };
+
+/// The value of a Kind::order for a matrix that is stored by rows.
+inline constexpr Index row_order = 2;
+
+/// The names in a list that separates them by spaces.
+std::vector<std::string_view> words(std::string_view text);
 
 /// The enumerator for one of the legacy API's letters; out of range if the letter means nothing.
 Index from_letter(Kind kind, char letter);

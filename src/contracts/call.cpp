@@ -1,5 +1,7 @@
 #include "contracts/call.hpp"
 
+#include <algorithm>
+
 #include "contracts/describer.hpp"
 
 namespace plumbline::contracts {
@@ -45,6 +47,33 @@ Call describe(Arguments arguments, Loader* loader) {
   call.routine().contract(describer);
   describer.finish();
   return call;
+}
+
+std::string_view counterpart(const RowMajorForm& form, std::string_view name) {
+  for (const std::string_view pair : words(form.exchanged)) {
+    const std::string_view first = pair.substr(0, pair.find('/'));
+    const std::string_view second = pair.substr(first.size() + 1);
+    if (name == first || name == second) return name == first ? second : first;
+  }
+  return {};
+}
+
+Arguments with_changes(Arguments arguments, const RowMajorForm& form) {
+  const Arguments given = arguments;
+  const std::vector<std::string_view> flipped = words(form.flipped);
+  for (Argument& argument : arguments.list) {
+    if (const Argument* other = given.find(counterpart(form, argument.name)))
+      std::tie(argument.value, argument.targets) = std::tie(other->value, other->targets);
+    if (std::ranges::count(flipped, argument.name) == 0) continue;
+    if (argument.kind == Kind::order) {
+      argument.value = row_order;
+    } else if (argument.kind == Kind::op) {
+      argument.value = argument.value == 0 ? static_cast<Index>(form.transposing) : 0;
+    } else {
+      argument.value = argument.value == 0 ? 1 : 0;
+    }
+  }
+  return arguments;
 }
 
 }  // namespace plumbline::contracts

@@ -21,8 +21,17 @@ enum class Role : std::uint8_t {
   pivots,    ///< Row numbers from 1 to Operand::limit.
   pointers,  ///< The array that points to the members of the operand with the same name.
   workspace,
+  spill,  ///< The other triangle of the matrix with the same name, which the routine overwrites.
   info,
   iterations,
+};
+
+/// An alignment that a routine asks for beyond its elements' own.
+struct WiderAlignment {
+  Index bytes;
+  bool always_faults;  ///< Otherwise that depends on the sizes, the GPU or the library's version.
+  std::string_view reason;
+  std::string_view fix;
 };
 
 struct Operand {
@@ -45,7 +54,8 @@ struct Operand {
   std::string_view twin{};      ///< An operand that may be exactly the same cells: an in-place mode.
   std::string_view typed_by{};  ///< The argument that gives its element type, if one does.
   Index alignment = 0;          ///< In bytes.
-  Index limit = 0;              ///< Pivots: the largest. Workspace: the elements that the routine needs.
+  const WiderAlignment* wider_alignment = nullptr;
+  Index limit = 0;  ///< Pivots: the largest. Workspace: the elements that the routine needs.
   std::shared_ptr<const std::vector<Address>> targets{};  ///< If `indirect`, and the array could be read.
 
   [[nodiscard]] bool reads() const { return access == Access::read || access == Access::update; }
@@ -96,6 +106,7 @@ struct Term {
   Factor left{};
   Factor right{};
   bool conjugate_scalar = false;
+  bool multiplies_zero = false;  ///< It is computed even if its scalar is 0, so a NaN in a factor reaches the result.
 };
 
 /// result = the sum of the terms, divided on one side by the triangular `divisor` if there is one.
@@ -139,7 +150,21 @@ enum class Operation : std::uint8_t {
   compress_rows,
   expand_rows,
   sparse_transpose,
-  vendor_only,  ///< The CPU device cannot run it.
+  vendor_only,  ///< The formula, with cuBLASLt's scales and epilogue.
+};
+
+/// How far one element of an input reaches.
+enum class Reach : std::uint8_t {
+  spreads,
+  elementwise,  ///< Into one element of each output.
+  moved,        ///< The same, and no other element is added to it.
+};
+
+/// Data that is stored by rows is the transposed matrix to the library. These changes state the transposed problem.
+struct RowMajorForm {
+  std::string_view exchanged{};  ///< Pairs of arguments: "m/n A/B".
+  std::string_view flipped{};    ///< Options that take their other value: "side uplo".
+  Op transposing = Op::transpose;
 };
 
 /// What a positive info means.
@@ -164,6 +189,12 @@ struct Call {
   std::string_view plan{};  ///< The descriptor argument under which an analysis is kept.
   std::vector<Violation> violations{};
   std::optional<Violation> unsupported{};  ///< A combination that today's libraries lack, and later ones may add.
+  std::optional<Violation> tolerated{};    ///< Something that the manual forbids, and that may work all the same.
+  Reach reach = Reach::spreads;
+  std::optional<RowMajorForm> row_major{};
+  std::string_view algorithm{};  ///< The argument that chooses among the library's algorithms.
+  Index default_algorithm = 0;
+  bool exchanges_rows = false;  ///< A tridiagonal solve that pivots.
 
   [[nodiscard]] const Routine& routine() const { return *arguments.routine; }
   /// The first operand of that name, pointer arrays aside, or null.
@@ -171,6 +202,10 @@ struct Call {
   [[nodiscard]] const Operand* find(Role role) const;
   /// The value of a scalar argument: 1 for no name, and nothing if it could not be read.
   [[nodiscard]] std::optional<Number> scalar(std::string_view name) const;
+  /// Whether the term's factors are certainly read. Nothing is certain if an unknown scalar decides that.
+  [[nodiscard]] bool evaluates(const Term& term) const {
+    return term.multiplies_zero || scalar(term.scalar).value_or(0) != Number{0};
+  }
 };
 
 /// Reads the scalars and pointer arrays that a contract depends on.
@@ -184,5 +219,10 @@ class Loader {
 /// Applies the routine's contract. What `loader` reads is kept in the call's arguments, so a changed copy of them can
 /// be described again without one. Throws Unsupported.
 Call describe(Arguments arguments, Loader* loader = nullptr);
+
+/// The arguments after the changes of `form`. A name that the routine lacks is passed over.
+Arguments with_changes(Arguments arguments, const RowMajorForm& form);
+/// The argument that changes places with `name`, or nothing.
+std::string_view counterpart(const RowMajorForm& form, std::string_view name);
 
 }  // namespace plumbline::contracts

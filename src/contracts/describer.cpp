@@ -12,6 +12,18 @@ constexpr std::size_t most_operands = 16;
 /// Batches beyond this are sizes gone wrong; their pointer arrays are reported without being read.
 constexpr Index most_pointers = Index{1} << 26;
 
+constexpr std::string_view aligned_scalar_fix = "copy the value to a cuDoubleComplex variable, and pass its address";
+constexpr WiderAlignment declared_complex{
+    16, false,
+    "cuDoubleComplex is declared with that alignment, which std::complex<double> and Fortran's complex(8) lack. "
+    "Whether the host faults depends on the routine and on the library's version.",
+    aligned_scalar_fix};
+constexpr WiderAlignment loaded_complex{
+    16, true,
+    "The host loads it in one instruction, which faults. std::complex<double> and Fortran's complex(8) are aligned to "
+    "8 bytes only.",
+    aligned_scalar_fix};
+
 const void* pointer_of(const Operand& operand) { return reinterpret_cast<const void*>(operand.pointer); }
 
 std::string spell(Size size) {
@@ -101,18 +113,29 @@ void Describer::at_most(Size size, Size bound, std::string_view advice) {
   if (size.value > bound.value) reject(size.name, "is more than " + spell(bound), std::string(advice));
 }
 
-void Describer::reject(std::string_view name, std::string_view problem, std::string fix) {
+std::optional<Violation> Describer::violation(std::string_view name, std::string_view problem, std::string fix) const {
   const Argument* argument = call.arguments.find(name);
-  if (argument == nullptr) return;
+  if (argument == nullptr) return std::nullopt;
   if (fix.empty()) fix = fmt::format("correct {}", name);
-  call.violations.push_back(
-      {argument->name, fmt::format("{} = {} {}", name, call.arguments.spell(*argument), problem), std::move(fix)});
+  return Violation{argument->name, fmt::format("{} = {} {}", name, call.arguments.spell(*argument), problem),
+                   std::move(fix)};
+}
+
+void Describer::reject(std::string_view name, std::string_view problem, std::string fix) {
+  if (auto found = violation(name, problem, std::move(fix))) call.violations.push_back(std::move(*found));
 }
 
 void Describer::lacks(std::string_view name, std::string_view problem, std::string fix) {
-  if (const Argument* argument = call.arguments.find(name))
-    call.unsupported = {argument->name, fmt::format("{} = {} {}", name, call.arguments.spell(*argument), problem),
-                        std::move(fix)};
+  if (has(name)) call.unsupported = violation(name, problem, std::move(fix));
+}
+
+void Describer::discourage(std::string_view name, std::string_view problem, std::string fix) {
+  if (has(name)) call.tolerated = violation(name, problem, std::move(fix));
+}
+
+void Describer::chooses_algorithm(std::string_view name, Index by_default) {
+  if (has(name)) call.algorithm = name;
+  call.default_algorithm = by_default;
 }
 
 Operand& Describer::add(std::string_view name, Storage storage, std::string_view stride) {
@@ -195,7 +218,7 @@ Operand& Describer::triangle(std::string_view name, Size order, Structure struct
 Operand& Describer::described(std::string_view name, Shape shape) {
   const std::string_view leading = field(name, ".ld");
   if (leading.empty()) return vector(name, shape.rows);
-  const bool by_rows = call.arguments.value(name, ".order") == 2;
+  const bool by_rows = call.arguments.value(name, ".order") == row_order;
   // The descriptor was accepted when it was made, and cuBLASLt lets a leading dimension of 0 broadcast.
   const std::size_t known = call.violations.size();
   Operand& operand = by_rows ? row_major_matrix(name, shape, leading) : matrix(name, shape, leading);
@@ -212,7 +235,15 @@ Operand& Describer::by_pointer_mode(std::string_view name, Access access, Index 
   operand.role = access == Access::read ? Role::scalar : Role::result;
   operand.space = call.arguments.device_scalars ? Space::device : Space::host;
   if (operand.space == Space::host && operand.writes()) call.blocking = true;
+  if (operand.space == Space::host && operand.reads() && operand.element == Element::c64 && operand.typed_by.empty())
+    operand.wider_alignment = &declared_complex;
   return operand;
+}
+
+void Describer::loads_scalars_aligned() {
+  for (Operand& operand : call.operands)
+    if (operand.role == Role::scalar && operand.space == Space::host && operand.element == Element::c64)
+      operand.wider_alignment = &loaded_complex;
 }
 
 std::optional<Number> Describer::scalar(std::string_view name) {
@@ -236,14 +267,31 @@ Operand& Describer::pivots(std::string_view name, Access access, Index count, In
   return with_access(operand, operand.pointer != 0 ? access : Access::none);
 }
 
-Operand& Describer::info(std::string_view name, Failure failure, Space space) {
+Operand& Describer::info(std::string_view name, NullInfo if_null, Failure failure, Space space) {
   Operand& operand = vector(name, 1);
+  if (operand.pointer == 0 && if_null != NullInfo::allowed && has(name)) {
+    std::string fix = fmt::format("give {} an int{} in {} memory, and test it after the call", name,
+                                  has("batchSize") && failure != Failure::none ? " for each problem" : "",
+                                  space == Space::host ? "host" : "device");
+    constexpr std::string_view problem = "leaves the routine nowhere to report its outcome, and is not optional";
+    if_null == NullInfo::fails ? reject(name, problem, std::move(fix)) : discourage(name, problem, std::move(fix));
+  }
   operand.role = Role::info;
   operand.space = space;
   // An info that can only report a bad argument is one number for the whole batch.
   if (failure == Failure::none) make_single(operand);
   if (failure != Failure::none) call.failure = failure;
   return with_access(operand, operand.pointer != 0 ? Access::write : Access::none);
+}
+
+void Describer::spills(const Operand& matrix) {
+  Operand& other = writes(add(matrix.name, Storage::full, matrix.stride));
+  other.cells = matrix.cells;
+  other.cells.lower = other.cells.upper = Footprint::all_diagonals;
+  other.cells = model::triangle(other.cells, !matrix.lower, false);
+  other.role = Role::spill;
+  other.lower = !matrix.lower;
+  other.destroyed = true;
 }
 
 Operand& Describer::workspace(std::string_view name, std::string_view length, Index typical, Space space) {
@@ -270,7 +318,21 @@ void Describer::mark(std::string_view name, Access access) {
       operand.access = static_cast<Access>(static_cast<int>(operand.access) | static_cast<int>(access));
 }
 
-void Describer::computes(std::string_view result, std::initializer_list<Term> terms) {
+bool Describer::multiplies(ZeroAlpha zero) const {
+  switch (zero) {
+    case ZeroAlpha::skips:
+      return false;
+    case ZeroAlpha::skips_in_host_mode:
+      return call.arguments.device_scalars;
+    case ZeroAlpha::skips_if_idle:
+      return call.arguments.device_scalars || call.scalar("beta").value_or(1) != Number{1};
+    case ZeroAlpha::multiplies:
+      break;
+  }
+  return true;
+}
+
+void Describer::computes(std::string_view result, std::initializer_list<Term> terms, ZeroAlpha zero) {
   if (call.find(result)->cells.empty() || call.batches == 0) {
     does_nothing();
     return;
@@ -279,17 +341,18 @@ void Describer::computes(std::string_view result, std::initializer_list<Term> te
   call.formula.result = result;
   call.formula.terms = terms;
   mark(result, Access::write);
-  for (const Term& term : terms) {
-    // Nothing is read for a term whose scalar is zero, so nothing is certain for one whose scalar is unknown.
-    if (scalar(term.scalar).value_or(0) == Number{0}) continue;
+  for (const Term& term : terms) scalar(term.scalar);
+  for (Term& term : call.formula.terms) {
+    term.multiplies_zero = term.scalar == "alpha" && multiplies(zero);
+    if (!call.evaluates(term)) continue;
     mark(term.left.operand, Access::read);
     mark(term.right.operand, Access::read);
   }
 }
 
-void Describer::solves(std::string_view result, Factor divisor, bool on_left, Term right_side) {
-  computes(result, {right_side});
-  if (call.operation != Operation::formula || scalar(right_side.scalar).value_or(0) == Number{0}) return;
+void Describer::solves(std::string_view result, Factor divisor, bool on_left, Term right_side, ZeroAlpha zero) {
+  computes(result, {right_side}, zero);
+  if (call.operation != Operation::formula || !call.evaluates(call.formula.terms.front())) return;
   call.formula.divisor = divisor;
   call.formula.divides_on_right = !on_left;
   mark(divisor.operand, Access::read);
@@ -313,6 +376,7 @@ void Describer::finish() {
         argument.targets = targets;
     }
     if (argument.targets && std::ssize(*argument.targets) == call.batches) call.operands[i].targets = argument.targets;
+    if (call.operands[i].role == Role::spill) continue;  // Its matrix has brought the array.
     const auto* array = reinterpret_cast<const void*>(argument.address());
     call.operands.push_back({.name = argument.name,
                              .element = Element::pointer,

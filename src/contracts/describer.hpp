@@ -37,6 +37,17 @@ inline Operand& reads(Operand& operand) { return with_access(operand, Access::re
 inline Operand& writes(Operand& operand) { return with_access(operand, Access::write); }
 inline Operand& updates(Operand& operand) { return with_access(operand, Access::update); }
 
+/// When alpha = 0 keeps a routine from reading what alpha scales, as cuBLAS 13.1 and cuSPARSE 12.6 behave on Hopper.
+enum class ZeroAlpha : std::uint8_t {
+  skips,
+  skips_in_host_mode,
+  skips_if_idle,  ///< In host pointer mode with beta = 1, which leaves nothing to do.
+  multiplies,
+};
+
+/// What becomes of a null info, in the same versions.
+enum class NullInfo : std::uint8_t { fails, tolerated, allowed };
+
 class Describer {
  public:
   Describer(Call& described, Loader* loader);
@@ -60,6 +71,10 @@ class Describer {
   /// The same for something that a later version of the library may accept.
   void lacks(std::string_view name, std::string_view problem, std::string fix);
 
+  /// The same for something that the manual forbids, and that may work all the same.
+  void discourage(std::string_view name, std::string_view problem, std::string fix);
+  void chooses_algorithm(std::string_view name, Index by_default = 0);
+
   // Operands. Their access is set by reads(), writes() and updates(), or follows from the formula.
   Operand& vector(std::string_view name, Index count, std::string_view increment = {});
   Operand& matrix(std::string_view name, Shape shape, std::string_view leading);
@@ -74,17 +89,24 @@ class Describer {
   Operand& by_pointer_mode(std::string_view name, Access access, Index count = 1);
   /// Declares an input scalar, and gives its value if that can be known.
   std::optional<Number> scalar(std::string_view name);
-  /// These two may be null, and are then left alone.
+  /// The routine loads a cuDoubleComplex on the host with an instruction that faults unless it is aligned.
+  void loads_scalars_aligned();
+  /// They may be null, and are then left alone.
   Operand& pivots(std::string_view name, Access access, Index count, Index limit);
-  Operand& info(std::string_view name, Failure failure = Failure::none, Space space = Space::device);
+  Operand& info(std::string_view name, NullInfo if_null, Failure failure = Failure::none, Space space = Space::device);
+  /// The routine also overwrites the triangle of `matrix` that "uplo" does not name.
+  void spills(const Operand& matrix);
   /// `typical` is what the CPU device asks for: close to what CUDA 13.0 asks for on an H100, and growing with every
   /// size.
   Operand& workspace(std::string_view name, std::string_view length, Index typical, Space space = Space::device);
 
   // What is computed.
-  void computes(std::string_view result, std::initializer_list<Term> terms);
-  void solves(std::string_view result, Factor divisor, bool on_left, Term right_side);
+  void computes(std::string_view result, std::initializer_list<Term> terms, ZeroAlpha zero = ZeroAlpha::skips);
+  void solves(std::string_view result, Factor divisor, bool on_left, Term right_side,
+              ZeroAlpha zero = ZeroAlpha::skips);
   void performs(Operation operation) { call.operation = operation; }
+  void reaches(Reach reach) { call.reach = reach; }
+  void by_rows(const RowMajorForm& form) { call.row_major = form; }
   /// The quick return for empty problems: no operand is touched.
   void does_nothing();
 
@@ -97,6 +119,9 @@ class Describer {
   Operand& add(std::string_view name, Storage storage, std::string_view stride);
   void repeat_for_batch(Operand& operand, Index back_to_back);
   void mark(std::string_view name, Access access);
+  [[nodiscard]] std::optional<Violation> violation(std::string_view name, std::string_view problem,
+                                                   std::string fix) const;
+  [[nodiscard]] bool multiplies(ZeroAlpha zero) const;
 
   Loader* loader_;
 };

@@ -7,13 +7,6 @@
 namespace plumbline::contracts {
 namespace {
 
-std::vector<std::string_view> words(std::string_view text) {
-  std::vector<std::string_view> all;
-  for (std::size_t start = 0; start < text.size(); start += all.back().size() + 1)
-    all.push_back(text.substr(start, text.find(' ', start) - start));
-  return all;
-}
-
 Kind kind_of_letter(std::string_view name) {
   if (name.starts_with("trans")) return Kind::op;
   if (name == "uplo") return Kind::fill;

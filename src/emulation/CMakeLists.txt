@@ -1,7 +1,7 @@
 include(${PROJECT_SOURCE_DIR}/cmake/Lapack.cmake)
 
 add_library(plumbline_reference STATIC
-  reference/factorizations.cpp reference/formula.cpp reference/reference.cpp reference/sparse.cpp
+  reference/factorizations.cpp reference/formula.cpp reference/fused.cpp reference/reference.cpp reference/sparse.cpp
   reference/spectral.cpp reference/vectors.cpp)
 target_link_libraries(plumbline_reference PUBLIC plumbline_contracts PRIVATE plumbline_lapack)
 target_compile_options(plumbline_reference PRIVATE -O2)

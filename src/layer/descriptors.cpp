@@ -56,6 +56,15 @@ void require(int status) {
   if (status != 0) throw Unsupported("a descriptor that cannot be read");
 }
 
+/// Of the library that the program has loaded, in the form of CUSPARSE_VERSION without the patch level.
+Index cusparse_version() {
+  int major = 0;
+  int minor = 0;
+  VENDOR(cusparseGetProperty)(MAJOR_VERSION, &major);
+  VENDOR(cusparseGetProperty)(MINOR_VERSION, &minor);
+  return major * 1000 + minor * 100;
+}
+
 void expand_sparse(Arguments& a) {
   const auto* matrix = pointer<cusparseConstSpMatDescr_t>(a, "matA");
   cusparseFormat_t format = CUSPARSE_FORMAT_CSR;
@@ -97,6 +106,7 @@ void expand_sparse(Arguments& a) {
   a.add("matA.valueType", Kind::data_type, type);
   a.add("matA.fillMode", Kind::fill, fill);
   a.add("matA.diagType", Kind::diagonal, diagonal);
+  if (coo) a.add("version", Kind::other_enum, cusparse_version());
   if (a.find("matC") == nullptr) return;
   const Observed strides = batches > 1 ? observed(a.value("matA")) : Observed{};
   a.add("matA.batchCount", Kind::integer, batches);
@@ -181,8 +191,58 @@ void expand_layout(Arguments& a, const std::string& name) {
   a.add(name + ".stride", Kind::integer, attribute<Index>(get, layout, CUBLASLT_MATRIX_LAYOUT_STRIDED_BATCH_OFFSET));
 }
 
+bool is_8_bit_float(Index type) { return type == CUDA_R_8F_E4M3 || type == CUDA_R_8F_E5M2; }
+
+/// With 8-bit floats as output, C's type is the 16-bit one.
+Index default_aux_type(const Arguments& a) { return a.value(is_8_bit_float(a.value("D.type")) ? "C.type" : "D.type"); }
+
+Index default_bias_type(const Arguments& a) {
+  if (is_8_bit_float(a.value("A.type"))) return default_aux_type(a) == CUDA_R_16F ? CUDA_R_16F : CUDA_R_16BF;
+  return a.value(a.value("D.type") == CUDA_R_8I ? "scaleType" : "D.type");
+}
+
+void expand_epilogue(Arguments& a, cublasLtMatmulDesc_t operation) {
+  const auto get = VENDOR(cublasLtMatmulDescGetAttribute);
+  const auto add_type = [&](const std::string& name, cublasLtMatmulDescAttributes_t which, Index by_default) {
+    const Index type = attribute<int>(get, operation, which, -1);
+    a.add(name, Kind::data_type, type >= 0 ? type : by_default);
+  };
+  const Index epilogue = attribute<int>(get, operation, CUBLASLT_MATMUL_DESC_EPILOGUE);
+  a.add("epilogue", Kind::other_enum, epilogue);
+  if (epilogue == CUBLASLT_EPILOGUE_DEFAULT) return;
+  add_type("biasType", CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, default_bias_type(a));
+  a.add("bias", Kind::pointer, attribute<Index>(get, operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER), "biasType");
+  a.add("bias.stride", Kind::integer, attribute<Index>(get, operation, CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE));
+  add_type("auxType", CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE, default_aux_type(a));
+  a.add("aux", Kind::pointer, attribute<Index>(get, operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER), "auxType");
+  a.add("aux.ld", Kind::integer, attribute<Index>(get, operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD));
+  a.add("aux.stride", Kind::integer, attribute<Index>(get, operation, CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_BATCH_STRIDE));
+}
+
+/// Only scales that are one float are described. "scaling" says whether there are others.
+void expand_scales(Arguments& a, cublasLtMatmulDesc_t operation) {
+  const auto get = VENDOR(cublasLtMatmulDescGetAttribute);
+  const auto add_float = [&](const std::string& name, cublasLtMatmulDescAttributes_t which) {
+    a.add(name, Kind::pointer, attribute<Index>(get, operation, which)).element = model::Element::f32;
+  };
+  constexpr std::array<std::pair<const char*, cublasLtMatmulDescAttributes_t>, 4> scales{
+      {{"A.scale", CUBLASLT_MATMUL_DESC_A_SCALE_POINTER},
+       {"B.scale", CUBLASLT_MATMUL_DESC_B_SCALE_POINTER},
+       {"C.scale", CUBLASLT_MATMUL_DESC_C_SCALE_POINTER},
+       {"D.scale", CUBLASLT_MATMUL_DESC_D_SCALE_POINTER}}};
+  constexpr int first_scale_mode = 31;  // A's, and the others follow. Since CUDA 12.8.
+  bool by_blocks = false;
+  for (int mode = first_scale_mode; const auto& [name, which] : scales) {
+    const bool is_single = attribute<int>(get, operation, static_cast<cublasLtMatmulDescAttributes_t>(mode++)) == 0;
+    if (is_single) add_float(name, which);
+    by_blocks = by_blocks || !is_single;
+  }
+  add_float("D.amax", CUBLASLT_MATMUL_DESC_AMAX_D_POINTER);
+  a.add("scaling", Kind::other_enum, by_blocks ? 1 : 0);
+}
+
 void expand_lt(Arguments& a) {
-  a.list.reserve(64);
+  a.list.reserve(72);
   for (const char* name : {"A", "B", "C", "D"}) expand_layout(a, name);
   auto* operation = pointer<cublasLtMatmulDesc_t>(a, "computeDesc");
   const auto get = VENDOR(cublasLtMatmulDescGetAttribute);
@@ -192,11 +252,8 @@ void expand_lt(Arguments& a) {
   a.add("transa", Kind::op, attribute<int>(get, operation, CUBLASLT_MATMUL_DESC_TRANSA));
   a.add("transb", Kind::op, attribute<int>(get, operation, CUBLASLT_MATMUL_DESC_TRANSB));
   a.add("scaleType", Kind::data_type, attribute<int>(get, operation, CUBLASLT_MATMUL_DESC_SCALE_TYPE));
-  a.add("epilogue", Kind::other_enum, attribute<int>(get, operation, CUBLASLT_MATMUL_DESC_EPILOGUE));
-  const Index bias_type = attribute<int>(get, operation, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, -1);
-  a.add("biasType", Kind::data_type, bias_type >= 0 ? bias_type : a.value("D.type"));
-  a.add("bias", Kind::pointer, attribute<Index>(get, operation, CUBLASLT_MATMUL_DESC_BIAS_POINTER), "biasType");
-  a.add("bias.stride", Kind::integer, attribute<Index>(get, operation, CUBLASLT_MATMUL_DESC_BIAS_BATCH_STRIDE));
+  expand_epilogue(a, operation);
+  if (is_8_bit_float(a.value("A.type"))) expand_scales(a, operation);
 }
 
 Address expand_cublas(Arguments& a) {
@@ -208,6 +265,11 @@ Address expand_cublas(Arguments& a) {
   VENDOR(cublasGetPointerMode_v2)(pointer<cublasHandle_t>(a, "handle"), &mode);
   VENDOR(cublasGetStream_v2)(pointer<cublasHandle_t>(a, "handle"), &stream);
   a.device_scalars = mode == CUBLAS_POINTER_MODE_DEVICE;
+  if (const auto* matrices = a.find("A"); matrices != nullptr && matrices->kind == Kind::pointers) {
+    cublasMath_t math{};
+    VENDOR(cublasGetMathMode)(pointer<cublasHandle_t>(a, "handle"), &math);
+    a.add("mathMode", Kind::other_enum, math);
+  }
   return integer(stream);
 }
 

@@ -1,5 +1,6 @@
 #include "layer/emulated_call.hpp"
 
+#include "emulation/reference/reference.hpp"
 #include "emulation/replacements.hpp"
 
 namespace plumbline::layer {
@@ -43,10 +44,6 @@ Arguments frozen(const Call& call) {
   return arguments;
 }
 
-void require_runnable(const Call& call) {
-  if (call.operation == contracts::Operation::vendor_only) throw contracts::Unsupported("an epilogue or 8-bit floats");
-}
-
 bool is_on_host(const contracts::Operand& operand) {
   return operand.used() && operand.space != contracts::Space::device &&
          emulation::cpu_device().is_pageable(operand.pointer) &&
@@ -80,7 +77,7 @@ bool put_off(Checker& checker, const Arguments& arguments, const state::Stream& 
   const std::vector<emulation::Ticket> ahead = scheduler.ahead_of(stream);
   if (ahead.empty() || stream.capturing) return false;
   const Call call = checker.preview(arguments);
-  require_runnable(call);
+  emulation::require_reference(call);
   if (!call.violations.empty()) return false;  // It does nothing, and the program needs its status.
   const auto downloads = [](const contracts::Operand& operand) { return operand.writes() && is_on_host(operand); };
   const bool is_transfer = call.operation == contracts::Operation::transfer;
@@ -99,7 +96,7 @@ int emulate_call(Checker& checker, Arguments arguments, const state::Stream& str
     return answer_query(contracts::describe(std::move(arguments)));
   if (put_off(checker, arguments, stream)) return 0;
   return checker.check(std::move(arguments), stream, site, [&](const rules::Inspection& inspection) {
-    require_runnable(inspection.call);
+    emulation::require_reference(inspection.call);
     const int status = run(inspection);
     if (status != 0 || !stream.capturing) return status;
     emulation::cpu_device().submit(stream.handle, for_later(checker, inspection.call, true));

@@ -93,6 +93,10 @@ Footprint packed(const void* data, Index element_bytes, Index order, bool is_low
 /// Keeps one triangle of `matrix`.
 Footprint triangle(Footprint matrix, bool is_lower, bool with_diagonal = true);
 
+/// Bytes that have every remainder modulo `period` that a byte of `a` has: its range, without the strides that are
+/// multiples of the period.
+ByteRange folded(const Footprint& a, Index period);
+
 /// The address of a byte that both touch, if there is one. Exact, and allocates nothing. Constant time for disjoint
 /// ranges and for disjoint blocks of one matrix; otherwise linear in the columns, for all usual layouts.
 std::optional<Address> shared_byte(const Footprint& a, const Footprint& b);

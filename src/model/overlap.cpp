@@ -117,16 +117,9 @@ Footprint with_compact_columns(Footprint a) {
 
 /// Whether a and b keep to different parts of each `period` bytes, as blocks of one matrix do.
 bool apart_modulo(const Footprint& a, const Footprint& b, Index period) {
-  if (period == 0 || a.stride_growth != 0 || b.stride_growth != 0) return false;
-  const auto fold = [period](const Footprint& x) {
-    Footprint folded = dense(nullptr, x.element_bytes, x.rows, x.columns, x.row_stride, x.column_stride);
-    folded.address = x.address;
-    if (x.row_stride * x.element_bytes % period == 0) folded.rows = 1;
-    if (x.column_stride * x.element_bytes % period == 0) folded.columns = 1;
-    return folded.range();
-  };
-  const ByteRange first = fold(a);
-  const ByteRange second = fold(b);
+  if (period == 0) return false;
+  const ByteRange first = folded(a, period);
+  const ByteRange second = folded(b, period);
   const Wide distance = modulo(Wide{second.begin} - first.begin, period);
   return distance >= Wide{first.size()} && distance + second.size() <= period;
 }
@@ -161,9 +154,23 @@ bool member_overlaps_itself(const Footprint& a) {
 
 }  // namespace
 
+ByteRange folded(const Footprint& a, Index period) {
+  if (a.stride_growth != 0) return a.range();
+  Footprint box = a;
+  box.lower = box.upper = Footprint::all_diagonals;
+  if (a.row_stride * a.element_bytes % period == 0) box.rows = 1;
+  if (a.column_stride * a.element_bytes % period == 0) box.columns = 1;
+  return box.range();
+}
+
 std::optional<Address> shared_byte(const Footprint& a, const Footprint& b) {
   const ByteRange b_range = b.range();
   if (!a.range().intersects(b_range)) return std::nullopt;
+  if (a.batches > 1 && b.batches > 1 && a.batch_stride * a.element_bytes == b.batch_stride * b.element_bytes) {
+    // Two members that meet can be moved together until one of them is the first of its batch.
+    const auto shared = shared_byte(a.member(0), b);
+    return shared ? shared : shared_byte(a, b.member(0));
+  }
   const Footprint first = with_compact_columns(a);
   const Footprint second = with_compact_columns(b);
   const Span outer = members_reaching(first, b_range);

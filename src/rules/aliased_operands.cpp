@@ -1,4 +1,5 @@
 // aliased-operands: no cell that a call writes may be another of its cells, except in a documented in-place mode.
+#include "model/near_pairs.hpp"
 #include "rules/check.hpp"
 #include "rules/wording.hpp"
 
@@ -9,7 +10,6 @@ struct Piece {
   const Operand* operand;
   Index part;
   Footprint cells;
-  ByteRange range;
 };
 
 /// Whether the two visit the same addresses in the same order. A stride that is never taken makes no difference.
@@ -84,29 +84,20 @@ void check_aliasing(Inspection& inspection) {
       inspection.report(Rule::aliased_operands, [&](Diagnosis& d) { explain_self(inspection.call, operand, d); });
       return;
     }
-    for (Index part = 0; part < operand.parts(); ++part)
-      pieces.push_back({&operand, part, operand.part(part), operand.part(part).range()});
+    for (Index part = 0; part < operand.parts(); ++part) pieces.push_back({&operand, part, operand.part(part)});
   }
 
-  // Each output looks among the pieces that start inside it, and each input among the outputs that do, so that a large
-  // batch costs n log n even if all its problems share an input.
-  std::ranges::sort(pieces, {},
-                    [](const Piece& piece) { return std::pair{piece.range.begin, !piece.operand->writes()}; });
-  std::vector<std::size_t> next_output(pieces.size() + 1, pieces.size());
-  for (std::size_t i = pieces.size(); i-- > 0;) next_output[i] = pieces[i].operand->writes() ? i : next_output[i + 1];
-  for (std::size_t i = 0; i < pieces.size(); ++i) {
-    const Piece& a = pieces[i];
-    const bool writes = a.operand->writes();
-    const auto after = [&](std::size_t j) { return writes ? j + 1 : next_output[j + 1]; };
-    for (std::size_t j = after(i); j < pieces.size() && pieces[j].range.begin < a.range.end; j = after(j)) {
-      const Piece& b = pieces[j];
-      if (const auto shared = may_share(a, b) ? std::nullopt : model::shared_byte(a.cells, b.cells)) {
-        inspection.report(Rule::aliased_operands,
-                          [&](Diagnosis& d) { explain_pair(writes ? a : b, writes ? b : a, *shared, d); });
-        return;
-      }
-    }
-  }
+  std::vector<model::Claim> claims;
+  claims.reserve(pieces.size());
+  for (const Piece& piece : pieces) claims.push_back({piece.cells, piece.operand->writes()});
+  model::for_each_near_pair(claims, [&](std::size_t first, std::size_t second) {
+    const Piece& output = pieces[first];
+    const Piece& other = pieces[second];
+    const auto shared = may_share(output, other) ? std::nullopt : model::shared_byte(output.cells, other.cells);
+    if (shared)
+      inspection.report(Rule::aliased_operands, [&](Diagnosis& d) { explain_pair(output, other, *shared, d); });
+    return !shared;
+  });
 }
 
 }  // namespace plumbline::rules

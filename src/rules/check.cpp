@@ -38,6 +38,11 @@ bool has_kept_poison(const Inspection& inspection) {
 
 std::unique_ptr<Check> stateless(Hook before, Hook after) { return std::make_unique<Stateless>(before, after); }
 
+bool is_watched(const Inspection& inspection, const Operand& operand, Index part) {
+  const auto allocation = inspection.place(operand, part).allocation;
+  return inspection.program.device.is_tracked() && allocation && !allocation->host_can_read();
+}
+
 std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   std::vector<std::unique_ptr<Check>> checks;
   const auto add = [&](std::unique_ptr<Check> check) {
@@ -46,7 +51,8 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   };
   // The arguments alone.
   add(held_findings_check());
-  add(stateless(check_arguments, check_status));
+  add(stateless(check_arguments));
+  add(rejection_check());
   add(stateless(check_freed));
   add(stateless(check_pointer_arrays));
   add(stateless(check_memory_spaces));
@@ -63,13 +69,17 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
   add(stateless(check_scalar_types));
   add(stateless(check_band_layout));
   add(wrong_triangle_check());
-  add(uninitialized_input_check());
+  add(uninitialized_input_check(program));
   add(stateless(check_sparse_structure));
   add(stateless(check_pivots));
+  add(lost_pivots_check());
   add(stateless(check_array_types));
   add(non_finite_check());
   add(visible_poison_check(program));
   add(stateless(check_singularity, check_convergence));
+  // What may well work comes last, so that it hides no error.
+  add(stateless(check_advised_alignment));
+  add(stateless(check_tolerated_arguments));
   add(stateless(nullptr, check_speed));
   return checks;
 }

@@ -30,6 +30,9 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program);
 /// out if their rule did not ask for contents at the time: it then knew which call had written them.
 void check_kept_contents(Inspection& inspection, bool with_triangles);
 
+/// Whether the checker hears of every access to one part of the operand, but for kernels'.
+bool is_watched(const Inspection& inspection, const Operand& operand, Index part = 0);
+
 /// A null or destroyed handle or descriptor. It cannot be asked for its settings, so the call is never described.
 const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program);
 void report_handle(Inspection& inspection, const contracts::Argument& handle);
@@ -40,11 +43,12 @@ void report_stream(Inspection& inspection, Address stream);
 void explain_release(const state::Allocation& allocation, std::string_view name, Diagnosis& d);
 
 void check_arguments(Inspection& inspection);
-void check_status(Inspection& inspection);
 void check_freed(Inspection& inspection);
 void check_pointer_arrays(Inspection& inspection);
 void check_memory_spaces(Inspection& inspection);
 void check_alignment(Inspection& inspection);
+void check_advised_alignment(Inspection& inspection);
+void check_tolerated_arguments(Inspection& inspection);
 void check_workspaces(Inspection& inspection);
 void check_bounds(Inspection& inspection);
 void check_aliasing(Inspection& inspection);
@@ -57,12 +61,14 @@ void check_singularity(Inspection& inspection);
 void check_convergence(Inspection& inspection);
 void check_speed(Inspection& inspection);
 std::unique_ptr<Check> held_findings_check();
+std::unique_ptr<Check> rejection_check();
+std::unique_ptr<Check> lost_pivots_check();
 std::unique_ptr<Check> stream_race_check(state::Tracker& program);
 std::unique_ptr<Check> failed_transfer_check(state::Tracker& program);
 std::unique_ptr<Check> ignored_failure_check();
 std::unique_ptr<Check> stale_analysis_check();
 std::unique_ptr<Check> wrong_triangle_check();
-std::unique_ptr<Check> uninitialized_input_check();
+std::unique_ptr<Check> uninitialized_input_check(state::Tracker& program);
 std::unique_ptr<Check> non_finite_check();
 std::unique_ptr<Check> visible_poison_check(state::Tracker& program);
 

@@ -102,17 +102,15 @@ class IgnoredFailure : public Check {
 
   void remember(Inspection& inspection, const Operand& info, Index problem) {
     const Call& call = inspection.call;
-    const auto allocation = inspection.place(info, 0).allocation;
     const auto factor = std::ranges::find_if(call.operands, [](const Operand& operand) {
       return operand.role == Role::data && operand.writes() && !operand.destroyed;
     });
     const auto value = inspection.snapshot(info.member(problem), info.element);
-    const bool can_tell = inspection.program.device.is_tracked() && allocation && !allocation->host_can_read();
     if (!value || factor == call.operands.end() || inspection.faulty || inspection.has_tainted_input()) return;
     if (failures_.size() == most_failures) failures_.pop_front();
     failures_.push_back({inspection.culprit_with_stack(), call.failure, static_cast<Index>(value->at(0).real()),
                          call.batches > 1 ? std::optional(problem) : std::nullopt, factor->member(problem), info.name,
-                         info.member(problem).range(), !can_tell});
+                         info.member(problem).range(), !is_watched(inspection, info)});
   }
 
   /// A program that has seen the failure before it uses the factor is on its own, and other rules may warn it.

@@ -1,24 +1,20 @@
-// invalid-argument: what the contract requires, pivots that name no row, and whatever else the library rejects.
+// invalid-argument: what the contract requires, and pivots that name no row.
+#include "rules/invalid_argument.hpp"
+
 #include "rules/check.hpp"
 #include "rules/repair.hpp"
+#include "rules/row_major.hpp"
 #include "rules/wording.hpp"
 
 namespace plumbline::rules {
 namespace {
 
-using contracts::Library;
-
-bool is_invalid_value(Library library, int status) {
-  // CUBLAS_STATUS_INVALID_VALUE; INVALID_VALUE in the other two; cuSOLVER's IRS_PARAMS_* and INVALID_WORKSPACE.
-  if (library == Library::cublas) return status == 7;
-  return status == 3 || (library == Library::cusolver && ((status >= 12 && status <= 16) || status == 31));
+/// Libraries differ in what they ask of an empty problem, so only its rejection is certain.
+bool is_empty(const Call& call) {
+  return std::ranges::none_of(call.operands, [](const Operand& o) { return o.role == Role::data && o.used(); });
 }
 
-/// A program may try a routine and fall back on another, so this is no mistake by itself.
-bool is_not_supported(Library library, int status) {
-  constexpr std::array codes{15, 9, 10};
-  return status == codes[static_cast<std::size_t>(library)];
-}
+}  // namespace
 
 void explain_violation(const Inspection& inspection, Diagnosis& d) {
   const contracts::Violation& first = inspection.call.violations.front();
@@ -27,7 +23,7 @@ void explain_violation(const Inspection& inspection, Diagnosis& d) {
   d.say("The library's manual forbids this; it usually returns an error status and computes nothing.");
   const bool general_advice = first.fix.starts_with("pass ") || first.fix.starts_with("create ");
   const auto repair = general_advice ? find_repair(inspection, d) : std::nullopt;
-  d.fix = repair.value_or(first.fix);
+  d.fix = with_row_major_first(inspection, d, repair.value_or(first.fix));
 }
 
 void explain_unsupported(const contracts::Violation& lack, Diagnosis& d) {
@@ -36,30 +32,16 @@ void explain_unsupported(const contracts::Violation& lack, Diagnosis& d) {
   d.fix = lack.fix;
 }
 
-/// cuSOLVER names the argument that it rejects in info, counting from 1 after the handle.
-std::string_view rejected_argument(const Inspection& inspection) {
-  const Operand* info = inspection.call.find(Role::info);
-  const auto value = info != nullptr ? inspection.snapshot(info->member(0), info->element) : std::nullopt;
-  const auto& parameters = inspection.call.routine().parameters;
-  const Index position = value ? -static_cast<Index>(value->at(0).real()) : 0;
-  const bool counts_plainly = inspection.call.arguments.find("dataTypeA") == nullptr;
-  return counts_plainly && position > 0 && position < std::ssize(parameters) ? parameters[position].name : "";
-}
-
-}  // namespace
-
 void check_arguments(Inspection& inspection) {
   const Call& call = inspection.call;
   if (!call.violations.empty()) {
-    // Libraries differ in what they ask of an empty problem, so only its rejection is certain.
-    const auto is_used = [](const Operand& operand) { return operand.role == Role::data && operand.used(); };
     const bool is_negative = call.arguments.value(call.violations.front().argument) < 0;
-    if (is_negative || std::ranges::any_of(call.operands, is_used)) {
+    if (is_negative || !is_empty(call)) {
       inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) { explain_violation(inspection, d); });
       return;
     }
   }
-  // A GPU's library gives its own verdict, for check_status.
+  // A GPU's library gives its own verdict, for rejection_check().
   if (call.unsupported && !inspection.program.device.is_gpu())
     inspection.report(Rule::invalid_argument, [&, lack = *call.unsupported](Diagnosis& d) {
       explain_unsupported(lack, d);
@@ -79,31 +61,15 @@ void check_arguments(Inspection& inspection) {
     }
 }
 
-void check_status(Inspection& inspection) {
+void check_tolerated_arguments(Inspection& inspection) {
   const Call& call = inspection.call;
-  const bool unsupported = is_not_supported(call.routine().library, inspection.status);
-  if (!unsupported && !is_invalid_value(call.routine().library, inspection.status)) return;
-  inspection.report(Rule::invalid_argument, [&](Diagnosis& d) {
-    if (!call.violations.empty()) {
-      explain_violation(inspection, d);
-      return;
-    }
-    if (call.unsupported) {
-      explain_unsupported(*call.unsupported, d);
-      return;
-    }
-    const std::string_view argument = rejected_argument(inspection);
-    d.headline = argument.empty() ? "was rejected by the library" : fmt::format("is given an invalid {}", argument);
-    if (unsupported) {
-      d.severity = model::Severity::note;
-      d.headline = "does not support this combination of arguments";
-    }
-    d.say("It returned status {} and computed nothing. Its arguments were:", inspection.status);
-    std::string arguments;
-    for (const contracts::Argument& a : call.arguments.list)
-      if (a.kind != contracts::Kind::handle) arguments += fmt::format(", {} = {}", a.name, call.arguments.spell(a));
-    d.say("{}", arguments.substr(2));
-    d.fix = "compare them with the routine's manual page, and test the status that it returns";
+  if (!call.tolerated || is_empty(call)) return;
+  inspection.report(Rule::invalid_argument, [&, violation = *call.tolerated](Diagnosis& d) {
+    d.severity = model::Severity::warning;
+    d.headline = "is given an invalid " + std::string(violation.argument);
+    d.say("{}.", violation.message);
+    d.say("The library does not test for this. Whether it faults depends on the sizes and on its version.");
+    d.fix = violation.fix;
   });
 }
 

@@ -33,8 +33,11 @@ void explain_input(const Call& call, const Suspect& suspect, Diagnosis& d) {
   say_where(suspect, d);
   d.say("No checked call made it.");
   d.fix = fmt::format("look where {} is computed or loaded{}", operand.name, range_advice(operand.element));
-  if (operand.writes() && call.scalar("beta"))
+  if (const auto advice = needless_read(call, operand, suspect.position, d)) {
+    d.fix = *advice;
+  } else if (operand.writes() && call.scalar("beta")) {
     d.fix += fmt::format("; or pass beta = 0, if {} is only an output", operand.name);
+  }
 }
 
 class NonFinite : public Check {
@@ -43,7 +46,8 @@ class NonFinite : public Check {
 
   void before(Inspection& inspection) override {
     if (inspection.spoiled) return;
-    std::optional<Suspect> suspect = find_suspect(inspection, false, false);
+    std::optional<Suspect> suspect =
+        inspection.passes_on_unwritten ? std::nullopt : find_suspect(inspection, false, false);
     for (const Operand& operand : inspection.call.operands) {
       const Number value = operand.role == Role::scalar ? inspection.call.scalar(operand.name).value_or(0) : 0;
       if (!model::is_finite(value)) suspect = {&operand, {}, state::value_is_non_finite, 1, value};
@@ -55,7 +59,9 @@ class NonFinite : public Check {
   }
 
   void after(Inspection& inspection) override {
-    if (inspection.spoiled || inspection.failed || inspection.faulty || inspection.status != 0) return;
+    if (inspection.spoiled || inspection.failed || inspection.faulty || inspection.passes_on_unwritten ||
+        inspection.status != 0)
+      return;
     std::optional<Suspect> suspect = find_suspect(inspection, false, true);
     const Operand* result = inspection.call.find(Role::result);
     if (result != nullptr && result->space == contracts::Space::host && !inspection.late) {
@@ -70,6 +76,10 @@ class NonFinite : public Check {
       say_where(*suspect, d);
       d.fix = fmt::format("the computation overflows {} or divides by zero: check the scale of the inputs{}",
                           model::traits(operand.element).name, range_advice(operand.element));
+      if (inspection.call.scalar("alpha") == Number{0})
+        d.fix =
+            "at some sizes the routine multiplies by an alpha of 0, which keeps a NaN: give its inputs finite values, "
+            "or use cudaMemset";
     };
     inspection.report_contents(operand, Rule::non_finite, explain, inspection.has_tainted_input());
   }

@@ -1,6 +1,7 @@
 // out-of-bounds: every cell that the call touches must lie in the allocation that the operand points into.
 #include "rules/check.hpp"
 #include "rules/repair.hpp"
+#include "rules/row_major.hpp"
 #include "rules/wording.hpp"
 
 namespace plumbline::rules {
@@ -99,7 +100,7 @@ void explain(const Inspection& inspection, const Operand& operand, Index part, c
   if (const Address pointer = operand.part_pointer(part); pointer > allocation.bytes.begin)
     d.say("{} points {} into it.", name, span_of(operand, static_cast<Index>(pointer - allocation.bytes.begin)));
   say_where(operand.part(part), allocation.bytes, d);
-  d.fix = advise(inspection, operand, part, allocation.bytes, d);
+  d.fix = with_row_major_first(inspection, d, advise(inspection, operand, part, allocation.bytes, d));
 }
 
 /// PyTorch, CuPy and JAX carve arrays out of blocks that are multiples of this.

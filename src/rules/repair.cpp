@@ -98,25 +98,6 @@ void add_last_resorts(std::vector<Edit>& edits, const Call& call) {
   }
 }
 
-enum class Fit { outside, inside, exact };
-
-Fit fit_of(const Inspection& inspection, const Operand& operand) {
-  Fit best = Fit::inside;
-  for (Index part = 0; part < operand.parts() && operand.role != Role::workspace; ++part) {
-    const auto allocation = inspection.place(operand, part).allocation;
-    if (!allocation) continue;
-    const Footprint cells = operand.part(part);
-    if (!allocation->bytes.contains(cells.range())) return Fit::outside;
-    // An allocation usually includes the padding of the last column.
-    const Index leading = operand.storage == contracts::Storage::band ? cells.column_stride + 1 : cells.column_stride;
-    const Index padded = (cells.batches - 1) * cells.batch_stride + leading * cells.columns;
-    if (allocation->bytes.end == cells.range().end ||
-        allocation->bytes.end == operand.part_pointer(part) + padded * cells.element_bytes)
-      best = Fit::exact;
-  }
-  return best;
-}
-
 /// How many operands the edited call fits exactly, or -1 if it is no repair.
 int score(const Inspection& inspection, const Edit& edit, const Operand* overflowing) {
   contracts::Arguments arguments = inspection.call.arguments;
@@ -135,9 +116,8 @@ int score(const Inspection& inspection, const Edit& edit, const Operand* overflo
   return exact;
 }
 
-}  // namespace
-
-std::optional<std::string> find_repair(const Inspection& inspection, Diagnosis& diagnosis, const Operand* overflowing) {
+/// With its score, which is 0 if there is none.
+std::pair<Edit, int> best_edit(const Inspection& inspection, const Operand* overflowing) {
   const Call& call = inspection.call;
   std::vector<Edit> edits;
   add_size_edits(edits, call);
@@ -146,30 +126,58 @@ std::optional<std::string> find_repair(const Inspection& inspection, Diagnosis& 
   // The indices of a sparse matrix fit its sizes as they are.
   if (overflowing != nullptr && overflowing->role != Role::indices) add_last_resorts(edits, call);
 
-  const Edit* best = nullptr;
-  int best_score = 0;
+  std::pair<Edit, int> best{};
   for (Edit& edit : edits) {
     std::erase_if(edit.values, [&](const auto& value) { return call.arguments.value(value.first) == value.second; });
     const int points = edit.values.empty() ? -1 : score(inspection, edit, overflowing);
-    if (points > best_score) std::tie(best, best_score) = std::pair{&edit, points};
+    if (points > best.second) best = {edit, points};
   }
-  if (best == nullptr) return std::nullopt;
+  return best;
+}
+
+}  // namespace
+
+Fit fit_of(const Inspection& inspection, const Operand& operand) {
+  Fit best = Fit::inside;
+  for (Index part = 0; part < operand.parts() && operand.role != Role::workspace; ++part) {
+    const auto allocation = inspection.place(operand, part).allocation;
+    if (!allocation) continue;
+    const Footprint cells = operand.part(part);
+    if (!allocation->bytes.contains(cells.range())) return Fit::outside;
+    // An allocation usually includes the padding of the last column.
+    const Index leading = operand.storage == contracts::Storage::band ? cells.column_stride + 1 : cells.column_stride;
+    const Index padded = (cells.batches - 1) * cells.batch_stride +
+                         (cells.column_stride == 1 && operand.storage == contracts::Storage::full
+                              ? std::max(cells.row_stride * cells.rows, cells.columns)
+                              : leading * cells.columns);
+    if (allocation->bytes.end == cells.range().end ||
+        allocation->bytes.end == operand.part_pointer(part) + padded * cells.element_bytes)
+      best = Fit::exact;
+  }
+  return best;
+}
+
+int most_exact_fits(const Inspection& inspection) { return best_edit(inspection, nullptr).second; }
+
+std::optional<std::string> find_repair(const Inspection& inspection, Diagnosis& diagnosis, const Operand* overflowing) {
+  const Call& call = inspection.call;
+  const auto [best, points] = best_edit(inspection, overflowing);
+  if (points == 0) return std::nullopt;
 
   std::string advice;
-  for (const auto& [name, value] : best->values)
+  for (const auto& [name, value] : best.values)
     advice += (advice.empty() ? "pass " : " and ") + propose(diagnosis, call, name, value);
-  if (!best->reason.empty()) advice += fmt::format(" ({})", best->reason);
+  if (!best.reason.empty()) advice += fmt::format(" ({})", best.reason);
   advice += overflowing != nullptr ? ", which fits the allocation exactly" : ", which fits the allocations";
   if (const contracts::Routine* query = call.routine().size_query) advice += ", here and to " + query->name;
   const auto is_row_length = [&](const Operand& operand) {
-    return operand.storage == contracts::Storage::full && operand.stride == best->values.front().first &&
+    return operand.storage == contracts::Storage::full && operand.stride == best.values.front().first &&
            operand.cells.column_stride == operand.cells.columns;
   };
   if (std::ranges::any_of(call.operands, is_row_length))
     diagnosis.say(
-        "{} is the length of a row. If the data is stored row by row, the library sees its transpose, and the "
-        "call must be written for that instead.",
-        best->values.front().first);
+        "{} is the length of a row, as it would be for a matrix stored by rows. The library sees that transposed.",
+        best.values.front().first);
   return advice;
 }
 

@@ -10,4 +10,12 @@ namespace plumbline::rules {
 std::optional<std::string> find_repair(const Inspection& inspection, Diagnosis& diagnosis,
                                        const Operand* overflowing = nullptr);
 
+/// The most operands that any such change makes fill their allocations exactly.
+int most_exact_fits(const Inspection& inspection);
+
+enum class Fit : std::uint8_t { outside, inside, exact };
+
+/// How an operand, which may be one of a changed call, lies in the allocation that it points into.
+Fit fit_of(const Inspection& inspection, const Operand& operand);
+
 }  // namespace plumbline::rules

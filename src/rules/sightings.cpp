@@ -14,9 +14,8 @@ bool always(model::Position /*position*/) { return true; }
 /// Which cells of an input the call uses; empty if that cannot be told.
 Counts selection(const Inspection& inspection, const Operand& operand) {
   const Call& call = inspection.call;
-  if (call.operation == contracts::Operation::tridiagonal_solve && (operand.name == "dl" || operand.name == "du"))
-    return
-        [unused = operand.name == "dl" ? 0 : operand.cells.rows - 1](model::Position at) { return at.row != unused; };
+  if (call.operation == contracts::Operation::tridiagonal_solve && operand.name == "dl" && !call.exchanges_rows)
+    return [](model::Position at) { return at.row != 0; };
   if (!call.sparse || operand.role != Role::data) return always;
   const contracts::Term* term = call.formula.terms.empty() ? nullptr : &call.formula.terms.front();
   const bool is_values = operand.name == call.sparse->values;
@@ -34,6 +33,8 @@ Counts selection(const Inspection& inspection, const Operand& operand) {
   const bool by_column = is_gathered && term->right.op != Op::none;
   return [used = std::move(used), by_column](model::Position at) { return used[by_column ? at.column : at.row]; };
 }
+
+}  // namespace
 
 std::optional<Suspect> look_closer(const Inspection& inspection, const state::Sighting& sighting) {
   const Operand& operand = inspection.call.operands[sighting.operand];
@@ -58,8 +59,6 @@ std::optional<Suspect> look_closer(const Inspection& inspection, const state::Si
   });
   return first;
 }
-
-}  // namespace
 
 std::optional<Suspect> find_suspect(Inspection& inspection, bool poison, bool in_output) {
   for (const state::Sighting& sighting : inspection.sightings())

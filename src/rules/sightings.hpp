@@ -13,6 +13,9 @@ struct Suspect {
   Number value = std::nan("");
 };
 
+/// Nothing if no such value of the sighting's operand counts.
+std::optional<Suspect> look_closer(const Inspection& inspection, const state::Sighting& sighting);
+
 /// The first input, or output, with a poisoned, or else a non-finite, value that counts. Not all do: a sparse product
 /// reads only the part of x that its columns select, for example, and the rest may hold anything.
 std::optional<Suspect> find_suspect(Inspection& inspection, bool poison, bool in_output);

@@ -62,6 +62,23 @@ void update(const Inspection& inspection, Analysis& analysis) {
     analysis.given_values = other->values;
 }
 
+/// A product uses its analysis only if it is given that buffer again, and one of the two has a use for it.
+bool is_given_again(const Call& call, const Analysis& analysis) {
+  const Index buffer = call.arguments.value("externalBuffer");
+  return buffer != 0 && buffer == analysis.arguments.value("externalBuffer") &&
+         call.routine().family == analysis.by.routine->family &&
+         (call.find(Role::workspace) != nullptr || !analysis.buffer.empty());
+}
+
+/// The first option that is not the analysis's. A buffer that was freed since is another one at the same address.
+std::optional<std::string_view> changed_option(const Call& call, const Analysis& analysis) {
+  if (analysis.buffer_freed) return std::nullopt;
+  for (const std::string_view name : contracts::words(
+           is_solve(call) ? "opA matA.fillMode matA.diagType matA.rows matA.nnz" : "opA opB computeType alg"))
+    if (call.arguments.value(name) != analysis.arguments.value(name)) return name;
+  return std::nullopt;
+}
+
 class StaleAnalysis : public Check {
  public:
   [[nodiscard]] bool needs_contents(const Call& call) const override {
@@ -78,10 +95,7 @@ class StaleAnalysis : public Check {
       if (is_solve(call)) report_missing(inspection);
       return;
     }
-    const Operand* buffer = call.find(Role::workspace);
-    // A product uses its analysis only if it is given that buffer again.
-    if (is_solve(call) || (buffer != nullptr && buffer->pointer == known->second.buffer.begin))
-      compare(inspection, known->second);
+    if (is_solve(call) || is_given_again(call, known->second)) compare(inspection, known->second);
   }
 
   void after(Inspection& inspection) override {
@@ -92,6 +106,8 @@ class StaleAnalysis : public Check {
         spoil(operand.part(part).range(), false, plan);
     if (call.routine().step == Step::update) {
       if (const auto known = analyses_.find(plan); known != analyses_.end()) update(inspection, known->second);
+    } else if (call.routine().step == Step::analysis && !is_solve(call) && inspection.status != 0) {
+      analyses_.erase(plan);
     } else if (call.routine().step == Step::analysis) {
       const Operand* buffer = call.find(Role::workspace);
       const auto digest = inspection.refused ? std::nullopt : digest_of(inspection, sparse_values(inspection));
@@ -127,8 +143,10 @@ class StaleAnalysis : public Check {
     });
   }
 
-  static void report(Inspection& inspection, const Analysis& analysis, std::string_view what, std::string_view remedy) {
+  static void report(Inspection& inspection, const Analysis& analysis, std::string_view what, std::string_view remedy,
+                     model::Severity severity = model::Severity::error) {
     inspection.report(analysis.buffer_freed ? Rule::use_after_free : Rule::stale_analysis, [&](Diagnosis& d) {
+      d.severity = severity;
       d.headline = fmt::format("uses an analysis whose {}", what);
       d.say("{} ran at {}, and the library goes on using what it saw and stored then.", analysis.by.routine->name,
             d.mention(analysis.by.site));
@@ -145,13 +163,17 @@ class StaleAnalysis : public Check {
              "give each analysis a buffer of its own and leave it alone until the last use, or ");
       return;
     }
-    for (const std::string_view name : {"opA", "matA.fillMode", "matA.diagType", "matA.rows", "matA.nnz"})
-      if (is_solve(call) && call.arguments.value(name) != analysis.arguments.value(name)) {
-        report(inspection, analysis,
-               fmt::format("{} was {}", name, call.arguments.spell(*analysis.arguments.find(name))),
-               "use a descriptor and an analysis for each kind of solve, or ");
-        return;
-      }
+    if (const auto name = changed_option(call, analysis)) {
+      const contracts::Argument& then = *analysis.arguments.find(*name);
+      // The default may stand for the very algorithm that the other call names.
+      const bool may_be_same = *name == call.algorithm && (then.value == call.default_algorithm ||
+                                                           call.arguments.value(*name) == call.default_algorithm);
+      report(inspection, analysis, fmt::format("{} was {}", *name, call.arguments.spell(then)),
+             is_solve(call) ? "use a descriptor and an analysis for each kind of solve, or "
+                            : fmt::format("pass the same {} to both, or use another buffer, or ", *name),
+             may_be_same ? model::Severity::warning : model::Severity::error);
+      return;
+    }
     const auto digest = digest_of(inspection, is_solve(call) ? sparse_values(inspection) : std::nullopt);
     if (!digest || !analysis.digest) return;
     analysis.written = false;

@@ -2,7 +2,7 @@
 #include <set>
 
 #include "rules/check.hpp"
-#include "rules/sightings.hpp"
+#include "rules/moved_poison.hpp"
 #include "rules/wording.hpp"
 
 namespace plumbline::rules {
@@ -50,6 +50,7 @@ std::string advise(const Inspection& inspection, const Suspect& suspect, bool is
   const auto [row, column, batch] = suspect.position;
   const Index written = cells.offset(row, column, operand.indirect ? 0 : batch) * cells.element_bytes;
   const auto span = static_cast<Index>(cells.range().size());
+  if (auto advice = needless_read(call, operand, suspect.position, d)) return *advice;
   if (!is_own)
     return "write that allocation before its contents are copied: the upload, or the step that computes it, is missing";
   if (const auto stride = wider_stride(inspection, operand))
@@ -96,18 +97,110 @@ void explain(const Inspection& inspection, const Suspect& suspect, Diagnosis& d)
 
 class UninitializedInput : public Check {
  public:
+  explicit UninitializedInput(state::Tracker& program) : memory_(program.memory) {}
+
   [[nodiscard]] bool reads_sightings() const override { return true; }
 
   void before(Inspection& inspection) override {
-    const auto suspect = find_suspect(inspection, true, false);
-    if (!suspect) return;
-    const bool known = !reported_origins_.insert(suspect->verdict).second;
-    inspection.report_contents(
-        *suspect->operand, Rule::uninitialized_input, [&](Diagnosis& d) { explain(inspection, *suspect, d); }, known);
+    bool has_other_nans = false;
+    for (const state::Sighting& sighting : inspection.sightings()) {
+      if (sighting.is_output) continue;
+      const auto found = unwritten(inspection, sighting);
+      has_other_nans = has_other_nans || (!found && !sighting.is_poison());
+      if (!found) continue;
+      const Gap gap = judge_gap(inspection, found->suspect);
+      if (gap != Gap::padding) {
+        report(inspection, found->suspect, found->certain && gap == Gap::data);
+        return;
+      }
+      inspection.passes_on_unwritten = true;
+    }
+    if (has_other_nans) inspection.passes_on_unwritten = false;
   }
 
+  void after(Inspection& inspection) override {
+    const Call& call = inspection.call;
+    if (inspection.status != 0) return;
+    if (call.operation == contracts::Operation::transfer) {
+      const Footprint& to = call.operands.back().cells;
+      trails_.copied(to, call.operands.front().cells, is_on_device(to));
+      return;
+    }
+    const auto carried = inspection.passes_on_unwritten ? carried_poison(inspection) : std::nullopt;
+    for (const Operand& operand : call.operands)
+      for (Index part = 0; part < operand.parts() && operand.writes() && !inspection.late; ++part)
+        trails_.overwritten(operand.part(part));
+    for (const state::Sighting& sighting : inspection.sightings())
+      if (carried && sighting.is_output && !sighting.is_poison()) {
+        const Operand& output = call.operands[sighting.operand];
+        trails_.add({output.cells.range(), carried->origin, carried->certain && is_watched(inspection, output)});
+      }
+    check_skipped_product(inspection);
+  }
+
+  void on_traffic(const state::Traffic& traffic) override {
+    trails_.copied(traffic.to, traffic.from, is_on_device(traffic.to));
+  }
+
+  void on_opaque_work() override { trails_.doubt(); }
+
  private:
+  struct Unwritten {
+    Suspect suspect;
+    bool certain;
+  };
+
+  [[nodiscard]] bool is_on_device(const Footprint& cells) const {
+    const state::Allocation* allocation = memory_.find(cells.address);
+    return allocation != nullptr && !allocation->host_can_read();
+  }
+
+  /// What the sighting shows, if that is poison or a NaN that stands for it.
+  [[nodiscard]] std::optional<Unwritten> unwritten(const Inspection& inspection,
+                                                   const state::Sighting& sighting) const {
+    const MovedPoison::Trail* trail = sighting.is_poison() ? nullptr : trails_.find(sighting.address);
+    auto suspect = sighting.is_poison() || trail != nullptr ? look_closer(inspection, sighting) : std::nullopt;
+    if (!suspect || std::isinf(suspect->value.real()) || std::isinf(suspect->value.imag())) return std::nullopt;
+    if (trail != nullptr) suspect->verdict = trail->origin;
+    return Unwritten{*suspect, trail == nullptr || trail->certain};
+  }
+
+  [[nodiscard]] std::optional<MovedPoison::Trail> carried_poison(Inspection& inspection) const {
+    for (const state::Sighting& sighting : inspection.sightings()) {
+      if (sighting.is_output) continue;
+      if (sighting.is_poison()) return MovedPoison::Trail{{}, sighting.verdict, inspection.thorough};
+      if (const MovedPoison::Trail* trail = trails_.find(sighting.address)) return *trail;
+    }
+    return std::nullopt;
+  }
+
+  void report(Inspection& inspection, const Suspect& suspect, bool certain) {
+    const bool known = !reported_origins_.insert(suspect.verdict).second;
+    const auto explain_this = [&](Diagnosis& d) {
+      explain(inspection, suspect, d);
+      if (!certain) d.severity = model::Severity::warning;
+    };
+    inspection.report_contents(*suspect.operand, Rule::uninitialized_input, explain_this, known);
+  }
+
+  /// Where alpha = 0 skips the product at most sizes only, the result shows whether it did.
+  void check_skipped_product(Inspection& inspection) {
+    const Call& call = inspection.call;
+    if (inspection.faulty || inspection.passes_on_unwritten || call.scalar("alpha") != Number{0}) return;
+    const auto suspect = find_suspect(inspection, true, true);
+    if (!suspect || !reported_origins_.insert(suspect->verdict).second) return;
+    inspection.report_contents(*suspect->operand, Rule::uninitialized_input, [&](Diagnosis& d) {
+      d.headline = fmt::format("leaves values in {} that were never written", suspect->operand->name);
+      d.say("{} holds what {} was born with.", cell_name(*suspect->operand, suspect->position),
+            origin_of(inspection, suspect->verdict, d));
+      d.say("alpha is 0, but at this size the routine multiplies all the same, and 0 times NaN is NaN.");
+      d.fix = "write the inputs before the call, or leave it out when alpha is 0";
+    });
+  }
+
+  state::Memory& memory_;
   std::set<std::uint32_t> reported_origins_;
+  MovedPoison trails_;
 };
 
 }  // namespace
@@ -129,6 +222,8 @@ void check_pointer_arrays(Inspection& inspection) {
     }
 }
 
-std::unique_ptr<Check> uninitialized_input_check() { return std::make_unique<UninitializedInput>(); }
+std::unique_ptr<Check> uninitialized_input_check(state::Tracker& program) {
+  return std::make_unique<UninitializedInput>(program);
+}
 
 }  // namespace plumbline::rules

@@ -68,6 +68,27 @@ std::string corner(const Snapshot& matrix, const Footprint& read) {
   return text;
 }
 
+std::optional<std::string> needless_read(const Call& call, const Operand& operand, model::Position position,
+                                         Diagnosis& d) {
+  const bool is_corner =
+      (operand.name == "dl" && position.row == 0) || (operand.name == "du" && position.row == operand.cells.rows - 1);
+  if (call.operation == contracts::Operation::tridiagonal_solve && is_corner) {
+    d.say("That element lies outside the matrix, but the GPU multiplies it by 0, and 0 times NaN is NaN.");
+    return "set the first element of dl and the last of du to 0";
+  }
+  const auto is_scaled = [&](const contracts::Term& term) {
+    const bool is_values = call.sparse && call.sparse->values == operand.name;
+    const bool is_factor = term.left.operand == operand.name || term.right.operand == operand.name ||
+                           call.formula.divisor.operand == operand.name || is_values;
+    return is_factor && term.multiplies_zero && call.scalar(term.scalar) == Number{0};
+  };
+  if (std::ranges::none_of(call.formula.terms, is_scaled)) return std::nullopt;
+  d.say("alpha is 0, but {}this routine multiplies all the same, and 0 times NaN is NaN.",
+        call.arguments.device_scalars ? "in device pointer mode " : "");
+  if (operand.name == call.formula.result) return fmt::format("clear {} with cudaMemset instead", operand.name);
+  return fmt::format("give {} finite values, or leave the call out when alpha is 0", operand.name);
+}
+
 std::string propose(Diagnosis& diagnosis, const Call& call, std::string_view name, Index value) {
   contracts::Argument changed = *call.arguments.find(name);
   changed.value = value;

@@ -22,6 +22,10 @@ std::string made_at(Diagnosis& diagnosis, const state::Allocation& allocation);
 /// The upper left corner of `matrix`, a line for each row. Cells that `read` lacks are in brackets.
 std::string corner(const Snapshot& matrix, const Footprint& read);
 
+/// If the call reads the cell although the mathematics has no need of it: why, and what to do about that.
+std::optional<std::string> needless_read(const Call& call, const Operand& operand, model::Position position,
+                                         Diagnosis& d);
+
 /// Adds `name` = `value` to the diagnosis's changes, and gives it as text.
 std::string propose(Diagnosis& diagnosis, const Call& call, std::string_view name, Index value);
 

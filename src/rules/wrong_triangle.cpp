@@ -111,10 +111,20 @@ struct Result {
   Culprit by;
 };
 
+void explain_spill(const Operand& operand, const Result& spill, Diagnosis& d) {
+  const std::string& routine = spill.by.routine->name;
+  const bool lower = spill.lower == true;
+  d.headline = fmt::format("reads the {} triangle of {}, which {} overwrote", side(lower), operand.name, routine);
+  d.say("That call ({}) was given the {} triangle, but unlike LAPACK it works in the other one too.",
+        d.mention(spill.by.site), side(!lower));
+  d.fix = fmt::format("give {} a copy of the matrix, or write the {} triangle again after it", routine, side(lower));
+}
+
 class WrongTriangle : public Check {
  public:
   void before(Inspection& inspection) override {
     if (inspection.call.sparse) check_sparse(inspection, *inspection.call.sparse);
+    if (!spills_.empty() && !inspection.stream.capturing) check_spills(inspection);
     for (const Operand& operand : inspection.call.operands) {
       if (operand.fill.empty() || !operand.reads() || operand.parts() == 0 || operand.cells.rows < 2) continue;
       if (operand.storage == Storage::packed) check_packed(inspection, operand);
@@ -136,6 +146,10 @@ class WrongTriangle : public Check {
       if (results_.size() == most_results) results_.pop_front();
       results_.push_back({cells, is_triangle ? std::optional(operand.lower) : std::nullopt, inspection.culprit()});
     }
+    const Operand* spill = call.find(Role::spill);
+    if (spill == nullptr || spill->parts() == 0 || inspection.status != 0 || !is_watched(inspection, *spill)) return;
+    if (spills_.size() == most_results) spills_.pop_front();
+    spills_.push_back({spill->member(0), spill->lower, inspection.culprit()});
   }
 
   void on_traffic(const state::Traffic& traffic) override { forget(traffic.to.range()); }
@@ -143,11 +157,28 @@ class WrongTriangle : public Check {
   // A kernel may have mirrored a triangle.
   void on_opaque_work() override {
     std::erase_if(results_, [](const Result& result) { return result.lower.has_value(); });
+    spills_.clear();
   }
 
  private:
   void forget(ByteRange written) {
-    std::erase_if(results_, [&](const Result& result) { return result.cells.range().intersects(written); });
+    for (auto* known : {&results_, &spills_})
+      std::erase_if(*known, [&](const Result& result) { return result.cells.range().intersects(written); });
+  }
+
+  /// Whatever the program kept in a triangle, zeros or a copy of the matrix, is gone once a routine has worked there.
+  void check_spills(Inspection& inspection) const {
+    const Call& call = inspection.call;
+    if (call.reach != contracts::Reach::spreads || call.operation == contracts::Operation::transfer) return;
+    for (const Operand& operand : call.operands)
+      for (const Result& spill : spills_) {
+        if (operand.role != Role::data || !operand.reads() || operand.parts() == 0 ||
+            !model::overlap(operand.member(0), spill.cells))
+          continue;
+        inspection.report_contents(operand, Rule::wrong_triangle,
+                                   [&](Diagnosis& d) { explain_spill(operand, spill, d); });
+        return;
+      }
   }
 
   void check_full(Inspection& inspection, const Operand& operand) {
@@ -159,9 +190,7 @@ class WrongTriangle : public Check {
       check_contents(inspection, operand);
       return;
     }
-    const auto allocation = inspection.place(operand, 0).allocation;
-    const bool can_tell = inspection.program.device.is_tracked() && allocation && !allocation->host_can_read();
-    if (!can_tell || result->lower != !operand.lower || operand.unit) return;
+    if (!is_watched(inspection, operand) || result->lower != !operand.lower || operand.unit) return;
     inspection.report_contents(operand, Rule::wrong_triangle, [&](Diagnosis& d) {
       d.headline = fmt::format("reads the {} triangle of {}, but {} left its result in the {} one", side(operand.lower),
                                operand.name, result->by.routine->name, side(!operand.lower));
@@ -184,6 +213,7 @@ class WrongTriangle : public Check {
   }
 
   std::deque<Result> results_;
+  std::deque<Result> spills_;  ///< The triangles that calls overwrote beside the ones that they were given.
 };
 
 }  // namespace

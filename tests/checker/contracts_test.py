@@ -10,8 +10,8 @@ import unittest
 from checking import DEVICE, HERE, PLUMBLINE, check, needs_device
 
 
-def make_calls(mode, device=DEVICE):
-    run = check(sys.executable, "-B", HERE / "contracts/calls.py", mode, device, device=device)
+def make_calls(mode, device=DEVICE, program="calls.py", **keywords):
+    run = check(sys.executable, "-B", HERE / "contracts" / program, mode, device, device=device, **keywords)
     assert run.stdout.rstrip().endswith("}"), run.stderr[-3000:]
     return run, json.loads(run.stdout.splitlines()[-1])
 
@@ -37,6 +37,24 @@ class Contracts(unittest.TestCase):
             self.assertIn(finding["rule"], ("out-of-bounds", "short-workspace"), finding["message"])
             reported[finding["routine"]] += finding["count"]
         self.assertEqual(dict(reported), made)
+
+    def test_a_zero_alpha_keeps_the_nans_that_the_gpu_keeps(self):
+        _, outcome = make_calls("zero_alpha", program="habits.py")
+        self.assertEqual(outcome["wrong"], [])
+        self.assertGreater(outcome["calls"], 500)
+
+    def test_the_fix_for_row_major_data_gives_the_right_answer(self):
+        run, outcome = make_calls("row_major", "cpu", "habits.py")  # A GPU would go on to run them.
+        fixes = {finding["routine"]: finding["fix"] for finding in run.faults}
+        self.assertEqual(sorted(fixes), sorted(outcome["routines"]))
+        self.assertEqual([fix for fix in fixes.values() if not fix.startswith("if the matrices are row-major")], [])
+        run, outcome = make_calls("row_major_fixed", program="habits.py", input=json.dumps(run.faults))
+        self.assertEqual(([finding["message"] for finding in run.faults], outcome["wrong"]), ([], []))
+        self.assertGreater(len(outcome["routines"]), 150)
+
+    def test_fused_products_are_silent_and_right(self):
+        run, outcome = make_calls("fused", program="habits.py")
+        self.assertEqual(([finding["message"] for finding in run.faults], outcome["wrong"]), ([], []))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,8 @@
 #include <random>
 #include <set>
 
+#include "model/near_pairs.hpp"
+
 namespace plumbline::model {
 namespace {
 
@@ -66,6 +68,56 @@ TEST(Footprint, AgreesWithEnumeration) {
     ASSERT_TRUE(a.has(cell.row, cell.column)) << trial;
     ASSERT_LT(*shared - a.at(cell.row, cell.column, cell.batch), static_cast<Address>(a.element_bytes)) << trial;
   }
+}
+
+TEST(NearPairs, IncludeEveryOverlapWithAnOutput) {
+  std::mt19937 engine(2);  // NOLINT(bugprone-random-generator-seed): a repeatable test
+  const auto draw = [&](Index low, Index high) { return std::uniform_int_distribution<Index>(low, high)(engine); };
+  for (int trial = 0; trial < 300; ++trial) {
+    const Index leading = draw(20, 120);
+    std::vector<Claim> claims(40);
+    for (Claim& claim : claims) {
+      const Footprint block = dense(pointer(100000 + 8 * draw(0, 2 * leading)), 8, draw(1, 3), draw(1, 4), 1, leading);
+      claim = {draw(0, 9) == 0 ? random_footprint(engine) : block, draw(0, 2) == 0};
+    }
+    std::set<std::pair<std::size_t, std::size_t>> visited;
+    for_each_near_pair(claims, [&](std::size_t i, std::size_t j) {
+      visited.insert(std::minmax(i, j));
+      return claims[i].writes;
+    });
+    for (std::size_t j = 0; j < claims.size(); ++j)
+      for (std::size_t i = 0; i < j; ++i) {
+        const bool conflict = (claims[i].writes || claims[j].writes) && overlap(claims[i].cells, claims[j].cells);
+        ASSERT_TRUE(!conflict || visited.contains({i, j})) << trial;
+      }
+  }
+}
+
+TEST(NearPairs, InterleavedBatchesHaveNone) {
+  constexpr Index count = 20000;
+  std::vector<Claim> blocks;
+  std::vector<Claim> rows;
+  for (Index k = 0; k < count; ++k) {
+    blocks.push_back({dense(pointer(4096 + 8 * 4 * k), 8, 4, 4, 1, 4 * count), k % 3 == 0});
+    rows.push_back({strided(pointer(4096 + 8 * k), 8, 5, count), true});
+  }
+  for (const auto& claims : {blocks, rows})
+    for_each_near_pair(claims, [](std::size_t i, std::size_t j) {
+      ADD_FAILURE() << i << " and " << j;
+      return false;
+    });
+}
+
+TEST(Footprint, InterleavedStridedBatchesTakeLinearTime) {
+  constexpr Index count = 100000;
+  Footprint a = dense(pointer(4096), 8, 4, 4, 1, 8 * count);
+  a.batches = count;
+  a.batch_stride = 8;
+  Footprint b = a;
+  b.address = a.at(4, 0);
+  EXPECT_FALSE(overlap(a, b));
+  b.address = a.at(3, 0, count - 1);
+  EXPECT_TRUE(overlap(a, b));
 }
 
 TEST(Footprint, HugeInterleavedBlocksAreJudgedWithoutVisitingThem) {

@@ -9,7 +9,7 @@ void getrf(Describer& c) {
   const Size n = c.size("n");
   updates(c.matrix("A", {n, n}, "lda"));
   c.pivots("P", Access::write, n, n);
-  c.info("info", Failure::zero_pivot);
+  c.info("info", NullInfo::fails, Failure::zero_pivot);
   c.performs(Operation::lu);
 }
 
@@ -19,7 +19,7 @@ void getrs(Describer& c) {
   reads(c.matrix("A", {n, n}, "lda")).inverted = true;
   c.pivots("devIpiv", Access::read, n, n);
   updates(c.matrix("B", {n, c.size("nrhs")}, "ldb"));
-  c.info("info", Failure::none, Space::host);
+  c.info("info", NullInfo::fails, Failure::none, Space::host);
   c.performs(Operation::lu_solve);
 }
 
@@ -28,7 +28,7 @@ void getri(Describer& c) {
   reads(c.matrix("A", {n, n}, "lda"));
   c.pivots("P", Access::read, n, n);
   writes(c.matrix("C", {n, n}, "ldc"));
-  c.info("info", Failure::zero_pivot);
+  c.info("info", NullInfo::fails, Failure::zero_pivot);
   c.performs(Operation::lu_invert);
 }
 
@@ -37,7 +37,7 @@ void matinv(Describer& c) {
   c.at_most(n, {32}, "use getrfBatched and getriBatched, which take any order");
   reads(c.matrix("A", {n, n}, "lda"));
   writes(c.matrix("Ainv", {n, n}, "lda_inv"));
-  c.info("info", Failure::zero_pivot);
+  c.info("info", NullInfo::fails, Failure::zero_pivot);
   c.performs(Operation::invert);
 }
 
@@ -46,7 +46,7 @@ void geqrf(Describer& c) {
   const Size n = c.size("n");
   updates(c.matrix("A", {m, n}, "lda"));
   writes(c.vector("tau", least(m, n)));
-  c.info("info", Failure::none, Space::host);
+  c.info("info", NullInfo::fails, Failure::none, Space::host);
   c.performs(Operation::qr);
 }
 
@@ -58,8 +58,8 @@ void gels(Describer& c) {
   c.at_most(n, m, "this routine solves only overdetermined systems; factor the transpose with geqrf instead");
   updates(c.matrix("A", {m, n}, "lda")).destroyed = true;
   updates(c.matrix("C", {m, c.size("nrhs")}, "ldc"));
-  c.info("devInfoArray", Failure::zero_pivot);
-  c.info("info", Failure::none, Space::host);
+  c.info("devInfoArray", NullInfo::allowed, Failure::zero_pivot);
+  c.info("info", NullInfo::fails, Failure::none, Space::host);
   c.performs(Operation::least_squares);
 }
 

@@ -46,22 +46,28 @@ template <Op op> void dot(Describer& c) {
 
 void scal(Describer& c) {
   single_vector(c);
-  c.computes("x", {{"alpha", {"x"}}});
+  c.computes("x", {{"alpha", {"x"}}}, ZeroAlpha::multiplies);
+  c.reaches(Reach::elementwise);
+  c.loads_scalars_aligned();
 }
 
 void axpy(Describer& c) {
   elementwise_pair(c);
   c.computes("y", {{"alpha", {"x"}}, {"", {"y"}}});
+  c.reaches(Reach::elementwise);
+  c.loads_scalars_aligned();
 }
 
 void copy(Describer& c) {
   elementwise_pair(c);
   c.computes("y", {{"", {"x"}}});
+  c.reaches(Reach::moved);
 }
 
 void swap(Describer& c) {
   elementwise_pair(c, Access::update);
   c.performs(Operation::swap);
+  c.reaches(Reach::moved);
 }
 
 void rot(Describer& c) {
@@ -70,6 +76,8 @@ void rot(Describer& c) {
   c.scalar("c");
   c.scalar("s");
   c.performs(Operation::rotate);
+  c.reaches(Reach::elementwise);
+  c.loads_scalars_aligned();
 }
 
 void rotg(Describer& c) {
@@ -88,6 +96,7 @@ void rotm(Describer& c) {
   vector_pair(c, Access::update, Access::update);
   modified_parameters(c, Access::read);
   c.performs(Operation::rotate_modified);
+  c.reaches(Reach::elementwise);
 }
 
 void rotmg(Describer& c) {

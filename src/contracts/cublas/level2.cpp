@@ -19,6 +19,13 @@ std::string_view square(Describer& c, Size n, Structure structure) {
 
 constexpr Op mirror(Structure structure) { return structure == hermitian ? Op::adjoint : Op::transpose; }
 
+ZeroAlpha zero_alpha_of_gemv(const Describer& c) {
+  if (c.has("kl")) return ZeroAlpha::skips_if_idle;
+  if (model::size_of(c.element("A")) > 2) return ZeroAlpha::skips;
+  // Batches of 16-bit matrices behave like batches of gemm.
+  return c.has("strideA") ? ZeroAlpha::skips_in_host_mode : ZeroAlpha::skips_if_idle;
+}
+
 // y = alpha op(A) x + beta y, with A general or in LAPACK band storage.
 void gemv(Describer& c) {
   if (c.integer("trans") == CUBLAS_OP_CONJG && !c.has("kl")) throw Unsupported("CUBLAS_OP_CONJG");  // Undocumented.
@@ -34,7 +41,9 @@ void gemv(Describer& c) {
   const auto [rows, columns] = shape(op, m, n);
   vector(c, "x", columns, "incx");
   vector(c, "y", rows, "incy");
-  if (columns > 0) c.computes("y", {{"alpha", {"A", op}, {"x"}}, {"beta", {"y"}}});
+  if (columns > 0) c.computes("y", {{"alpha", {"A", op}, {"x"}}, {"beta", {"y"}}}, zero_alpha_of_gemv(c));
+  c.loads_scalars_aligned();
+  if (op != Op::adjoint || !model::is_complex(c.element("A"))) c.by_rows({"m/n kl/ku", "trans"});
 }
 
 template <Structure structure> void symv(Describer& c) {
@@ -42,7 +51,9 @@ template <Structure structure> void symv(Describer& c) {
   const std::string_view a = square(c, n, structure);
   vector(c, "x", n, "incx");
   vector(c, "y", n, "incy");
-  c.computes("y", {{"alpha", {a}, {"x"}}, {"beta", {"y"}}});
+  c.computes("y", {{"alpha", {a}, {"x"}}, {"beta", {"y"}}},
+             c.call.find(a)->storage == Storage::full ? ZeroAlpha::multiplies : ZeroAlpha::skips_if_idle);
+  if (c.has("AP")) c.loads_scalars_aligned();
 }
 
 template <bool solve> void trmv(Describer& c) {
@@ -64,13 +75,21 @@ template <Op op> void ger(Describer& c) {
   vector(c, "y", n, "incy");
   c.matrix("A", {m, n}, "lda");
   c.computes("A", {{"alpha", {"x"}, {"y", op}}, {"", {"A"}}});
+  c.loads_scalars_aligned();
+  if (op == Op::transpose) c.by_rows({"m/n x/y incx/incy"});
+}
+
+constexpr ZeroAlpha zero_alpha_of_update(Structure structure) {
+  return structure == hermitian ? ZeroAlpha::skips : ZeroAlpha::skips_in_host_mode;
 }
 
 template <Structure structure> void syr(Describer& c) {
   const Size n = c.size("n");
   vector(c, "x", n, "incx");
   const std::string_view a = square(c, n, structure);
-  c.computes(a, {{"alpha", {"x"}, {"x", mirror(structure)}}, {"", {a}}});
+  const bool always_tests = c.has("AP") && c.element("x") == Element::f32;
+  c.computes(a, {{"alpha", {"x"}, {"x", mirror(structure)}}, {"", {a}}},
+             always_tests ? ZeroAlpha::skips : zero_alpha_of_update(structure));
 }
 
 template <Structure structure> void syr2(Describer& c) {
@@ -79,7 +98,8 @@ template <Structure structure> void syr2(Describer& c) {
   vector(c, "y", n, "incy");
   const std::string_view a = square(c, n, structure);
   constexpr Op op = mirror(structure);
-  c.computes(a, {{"alpha", {"x"}, {"y", op}}, {"alpha", {"y"}, {"x", op}, structure == hermitian}, {"", {a}}});
+  c.computes(a, {{"alpha", {"x"}, {"y", op}}, {"alpha", {"y"}, {"x", op}, structure == hermitian}, {"", {a}}},
+             zero_alpha_of_update(structure));
 }
 
 #define MIXED(FORM, name) FORM(HSH##name), FORM(HSS##name), FORM(TST##name), FORM(TSS##name)

@@ -38,6 +38,43 @@ void require_gemm_types(Describer& c) {
              "or of the compute type");
 }
 
+constexpr std::string_view batch_fix =
+    "pad each matrix so that it starts at such an address, or use the strided or the unbatched routine, which see the "
+    "addresses and choose a kernel to fit";
+constexpr std::string_view batch_reason =
+    "cuBLAS cannot see the pointers of a batch, so it chooses a tensor-core kernel by the sizes alone and takes their "
+    "alignment for granted.";
+constexpr WiderAlignment tensor_batch{16, true, batch_reason, batch_fix};
+constexpr WiderAlignment possible_tensor_batch{16, false, batch_reason, batch_fix};
+constexpr WiderAlignment paired_batch{4, false, batch_reason, batch_fix};
+/// On Hopper, TF32 kernels faulted from this k on, and not at 24.
+constexpr Index least_tensor_depth = 32;
+
+bool allows_tensor_cores_for_floats(const Describer& c) {
+  const Index compute = c.integer("computeType");
+  const Index mode = c.integer("mathMode") & ~Index{CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION};
+  return compute == CUBLAS_COMPUTE_32F_FAST_TF32 || compute == CUBLAS_COMPUTE_32F_FAST_16F ||
+         compute == CUBLAS_COMPUTE_32F_FAST_16BF ||
+         (mode == CUBLAS_TF32_TENSOR_OP_MATH && compute != CUBLAS_COMPUTE_32F_PEDANTIC);
+}
+
+/// The manual ties the alignment to k. The library assumes no more than all the columns' lengths and distances allow.
+void align_batch(Describer& c, Size n, Size k) {
+  const auto in_groups_of = [&](Index count) {
+    return k % count == 0 && std::ranges::all_of(c.call.operands, [&](const Operand& matrix) {
+             return matrix.cells.rows % count == 0 && matrix.cells.column_stride % count == 0;
+           });
+  };
+  const Element element = c.element("A");
+  const WiderAlignment* alignment = nullptr;
+  if (element == Element::f32 && allows_tensor_cores_for_floats(c) && in_groups_of(4))
+    alignment = k >= least_tensor_depth ? &tensor_batch : &possible_tensor_batch;
+  if ((element == Element::f16 || element == Element::bf16) && in_groups_of(2))
+    alignment = in_groups_of(8) ? &possible_tensor_batch : &paired_batch;
+  const bool is_vector_product = n == 1 || c.integer("m") == 1;
+  for (Operand& matrix : c.call.operands) matrix.wider_alignment = is_vector_product ? nullptr : alignment;
+}
+
 // C = alpha op(A) op(B) + beta C
 void gemm(Describer& c) {
   const Op a = c.op("transa");
@@ -49,7 +86,12 @@ void gemm(Describer& c) {
   c.matrix("B", shape(b, k, n), "ldb");
   c.matrix("C", {m, n}, "ldc");
   if (c.has("Atype")) require_gemm_types(c);
-  c.computes("C", {{"alpha", {"A", a}, {"B", b}}, {"beta", {"C"}}});
+  const bool has_pointer_arrays = c.call.operands.front().indirect && !c.has("group_count");
+  if (has_pointer_arrays) align_batch(c, n, k);
+  c.computes("C", {{"alpha", {"A", a}, {"B", b}}, {"beta", {"C"}}},
+             has_pointer_arrays ? ZeroAlpha::skips_if_idle : ZeroAlpha::skips_in_host_mode);
+  c.chooses_algorithm("algo", CUBLAS_GEMM_DEFAULT);
+  if (!c.has("group_count")) c.by_rows({"transa/transb m/n A/B lda/ldb strideA/strideB"});
 }
 
 // C = alpha A B + beta C or alpha B A + beta C, with A symmetric or Hermitian
@@ -60,7 +102,8 @@ template <Structure structure> void symm(Describer& c) {
   c.triangle("A", left ? m : n, structure, "lda");
   c.matrix("B", {m, n}, "ldb");
   c.matrix("C", {m, n}, "ldc");
-  c.computes("C", {{"alpha", {left ? "A" : "B"}, {left ? "B" : "A"}}, {"beta", {"C"}}});
+  c.computes("C", {{"alpha", {left ? "A" : "B"}, {left ? "B" : "A"}}, {"beta", {"C"}}}, ZeroAlpha::skips_if_idle);
+  c.by_rows({"m/n", "side uplo"});
 }
 
 // One triangle of C = alpha op(A) op(B)' + beta C, where B is A unless the routine has one. The rank-2k routines add
@@ -76,11 +119,14 @@ template <Structure structure, bool mirrored> void syrk(Describer& c) {
   const std::string_view b = c.has("B") ? c.matrix("B", stored, "ldb").name : "A";
   c.triangle("C", n, structure, "ldc");
   const Term product{"alpha", {"A", first}, {b, second}};
+  c.by_rows({"A/B lda/ldb", "uplo trans", mirror});
   if (!mirrored) {
-    c.computes("C", {product, {"beta", {"C"}}});
+    c.computes("C", {product, {"beta", {"C"}}}, ZeroAlpha::skips_if_idle);
+    c.loads_scalars_aligned();
     return;
   }
-  c.computes("C", {product, {"alpha", {b, first}, {"A", second}, structure == hermitian}, {"beta", {"C"}}});
+  c.computes("C", {product, {"alpha", {b, first}, {"A", second}, structure == hermitian}, {"beta", {"C"}}},
+             ZeroAlpha::skips_if_idle);
 }
 
 // trmm: C = alpha op(A) B or alpha B op(A), in place in the legacy API. trsm: the same with op(A)'s inverse, in place.
@@ -91,12 +137,15 @@ template <bool solve> void trmm(Describer& c) {
   const Size n = c.size("n");
   c.triangle("A", left ? m : n, triangular, "lda");
   c.matrix("B", {m, n}, "ldb");
+  c.by_rows({"m/n", "side uplo"});
   if (solve) {
     c.solves("B", a, left, {"alpha", {"B"}});
     return;
   }
   if (c.has("C")) c.matrix("C", {m, n}, "ldc").twin = "B";
-  c.computes(c.has("C") ? "C" : "B", {left ? Term{"alpha", a, {"B"}} : Term{"alpha", {"B"}, a}});
+  const bool in_place = !c.has("C") || c.integer("C") == c.integer("B");
+  c.computes(c.has("C") ? "C" : "B", {left ? Term{"alpha", a, {"B"}} : Term{"alpha", {"B"}, a}},
+             in_place ? ZeroAlpha::skips : ZeroAlpha::multiplies);
 }
 
 // C = alpha op(A) + beta op(B). C may be an input that is not transposed.
@@ -109,6 +158,9 @@ void geam(Describer& c) {
   c.matrix("B", shape(b, m, n), "ldb").twin = b == Op::none ? "C" : "";
   c.matrix("C", {m, n}, "ldc");
   c.computes("C", {{"alpha", {"A", a}}, {"beta", {"B", b}}});
+  c.reaches(c.call.find("A")->reads() && c.call.find("B")->reads() ? Reach::elementwise : Reach::moved);
+  c.loads_scalars_aligned();
+  c.by_rows({"m/n"});
 }
 
 // C = diag(x) A or A diag(x)
@@ -120,6 +172,8 @@ void dgmm(Describer& c) {
   c.vector("x", left ? m : n, "incx").structure = diagonal;
   c.matrix("C", {m, n}, "ldc").twin = "A";
   c.computes("C", {{"", {left ? "x" : "A"}, {left ? "A" : "x"}}});
+  c.reaches(Reach::elementwise);
+  c.by_rows({"m/n", "mode"});
 }
 
 template <bool unpack> void repack(Describer& c) {
@@ -127,6 +181,7 @@ template <bool unpack> void repack(Describer& c) {
   c.triangle("AP", n, triangular, "", Storage::packed);
   c.triangle("A", n, triangular, "lda");
   c.computes(unpack ? "A" : "AP", {{"", {unpack ? "AP" : "A"}}});
+  c.reaches(Reach::moved);
 }
 
 /// cublas_api.h overloads the Ex routines in C++, so their signatures are derived from the 64-bit forms.

@@ -24,6 +24,7 @@ template <bool upload> void copy_vector(Describer& c) {
 
 template <bool upload> void copy_matrix(Describer& c) {
   const Shape stored{c.size("rows"), c.size("cols")};
+  c.by_rows({"rows/cols"});
   Operand& a = c.matrix("A", stored, "lda");
   transfer(c, a, c.matrix("B", stored, "ldb"), upload);
 }

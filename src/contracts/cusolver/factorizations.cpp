@@ -13,7 +13,7 @@ void getrf(Describer& c) {
   updates(c.matrix("A", {m, n}, "lda"));
   c.pivots("ipiv", Access::write, least(m, n), m);
   solver_workspace(c, elements_in(c, 128 + 512 * panels(n)));
-  c.info("info", Failure::zero_pivot);
+  c.info("info", NullInfo::fails, Failure::zero_pivot);
   c.performs(Operation::lu);
 }
 
@@ -23,15 +23,17 @@ void getrs(Describer& c) {
   reads(c.matrix("A", {n, n}, "lda")).inverted = true;
   c.pivots("ipiv", Access::read, n, n);
   updates(c.matrix("B", {n, c.size("nrhs")}, "ldb"));
-  c.info("info");
+  c.info("info", NullInfo::tolerated);
   c.performs(Operation::lu_solve);
 }
 
 void potrf(Describer& c) {
   const Size n = c.size("n");
-  updates(c.triangle("A", n, Structure::hermitian, "lda"));
-  if (!c.has("batchSize")) solver_workspace(c, elements_in(c, 156 + 4 * panels(n) * panels(n)));
-  c.info("info", Failure::not_positive_definite);
+  const bool batched = c.has("batchSize");
+  const Operand& a = updates(c.triangle("A", n, Structure::hermitian, "lda"));
+  if (batched && !a.lower) c.spills(a);  // It factors the lower triangle, and copies the factor back.
+  if (!batched) solver_workspace(c, elements_in(c, 156 + 4 * panels(n) * panels(n)));
+  c.info("info", batched ? NullInfo::tolerated : NullInfo::fails, Failure::not_positive_definite);
   c.performs(Operation::cholesky);
 }
 
@@ -41,7 +43,7 @@ void potrs(Describer& c) {
   if (c.has("batchSize")) c.at_most(nrhs, {1}, "solve one right-hand side a call, or use trsmBatched twice");
   reads(c.triangle("A", n, Structure::triangular, "lda")).inverted = true;
   updates(c.matrix("B", {n, nrhs}, "ldb"));
-  c.info("info");
+  c.info("info", NullInfo::tolerated);
   c.performs(Operation::cholesky_solve);
 }
 
@@ -49,7 +51,7 @@ template <Operation operation> void invert_triangle(Describer& c) {
   const Size n = c.size("n");
   updates(c.triangle("A", n, Structure::triangular, "lda"));
   solver_workspace(c, 65536);
-  c.info("info", Failure::zero_pivot);
+  c.info("info", NullInfo::tolerated, Failure::zero_pivot);
   c.performs(operation);
 }
 
@@ -59,7 +61,7 @@ void geqrf(Describer& c) {
   updates(c.matrix("A", {m, n}, "lda"));
   writes(c.vector("tau", least(m, n)));
   solver_workspace(c, 524288 + 1024 * std::max<Index>(256, n));
-  c.info("info");
+  c.info("info", NullInfo::tolerated);
   c.performs(Operation::qr);
 }
 
@@ -84,7 +86,7 @@ void ormqr(Describer& c) {
   reflectors(c, left ? m : n, k);
   updates(c.matrix("C", {m, n}, "ldc"));
   solver_workspace(c, 65536 + 248 * (m + n) + m * (n + k));
-  c.info("info");
+  c.info("info", NullInfo::tolerated);
   c.performs(Operation::apply_q);
 }
 
@@ -98,7 +100,7 @@ void orgqr(Describer& c) {
   reflectors(c, m, k);
   writes(c.matrix("A", {m, n}, "lda"));
   solver_workspace(c, 32768 + m * std::min<Index>(k, 256) + 4 * n);
-  c.info("info");
+  c.info("info", NullInfo::tolerated);
   c.performs(Operation::form_q);
 }
 

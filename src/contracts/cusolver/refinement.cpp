@@ -23,7 +23,7 @@ void refine(Describer& c, Size m, Size n) {
   Operand& iterations = writes(c.vector("iter", 1));
   iterations.role = Role::iterations;
   iterations.space = Space::host;
-  c.info("d_info", Failure::zero_pivot);
+  c.info("d_info", NullInfo::fails, Failure::zero_pivot);
   c.call.blocking = true;
 }
 

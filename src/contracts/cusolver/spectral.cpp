@@ -25,7 +25,8 @@ void gesvd(Describer& c) {
   if (left == 'A' || left == 'S') writes(c.matrix("U", {m, left == 'A' ? m : n}, "ldu"));
   if (m > 0 && (right == 'A' || right == 'S')) writes(c.matrix("VT", {n, n}, "ldvt"));
   solver_workspace(c, 65536 + (256 + 2 * n + m) * n);
-  c.info("info", Failure::not_converged);
+  if (m < n) c.by_rows({"jobu/jobvt m/n U/VT ldu/ldvt"});
+  c.info("info", NullInfo::tolerated, Failure::not_converged);
   c.performs(Operation::svd);
 }
 
@@ -43,21 +44,26 @@ void gesvdj(Describer& c) {
   with_access(c.matrix("U", {m, economy ? least(m, n) : m}, "ldu"), access);
   with_access(c.matrix("V", {n, economy ? least(m, n) : n}, "ldv"), access);
   solver_workspace(c, c.has("batchSize") ? 248 * c.call.batches : 3072 + m * n + least(m, n) * least(m, n));
-  c.info("info", Failure::not_converged);
+  c.info("info", c.has("batchSize") ? NullInfo::fails : NullInfo::tolerated, Failure::not_converged);
   c.performs(Operation::svd);
 }
 
+/// A batch of matrices up to this order is solved without working in A.
+constexpr Index largest_small_order = 32;
+
 // One triangle is read. The eigenvectors, if wanted, replace the whole matrix.
-void syev(Describer& c) {
+template <bool jacobi> void syev(Describer& c) {
   const bool vectors = c.choice("jobz", 2) == 1;
   const Size n = c.size("n");
-  with_access(c.triangle("A", n, Structure::hermitian, "lda"), vectors ? Access::read : Access::update).destroyed =
-      !vectors;
+  const bool batched = c.has("batchSize");
+  Operand& a = with_access(c.triangle("A", n, Structure::hermitian, "lda"), vectors ? Access::read : Access::update);
+  a.destroyed = !vectors;
   writes(c.vector("W", n));
   if (vectors) writes(c.matrix("A", {n, n}, "lda"));
-  const bool jacobi = c.call.routine().family == "syevj";
+  // Jacobi rotates the whole matrix, and divide and conquer works in the lower triangle.
+  if (!vectors && (batched ? n > largest_small_order : jacobi || !a.lower)) c.spills(a);
   solver_workspace(c, (jacobi ? 1024 + (n + 1) * n : 65536 + (4 * n + 100) * n) * c.call.batches);
-  c.info("info", Failure::not_converged);
+  c.info("info", jacobi || batched ? NullInfo::fails : NullInfo::tolerated, Failure::not_converged);
   c.performs(Operation::eigen);
 }
 
@@ -83,18 +89,19 @@ void add_svd(Table& table) {
 #define EIGEN(FORM, name) REAL(FORM, sy##name), COMPLEX(FORM, he##name)
 
 void add_eigen(Table& table) {
-  table.add("syevd", syev, "handle jobz uplo n A lda W work lwork info", {EIGEN(SOLVER, evd)});
-  table.add("syevd", syev, "handle jobz uplo n A lda W work.needed", {EIGEN(QUERY, evd)});
-  table.add("syevj", syev, "handle jobz uplo n A lda W work lwork info params", {EIGEN(SOLVER, evj)});
-  table.add("syevj", syev, "handle jobz uplo n A lda W work.needed params", {EIGEN(QUERY, evj)});
-  table.add("syevj", syev, "handle jobz uplo n A lda W work lwork info params batchSize", {EIGEN(SOLVER, evjBatched)});
-  table.add("syevj", syev, "handle jobz uplo n A lda W work.needed params batchSize", {EIGEN(QUERY, evjBatched)});
+  table.add("syevd", syev<false>, "handle jobz uplo n A lda W work lwork info", {EIGEN(SOLVER, evd)});
+  table.add("syevd", syev<false>, "handle jobz uplo n A lda W work.needed", {EIGEN(QUERY, evd)});
+  table.add("syevj", syev<true>, "handle jobz uplo n A lda W work lwork info params", {EIGEN(SOLVER, evj)});
+  table.add("syevj", syev<true>, "handle jobz uplo n A lda W work.needed params", {EIGEN(QUERY, evj)});
+  table.add("syevj", syev<true>, "handle jobz uplo n A lda W work lwork info params batchSize",
+            {EIGEN(SOLVER, evjBatched)});
+  table.add("syevj", syev<true>, "handle jobz uplo n A lda W work.needed params batchSize", {EIGEN(QUERY, evjBatched)});
 #define XSYEV "handle params jobz uplo n dataTypeA A:dataTypeA lda dataTypeW W:dataTypeW computeType "
-  table.add("syevd", syev, XSYEV X_WORKSPACE " info", {SOLVER(Xsyevd)});
-  table.add("syevd", syev, XSYEV X_NEEDED, {QUERY(Xsyevd)});
+  table.add("syevd", syev<false>, XSYEV X_WORKSPACE " info", {SOLVER(Xsyevd)});
+  table.add("syevd", syev<false>, XSYEV X_NEEDED, {QUERY(Xsyevd)});
 #if CUSOLVER_VERSION >= 11701
-  table.add("syevd", syev, XSYEV X_WORKSPACE " info batchSize", {SOLVER(XsyevBatched)});
-  table.add("syevd", syev, XSYEV X_NEEDED " batchSize", {QUERY(XsyevBatched)});
+  table.add("syevd", syev<false>, XSYEV X_WORKSPACE " info batchSize", {SOLVER(XsyevBatched)});
+  table.add("syevd", syev<false>, XSYEV X_NEEDED " batchSize", {QUERY(XsyevBatched)});
 #endif
 }
 

@@ -63,6 +63,7 @@ std::pair<Factor, Operand*> dense_operands(Describer& c, Shape a) {
   dense(c, input.operand, input.op, {a.columns, columns});
   Operand& output = dense(c, vectors ? "vecY" : "matC", Op::none, {a.rows, columns});
   require_types(c, *c.call.find(input.operand), output);
+  if (!vectors) c.by_rows({.flipped = "matB.order matC.order"});
   return {input, &output};
 }
 
@@ -72,14 +73,35 @@ void analysis(Describer& c, bool with_values) {
     if (operand.role == Role::indices || (with_values && operand.name == "matA.values")) reads(operand);
 }
 
+constexpr std::string_view coo_reason =
+    "Before CUDA 13.1, cuSPARSE loads a COO matrix's rows 16 bytes at a time when it multiplies a single column by a "
+    "matrix of more than a few hundred entries.";
+constexpr std::string_view coo_fix = "give the row indices an allocation of their own, or use CSR";
+constexpr WiderAlignment loaded_coo_rows{16, true, coo_reason, coo_fix};
+constexpr WiderAlignment possibly_loaded_coo_rows{16, false, coo_reason, coo_fix};
+/// On Hopper, 2100 entries faulted for every type and algorithm, and 300 for none.
+constexpr Index least_faulting_entries = 2100;
+/// As cusparseGetVersion gives it, for the library of CUDA 13.1.
+constexpr Index version_with_any_coo_rows = 12700;
+
+void align_coo_rows(Describer& c, const Operand& output) {
+  if (!c.has("matA.rowIndices") || c.integer("version") >= version_with_any_coo_rows) return;
+  const bool faults =
+      output.cells.columns == 1 && c.call.batches == 1 && c.integer("matA.nnz") >= least_faulting_entries;
+  c.call.operands.front().wider_alignment = faults ? &loaded_coo_rows : &possibly_loaded_coo_rows;
+}
+
 // C = alpha op(A) op(B) + beta C
 void product(Describer& c) {
   const Op op = c.op("opA");
   const Shape stored = sparse_matrix(c, Structure::general);
   const auto [input, output] = dense_operands(c, shape(op, stored.rows, stored.columns));
   c.call.plan = "matA";
+  c.chooses_algorithm("alg");
   if (c.call.routine().step == Step::compute) {
-    c.computes(output->name, {{"alpha", {"matA", op}, input}, {"beta", {output->name}}});
+    c.computes(output->name, {{"alpha", {"matA", op}, input}, {"beta", {output->name}}},
+               c.has("vecX") ? ZeroAlpha::skips_in_host_mode : ZeroAlpha::skips);
+    align_coo_rows(c, *output);
   } else {
     analysis(c, false);
   }
@@ -101,7 +123,7 @@ void solve(Describer& c) {
   c.call.plan = "descr";
   if (c.call.routine().step == Step::compute && output != nullptr) {
     output->twin = input.operand;
-    c.solves(output->name, {"matA", op}, true, {"alpha", input});
+    c.solves(output->name, {"matA", op}, true, {"alpha", input}, ZeroAlpha::multiplies);
     return;
   }
   analysis(c, true);

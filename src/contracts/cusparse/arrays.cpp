@@ -38,6 +38,7 @@ void csr2coo(Describer& c) {
 void csr2csc(Describer& c) {
   Sparse a = described_by_sizes(c, Sparse::Format::csr, "csrRowPtr");
   const bool numeric = c.choice("copyValues", 2) == CUSPARSE_ACTION_NUMERIC;
+  c.chooses_algorithm("alg");
   a.minor = "csrColInd";
   a.values = numeric ? "csrVal" : "";
   c.workspace("buffer", "", a.entries == 0 ? 0 : 2048 + 4 * a.entries);
@@ -47,10 +48,12 @@ void csr2csc(Describer& c) {
   writes_indices(c, "cscRowInd", a.entries);
   if (numeric) writes(c.vector("cscVal", a.entries));
   c.performs(Operation::sparse_transpose);
+  c.reaches(Reach::moved);
 }
 
-// The diagonals have m elements each; dl's first and du's last lie outside the matrix.
-void gtsv2(Describer& c) {
+// The diagonals have m elements each. dl's first and du's last lie outside the matrix, but are multiplied by zero; only
+// the routines that do not pivot leave dl's first alone.
+template <bool pivots> void gtsv2(Describer& c) {
   const Size m = c.size("m");
   const bool batched = c.has("batchStride");
   const Size n = batched ? Size{1} : c.size("n");
@@ -62,6 +65,7 @@ void gtsv2(Describer& c) {
     for (Operand& operand : c.call.operands) operand.cells.batch_stride = c.integer("batchStride");
   c.workspace("pBuffer", "", m * (3 + n) * model::size_of(c.element("d")));
   c.performs(Operation::tridiagonal_solve);
+  c.call.exchanges_rows = pivots;
 }
 
 #define CSR2CSC                                                                                                      \
@@ -75,13 +79,13 @@ void add_sparse_arrays(Table& table) {
   table.add("csr2coo", csr2coo, "handle csrRowPtr nnz m cooRowInd idxBase", {SPARSE(Xcsr2coo)});
   table.add("csr2csc", csr2csc, CSR2CSC "buffer", {SPARSE(Csr2cscEx2)});
   table.add("csr2csc", csr2csc, CSR2CSC "buffer.needed", {SPARSE(Csr2cscEx2_bufferSize)});
-  table.add("gtsv2", gtsv2, "handle m n dl d du B ldb pBuffer",
-            {ALL_TYPES(SPARSE, gtsv2), ALL_TYPES(SPARSE, gtsv2_nopivot)});
-  table.add("gtsv2", gtsv2, "handle m n dl d du B ldb pBuffer.needed",
+  table.add("gtsv2", gtsv2<true>, "handle m n dl d du B ldb pBuffer", {ALL_TYPES(SPARSE, gtsv2)});
+  table.add("gtsv2", gtsv2<false>, "handle m n dl d du B ldb pBuffer", {ALL_TYPES(SPARSE, gtsv2_nopivot)});
+  table.add("gtsv2", gtsv2<false>, "handle m n dl d du B ldb pBuffer.needed",
             {ALL_TYPES(SPARSE, gtsv2_bufferSizeExt), ALL_TYPES(SPARSE, gtsv2_nopivot_bufferSizeExt)});
-  table.add("gtsv2", gtsv2, "handle m dl d du x batchCount batchStride pBuffer",
+  table.add("gtsv2", gtsv2<false>, "handle m dl d du x batchCount batchStride pBuffer",
             {ALL_TYPES(SPARSE, gtsv2StridedBatch)});
-  table.add("gtsv2", gtsv2, "handle m dl d du x batchCount batchStride pBuffer.needed",
+  table.add("gtsv2", gtsv2<false>, "handle m dl d du x batchCount batchStride pBuffer.needed",
             {ALL_TYPES(SPARSE, gtsv2StridedBatch_bufferSizeExt)});
 }
 

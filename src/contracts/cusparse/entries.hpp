@@ -11,6 +11,8 @@ namespace plumbline::contracts {
 
 template <> inline constexpr Kind kind_of<cusparseOperation_t> = Kind::op;
 template <> inline constexpr Kind kind_of<cusparseIndexBase_t> = Kind::index_base;
+template <> inline constexpr Kind kind_of<cusparseSpMVAlg_t> = Kind::spmv_algorithm;
+template <> inline constexpr Kind kind_of<cusparseSpMMAlg_t> = Kind::spmm_algorithm;
 
 /// Makes `matrix` the call's sparse matrix, and declares those of its arrays that it names.
 inline void sparse_arrays(Describer& c, const Sparse& matrix, Access access = Access::none) {

@@ -113,6 +113,10 @@ template <class T> Index run_triangular(const Problem& problem, Dense<T>& a) {
   switch (problem.call.operation) {
     case Operation::cholesky:
       info = LAPACK(potrf)(by_columns, side, a.rows, a.data(), a.leading());
+      if (const Operand* other = problem.call.find(Role::spill)) {
+        for_each_cell(other->cells, [&](Index i, Index j, void*) { a(i, j) = conjugate(a(j, i)); });
+        problem.write(other, a);
+      }
       break;
     case Operation::cholesky_invert:
       info = LAPACK(potri)(by_columns, side, a.rows, a.data(), a.leading());

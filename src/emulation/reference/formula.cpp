@@ -108,8 +108,15 @@ template <class T> void add_product(Dense<T>& sum, T scale, const Matrix<T>& lef
 template <class T> void add_term(Dense<T>& sum, const Problem& problem, const Term& term) {
   const T given = from_number<T>(problem.scalar(term.scalar));
   const T scale = term.conjugate_scalar ? conjugate(given) : given;
-  if (scale == T{0}) return;
+  if (scale == T{0} && !term.multiplies_zero) return;
   const Matrix<T> left(problem, term.left);
+  if (!term.right.operand.empty() && scale == T{0}) {
+    // BLAS would skip the product, and with it the NaNs that the GPU passes on.
+    Dense<T> product(sum.rows, sum.columns);
+    add_product(product, T{1}, left, Matrix<T>(problem, term.right));
+    for (std::size_t k = 0; k < sum.values.size(); ++k) sum.values[k] += scale * product.values[k];
+    return;
+  }
   if (!term.right.operand.empty()) return add_product(sum, scale, left, Matrix<T>(problem, term.right));
   left.for_each_entry([&](Index i, Index j, T value) { sum(i, j) += scale == T{1} ? value : scale * value; });
 }

@@ -95,6 +95,7 @@ struct Problem {
 template <class T> void evaluate_formula(const Problem& problem);
 template <class T> void run_factorization(const Problem& problem);
 template <class T> void run_spectral(const Problem& problem);
+void run_fused_product(const Problem& problem);
 void run_vector_routine(const Problem& problem);
 void run_sparse_routine(const Problem& problem);
 

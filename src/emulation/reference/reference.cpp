@@ -21,7 +21,7 @@ template <class T> void run(const Problem& problem) {
     case nothing:
       return;
     case vendor_only:
-      throw contracts::Unsupported(problem.call.routine().name);
+      return run_fused_product(problem);
     case Operation::transfer:
       emulation::transfer(problem);
       break;
@@ -47,7 +47,19 @@ template <class T> void run(const Problem& problem) {
     case sparse_transpose:
       run_sparse_routine(problem);
       break;
-    default:
+    case lu:
+    case lu_solve:
+    case lu_invert:
+    case invert:
+    case cholesky:
+    case cholesky_solve:
+    case cholesky_invert:
+    case triangular_invert:
+    case qr:
+    case apply_q:
+    case form_q:
+    case linear_solve:
+    case least_squares:
       return run_factorization<T>(problem);
   }
 }

@@ -6,8 +6,10 @@
 
 namespace plumbline::emulation {
 
-/// The call must have no violations, operands within their memory, valid indices and pivots, and known scalars. Throws
-/// contracts::Unsupported for Operation::vendor_only.
+/// Throws contracts::Unsupported for the few forms of cublasLtMatmul that compute() lacks.
+void require_reference(const contracts::Call& call);
+
+/// The call must have no violations, operands within their memory, valid indices and pivots, and known scalars.
 void compute(const contracts::Call& call);
 
 /// The first column of a tall matrix that is, to the rounding of `element`, a combination of those before it.

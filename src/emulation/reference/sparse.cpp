@@ -50,8 +50,13 @@ void solve_tridiagonal(const Problem& problem) {
   Dense<Number> above = problem.read<Number>(problem.data(2));
   Dense<Number> x = problem.read<Number>(problem.data(3));
   const Index n = x.rows;
-  const bool pivots = problem.call.routine().name.ends_with("gtsv2");
+  const bool pivots = problem.call.exchanges_rows;
   Dense<Number> fill(n, 1);
+  // The corners meet unknowns that are zero, which matters only if they are not finite.
+  for (Index j = 0; j < x.columns; ++j) {
+    if (pivots) x(0, j) += 0.0 * below(0);
+    x(n - 1, j) += 0.0 * above(n - 1);
+  }
   above(n - 1) = 0;
   for (Index i = 0; i + 1 < n; ++i) {
     if (pivots && std::abs(below(i + 1)) > std::abs(main(i))) {

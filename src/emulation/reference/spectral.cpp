@@ -23,6 +23,7 @@ template <class T> Index eigen(const Problem& problem, Dense<T>& a) {
   spoil_if_refused(info, values);
   problem.write(&problem.data(1), values);
   problem.write(&problem.data(vectors ? 2 : 0), a);
+  problem.write(problem.call.find(Role::spill), a);  // Zeros, near which Jacobi's rotations leave it.
   return info;
 }
 

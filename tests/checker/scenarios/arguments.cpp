@@ -190,7 +190,7 @@ LEGAL(parts_of_one_matrix) {
   cublasDaxpy(blas, 64, &one, a, 1, a, 1);
 }
 
-FAULT(row_major_leading_dimension, "invalid-argument", "cublasDgemv", "lda = 3 is less than m = 5") {
+FAULT(row_major_leading_dimension, "invalid-argument", "cublasDgemv", "cublasDgemv(handle, CUBLAS_OP_T, 3, 5,") {
   double* a = random_array(5 * 3);
   const int lda = faulty ? 3 : 5;
   cublasDgemv(blas, N, 5, 3, &one, a, lda, random_array(3), 1, &zero, allocate(5), 1);  // <- here

@@ -1,0 +1,75 @@
+// The buffers behind cuBLASLt's epilogues.
+#include <cublasLt.h>
+
+#include <cstdint>
+
+#include "scenario.hpp"
+
+namespace {
+
+constexpr int rows = 16;
+constexpr int columns = 32;
+constexpr float unit = 1;
+constexpr float none = 0;
+
+using Halves = std::vector<short>;
+
+/// D = A B, in halves.
+struct Matmul {
+  explicit Matmul(cublasLtEpilogue_t epilogue) {
+    cublasLtCreate(&lt);
+    cublasLtMatmulDescCreate(&what, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+    cublasLtMatrixLayoutCreate(&square, CUDA_R_16F, rows, rows, rows);
+    cublasLtMatrixLayoutCreate(&wide, CUDA_R_16F, rows, columns, rows);
+    set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
+  }
+
+  template <class Value> void set(cublasLtMatmulDescAttributes_t which, Value value) const {
+    cublasLtMatmulDescSetAttribute(what, which, static_cast<const void*>(&value), sizeof value);
+  }
+
+  cublasLtHandle_t lt = nullptr;
+  cublasLtMatmulDesc_t what = nullptr;
+  cublasLtMatrixLayout_t square = nullptr;
+  cublasLtMatrixLayout_t wide = nullptr;
+  short* a = upload(Halves(rows * columns));
+  short* d = allocate<short>(rows * columns);
+};
+
+#define MATMUL(p, algorithm)                                                                                           \
+  cublasLtMatmul((p).lt, (p).what, &unit, (p).a, (p).square, (p).a, (p).wide, &none, (p).d, (p).wide, (p).d, (p).wide, \
+                 algorithm, nullptr, 0, nullptr)
+
+}  // namespace
+
+FAULT(gradient_of_the_other_side, "out-of-bounds", "cublasLtMatmul", "past the end of bias") {
+  const Matmul p(CUBLASLT_EPILOGUE_BGRADB);
+  p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, allocate<short>(faulty ? rows : columns));
+  MATMUL(p, nullptr);  // <- here
+}
+
+FAULT(mask_without_its_padding, "out-of-bounds", "cublasLtMatmul", "past the end of aux") {
+  constexpr std::int64_t bits = 128;
+  const Matmul p(CUBLASLT_EPILOGUE_RELU_AUX);
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, bits);
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<char>((faulty ? rows : bits) / 8 * columns));
+  MATMUL(p, nullptr);  // <- here
+}
+
+FAULT(backward_without_forward, "uninitialized-input", "cublasLtMatmul", "values of aux") {
+  const Matmul p(CUBLASLT_EPILOGUE_DGELU);
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{rows});
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, faulty ? allocate<short>(rows * columns) : p.a);
+  MATMUL(p, nullptr);  // <- here
+}
+
+FAULT(bias_inside_an_array, "misaligned", "cublasLtMatmul", "bias aligned to 16 bytes") {
+  const Matmul p(CUBLASLT_EPILOGUE_BIAS);
+  cublasLtMatmulPreference_t preference = nullptr;
+  cublasLtMatmulPreferenceCreate(&preference);
+  cublasLtMatmulHeuristicResult_t found{};
+  int count = 0;
+  cublasLtMatmulAlgoGetHeuristic(p.lt, p.what, p.square, p.wide, p.wide, p.wide, preference, 1, &found, &count);
+  p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.a + (faulty ? 1 : 8));
+  MATMUL(p, &found.algo);  // <- here
+}
