@@ -46,11 +46,6 @@ template <auto field, class Status, class Pointer, class Value> Status get(Point
   return destroy<Status>(handle);
 }
 
-template <int answer, class Status, class Pointer> Status version(Pointer /*handle*/, int* result) {
-  *result = answer;
-  return {};
-}
-
 /// LAPACK converges fully, and counts no sweeps.
 template <class Info, class T> cusolverStatus_t give_zero(cusolverDnHandle_t /*handle*/, Info /*info*/, T* result) {
   *result = 0;
@@ -83,7 +78,6 @@ bool is_emulated_handle(Address handle) {
 void add_handles(Replacements& table) {
   REPLACE(cublasCreate_v2, create);
   REPLACE(cublasDestroy_v2, destroy);
-  REPLACE(cublasGetVersion_v2, version<CUBLAS_VERSION>);
   REPLACE(cublasSetStream_v2, set<&Handle::stream>);
   REPLACE(cublasGetStream_v2, get<&Handle::stream>);
   REPLACE(cublasSetPointerMode_v2, set<&Handle::pointer_mode>);
@@ -112,7 +106,6 @@ void add_handles(Replacements& table) {
 
   REPLACE(cusparseCreate, create);
   REPLACE(cusparseDestroy, destroy);
-  REPLACE(cusparseGetVersion, version<CUSPARSE_VERSION>);
   REPLACE(cusparseSetStream, set<&Handle::stream>);
   REPLACE(cusparseGetStream, get<&Handle::stream>);
   REPLACE(cusparseSetPointerMode, set<&Handle::pointer_mode>);

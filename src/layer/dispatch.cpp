@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "contracts/cublas/grouped.hpp"
-#include "emulation/replacements.hpp"
+#include "emulation/loaded.hpp"
 #include "layer/callers.hpp"
 #include "layer/checker.hpp"
 #include "layer/descriptors.hpp"
@@ -56,7 +56,7 @@ Route* make_route(std::string_view symbol) {
   route->destroys = is_library && has_any(symbol, {"Destroy", "_destroy"});
   route->waits = (route->name.ends_with("Destroy") && !has_any(symbol, {"IRS"})) ||
                  has_any(symbol, {"Shutdown", "GetResidual", "GetSweeps"});
-  route->is_helper = route->creates || route->destroys ||
+  route->is_helper = route->creates || route->destroys || (is_library && route->replacement != nullptr) ||
                      has_any(symbol, {"Set", "Get", "_get", "_bufferSize", "Logger", "Init", "Shutdown", "Alloc",
                                       "Free", "Fallback", "RequestResidual", "Xerbla", "DeviceSelect", "Heuristic"});
   if (symbol == "cusolverMgGetrf" || symbol == "cusolverMgGetrs") route->is_helper = false;
@@ -253,6 +253,7 @@ extern "C" __attribute__((visibility("default"))) plumbline::layer::Dispatch plu
   using layer::checker;
   state::open_channel(*preload.session);
   layer::setup = {preload.find_real, state::setting("DEVICE") == "gpu"};
+  emulation::find_loaded = layer::setup.find_real;
   if (!layer::setup.on_gpu) checker = new layer::Checker(emulation::cpu_device().tracker);
   if (const std::string run = state::setting("RUN"); !run.empty()) {
     layer::redirector = new layer::Redirector(run == "always", checker != nullptr ? &checker->tracker : nullptr);

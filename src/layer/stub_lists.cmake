@@ -26,8 +26,20 @@ list(APPEND names cusolverMgCreate cusolverMgDestroy
   cusolverMgGetrf cusolverMgGetrs cusolverMgPotrf cusolverMgPotri cusolverMgPotrs cusolverMgSyevd)
 plumbline_write_stubs(gpu "${names}")
 
-# CUDA 12's names for functions that CUDA 13 renamed or dropped.
-list(APPEND names cublasLtCreate cublasLtDestroy cublasLtMatmulAlgoGetHeuristic
-  cudaGetDeviceProperties_v2 cudaMemPrefetchAsync_v2 cudaMemAdvise_v2 cudaThreadSynchronize)
+# The CPU device also stands in for cuBLASLt's handle and algorithms, and for cuRAND's generators.
+plumbline_append_exports(names ${CUDA_cublasLt_LIBRARY}
+  "cublasLt(Create|Destroy|MatmulAlgo(GetHeuristic|GetIds|Init|Check|CapGetAttribute|Config[GS]etAttribute))")
+list(APPEND names curandCreateGenerator curandDestroyGenerator curandSetStream curandGenerate curandGenerateLongLong
+  curandGenerateUniform curandGenerateUniformDouble curandGenerateNormal curandGenerateNormalDouble
+  curandGenerateLogNormal curandGenerateLogNormalDouble curandGeneratePoisson)
+# CUDA 12's names for functions that CUDA 13 renamed or dropped. The real runtime must never see the CPU device's objects.
+list(APPEND names cudaGetDeviceProperties_v2 cudaEventElapsedTime_v2 cudaMemAdvise_v2 cudaLaunchCooperativeKernelMultiDevice
+  cudaThreadSynchronize cudaThreadExit cudaThreadGetLimit cudaThreadSetLimit cudaThreadGetCacheConfig cudaThreadSetCacheConfig
+  cudaGraphAddNode_v2 cudaGraphAddDependencies_v2 cudaGraphRemoveDependencies_v2 cudaGraphGetEdges_v2
+  cudaGraphNodeGetDependencies_v2 cudaGraphNodeGetDependentNodes_v2)
+foreach(name cudaMemPrefetchAsync_v2 cudaStreamGetCaptureInfo_v2 cudaStreamGetCaptureInfo_v3
+    cudaStreamUpdateCaptureDependencies_v2 cudaSignalExternalSemaphoresAsync_v2 cudaWaitExternalSemaphoresAsync_v2)
+  list(APPEND names ${name} ${name}_ptsz)
+endforeach()
 plumbline_append_exports(names ${CUDA_cudart_LIBRARY} "cuda[A-Za-z0-9_]+|__cudaPushCallConfiguration|__cudaLaunchKernel[a-z_]*")
 plumbline_write_stubs(cpu "${names}")

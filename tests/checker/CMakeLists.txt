@@ -1,10 +1,9 @@
 # Programs to be checked. They are built as users build theirs, and with debug information.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 add_executable(scenarios
-  scenarios/scenario.cpp scenarios/arguments.cpp scenarios/contents.cpp scenarios/history.cpp
-  scenarios/runtime.cpp scenarios/sparse.cpp
-  scenarios/padding.cpp scenarios/vendor_habits.cpp scenarios/lt.cpp)
-target_link_libraries(scenarios PRIVATE CUDA::cublasLt)
+  scenarios/scenario.cpp scenarios/arguments.cpp scenarios/contents.cpp scenarios/history.cpp scenarios/lt.cpp
+  scenarios/neighbours.cpp scenarios/padding.cpp scenarios/runtime.cpp scenarios/sparse.cpp scenarios/vendor_habits.cpp)
+target_link_libraries(scenarios PRIVATE CUDA::cublasLt CUDA::curand)
 add_executable(process programs/process.cpp)
 target_compile_definitions(process PRIVATE PLUMBLINE_CUBLAS_LIBRARY="${CUDA_cublas_LIBRARY}")
 add_executable(load programs/load.cpp)

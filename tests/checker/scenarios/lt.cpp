@@ -73,3 +73,20 @@ FAULT(bias_inside_an_array, "misaligned", "cublasLtMatmul", "bias aligned to 16 
   p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.a + (faulty ? 1 : 8));
   MATMUL(p, &found.algo);  // <- here
 }
+
+LEGAL(search_through_all_algorithms) {
+  const Matmul p(CUBLASLT_EPILOGUE_DEFAULT);
+  constexpr auto type = CUDA_R_16F;
+  Ints ids(50);
+  int count = 0;
+  cublasLtMatmulAlgoGetIds(p.lt, CUBLAS_COMPUTE_32F, CUDA_R_32F, type, type, type, type, 50, ids.data(), &count);
+  int working = 0;
+  for (int i = 0; i < count; ++i) {
+    cublasLtMatmulAlgo_t algorithm{};
+    cublasLtMatmulAlgoInit(p.lt, CUBLAS_COMPUTE_32F, CUDA_R_32F, type, type, type, type, ids[i], &algorithm);
+    cublasLtMatmulHeuristicResult_t needs{};
+    cublasLtMatmulAlgoCheck(p.lt, p.what, p.square, p.wide, p.wide, p.wide, &algorithm, &needs);
+    working += MATMUL(p, &algorithm) == CUBLAS_STATUS_SUCCESS ? 1 : 0;
+  }
+  expect_near(std::min(working, 1), 1);
+}
