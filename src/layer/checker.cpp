@@ -59,13 +59,16 @@ std::vector<model::ByteRange> inputs_of(const Inspection& inspection) {
     if (!operand.reads() || operand.parts() != 1 || operand.indirect || operand.space != contracts::Space::device)
       continue;
     const auto allocation = inspection.place(operand, 0).allocation;
-    // A copy from host to host would wait for the stream.
-    if (!allocation || allocation->is_host_memory()) continue;
+    if (!allocation) continue;
     const model::Footprint& cells = operand.cells;
     const Address padded = operand.pointer + (std::abs(cells.column_stride) + 1) * cells.columns * cells.element_bytes;
     const model::ByteRange hull{std::max(allocation->bytes.begin, std::min(operand.pointer, cells.range().begin)),
                                 std::min(allocation->bytes.end, std::max(padded, cells.range().end))};
-    ranges.push_back(allocation->bytes.size() <= largest_kept_whole ? allocation->bytes : hull);
+    if (allocation->kind == state::MemoryKind::mapped) {
+      ranges.push_back(cells.range());  // The rest of a reservation may have no memory behind it.
+    } else {
+      ranges.push_back(allocation->bytes.size() <= largest_kept_whole ? allocation->bytes : hull);
+    }
   }
   std::ranges::sort(ranges, {}, &model::ByteRange::size);
   return ranges;

@@ -53,9 +53,10 @@ void Order::synchronize_event(Address event) {
   if (const auto recorded = events_.find(event); recorded != events_.end()) join(host_, recorded->second);
 }
 
+// A blocking stream comes to depend on the legacy default stream only when work is queued in it.
 void Order::synchronize_stream(const Stream& stream) {
-  const std::size_t lane = enqueue(stream).lane;
-  join(host_, lanes_[lane].clock);
+  for (const Lane& lane : lanes_)
+    if (stream.follows(lane.stream)) join(lane.stream.key == 0 && stream.key != 0 ? excused_ : host_, lane.clock);
 }
 
 void Order::synchronize_all() {

@@ -61,7 +61,7 @@ void GpuDevice::watch(std::function<void()> after_wait) {
 GpuDevice::Context* GpuDevice::context() {
   unsigned long long id = 0;  // Unlike its address, a context's id is not used again after a reset.
   if (DRIVER(cuCtxGetId)(nullptr, &id) != CUDA_SUCCESS) return nullptr;
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(tracker.mutex);
   Context& found = contexts_[id];
   if (found.stream == nullptr) {
     const OwnWork own;
@@ -74,7 +74,7 @@ GpuDevice::Context* GpuDevice::context() {
 Scanner* GpuDevice::scanner() {
   Context* current = context();
   if (current == nullptr) return nullptr;
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(tracker.mutex);
   if (!current->scanner) current->scanner = std::make_unique<Scanner>(current->stream);
   return current->scanner.get();
 }
@@ -124,10 +124,8 @@ Address GpuDevice::current_context() {
 
 // Loading a kernel may wait for all that is running.
 void GpuDevice::prepare() {
-  std::unique_lock lock(tracker.mutex);
-  if (tracker.order.hold_anywhere() != state::Hold::none) return;
-  lock.unlock();
-  scanner();
+  const std::scoped_lock lock(tracker.mutex);
+  if (tracker.order.hold_anywhere() == state::Hold::none) scanner();
 }
 
 state::Stream GpuDevice::stream(Address handle) {
@@ -166,8 +164,8 @@ bool GpuDevice::has_room(const state::Stream& stream) {
 
 std::shared_ptr<const state::Keepsake> GpuDevice::keep(const std::vector<model::ByteRange>& ranges,
                                                        const state::Stream& stream) {
-  const Context* current = context();
-  return current != nullptr ? current->waiter->keep(ranges, stream) : nullptr;
+  const Scanner* current = scanner();
+  return current != nullptr ? context()->waiter->keep(ranges, stream, current->keep_kernel()) : nullptr;
 }
 
 bool GpuDevice::read(void* to, Address from, Index width, Index count, Index pitch) {
@@ -210,7 +208,7 @@ void GpuDevice::scan_later(const contracts::Call& call, state::Phase phase, cons
 
 std::map<std::size_t, std::vector<state::Sighting>> GpuDevice::collect() {
   std::map<std::size_t, std::vector<state::Sighting>> found;
-  const std::scoped_lock lock(mutex_);
+  const std::scoped_lock lock(tracker.mutex);
   for (const auto& [id, known] : contexts_)
     if (known.scanner) known.scanner->collect(found);
   return found;

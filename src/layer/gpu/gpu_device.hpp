@@ -72,8 +72,7 @@ class GpuDevice : public state::Device {
   bool tracked_ = false;
   std::atomic<Address> first_context_ = 0;
   std::atomic<bool> several_contexts_ = false;
-  std::mutex mutex_;
-  std::map<unsigned long long, Context> contexts_;
+  std::map<unsigned long long, Context> contexts_;  ///< Guarded by the tracker.
 };
 
 /// Feeds the device's tracker from CUPTI's callbacks. Gives the reason if it cannot.

@@ -82,3 +82,14 @@ extern "C" __global__ void __launch_bounds__(scan_threads) plumbline_scan(const 
   __threadfence_system();
   *launch.alarm = 1;
 }
+
+/// One block, so that it knows when all is copied. A memcpy would not do: between host memories it waits for the stream.
+extern "C" __global__ void __launch_bounds__(keep_threads) plumbline_keep(const __grid_constant__ KeepLaunch launch) {
+  static_assert(sizeof(uint4) == keep_alignment);
+  for (const KeepLaunch::Piece& piece : launch.pieces)
+    for (std::uint64_t i = threadIdx.x; i < piece.bytes / keep_alignment; i += keep_threads)
+      reinterpret_cast<uint4*>(piece.to)[i] = reinterpret_cast<const uint4*>(piece.from)[i];
+  __threadfence_system();
+  __syncthreads();
+  if (threadIdx.x == 0) *reinterpret_cast<std::uint32_t*>(launch.arrived) = 1;
+}

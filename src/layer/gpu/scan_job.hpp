@@ -1,4 +1,4 @@
-// The argument of the scan kernel.
+// The arguments of the scan kernel, and of the one that keeps inputs for later.
 #pragma once
 
 #include "state/poison.hpp"
@@ -31,6 +31,20 @@ struct ScanJob {
 struct ScanLaunch {
   ScanJob jobs[jobs_per_launch];  ///< One for each blockIdx.y.
   std::uint64_t* alarm;           ///< Set after any result is.
+};
+
+inline constexpr int keep_threads = 1024;
+/// What a thread moves at once, which is also the widest element.
+inline constexpr int keep_alignment = 16;
+
+/// Addresses and sizes are multiples of keep_alignment.
+struct KeepLaunch {
+  struct Piece {
+    std::uint64_t to, from, bytes;
+  };
+
+  Piece pieces[jobs_per_launch];
+  std::uint64_t arrived;  ///< The address of 32 bits that are set after the copies.
 };
 
 }  // namespace plumbline::layer::gpu

@@ -57,6 +57,7 @@ Scanner::Scanner(CUstream own_stream) : stream_(own_stream), results_(std::make_
   if (DRIVER(cuModuleLoadData)(&module, kernel_source) != CUDA_SUCCESS ||
       DRIVER(cuMemHostRegister)(results_.get(), sizeof(Results), CU_MEMHOSTREGISTER_DEVICEMAP) != CUDA_SUCCESS ||
       DRIVER(cuMemHostGetDevicePointer)(&mapped, results_.get(), 0) != CUDA_SUCCESS ||
+      DRIVER(cuModuleGetFunction)(&keep_kernel_, module, "plumbline_keep") != CUDA_SUCCESS ||
       DRIVER(cuModuleGetFunction)(&kernel_, module, "plumbline_scan") != CUDA_SUCCESS) {
     state::send_limitation("the scan kernel could not be loaded, so uninitialized-input and non-finite are off");
     return;

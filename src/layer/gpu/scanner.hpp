@@ -17,6 +17,8 @@ class Scanner {
   /// False if there is nothing to scan.
   bool launch(const contracts::Call& call, state::Phase phase, CUstream stream, std::size_t ticket);
   void collect(std::map<std::size_t, std::vector<state::Sighting>>& found);
+  /// Null if it could not be loaded.
+  [[nodiscard]] CUfunction keep_kernel() const { return keep_kernel_; }
 
  private:
   static constexpr std::size_t most_operands = 16;
@@ -31,6 +33,7 @@ class Scanner {
 
   CUstream stream_;
   CUfunction kernel_ = nullptr;
+  CUfunction keep_kernel_ = nullptr;
   int blocks_ = 0;
   std::unique_ptr<Results> results_;
   Results* results_on_device_ = nullptr;

@@ -4,6 +4,7 @@
 
 #include <atomic>
 
+#include "layer/gpu/scan_job.hpp"
 #include "state/channel.hpp"
 
 namespace plumbline::layer::gpu {
@@ -34,8 +35,6 @@ constexpr int launches_per_call = 2;
 
 /// Pinning takes about half a millisecond for each MiB, once for a context.
 constexpr std::size_t shelf_bytes = std::size_t{8} << 20;
-/// That of the widest element.
-constexpr std::size_t alignment = 16;
 
 CUstream handle_of(const state::Stream& stream) { return reinterpret_cast<CUstream>(stream.handle); }
 
@@ -72,6 +71,11 @@ Waiter::Waiter(state::Tracker& tracker, CUstream own_stream)
   if (DRIVER(cuMemHostRegister)(shelf_, sizeof(Shelf), CU_MEMHOSTREGISTER_DEVICEMAP) == CUDA_SUCCESS &&
       DRIVER(cuMemHostGetDevicePointer)(&mapped, shelf_, 0) == CUDA_SUCCESS)
     shelf_on_device_ = mapped;
+  if (shelf_on_device_ == 0 || hold_anywhere() != Hold::none) return;
+  // The driver may set up a kind of work at its first use, and wait for the whole device to do so.
+  DRIVER(cuMemsetD32Async)(shelf_on_device_ + offsetof(Shelf, trial), 0, 1, own_stream_);
+  mark({.handle = reinterpret_cast<Address>(own_stream_), .key = reinterpret_cast<Address>(own_stream_)});
+  DRIVER(cuStreamSynchronize)(own_stream_);
 }
 
 Hold Waiter::hold_anywhere() const {
@@ -108,11 +112,11 @@ bool Waiter::is_stuck(const state::Stream& stream) {
   return lane.stuck;
 }
 
-void Waiter::mark(const state::Stream& stream, bool stuck) {
+CUevent Waiter::mark(const state::Stream& stream) {
   const std::scoped_lock lock(tracker_.mutex);
   Lane& lane = lanes_[stream.key];
   if (lane.marker == nullptr) DRIVER(cuEventCreate)(&lane.marker, CU_EVENT_DISABLE_TIMING);
-  lane.stuck = DRIVER(cuEventRecord)(lane.marker, handle_of(stream)) == CUDA_SUCCESS && stuck;
+  return DRIVER(cuEventRecord)(lane.marker, handle_of(stream)) == CUDA_SUCCESS ? lane.marker : nullptr;
 }
 
 bool Waiter::wait(const state::Stream& stream, bool program_waits) {
@@ -122,13 +126,15 @@ bool Waiter::wait(const state::Stream& stream, bool program_waits) {
   // A hold in another stream can keep this one back through the hardware, but seldom does.
   const Hold hold = std::max(hold_ahead(stream), std::min(hold_anywhere(), Hold::kernel));
   const state::Moment moment = tracker_.order.enqueue(stream);
+  // An idle stream's query succeeds although its next work would wait for the legacy default stream.
+  CUevent marker = mark(stream);
+  if (marker == nullptr) return false;
   lock.unlock();
 
-  const CUresult status =
-      poll(program_waits ? Hold::none : hold, [&] { return DRIVER(cuStreamQuery)(handle_of(stream)); });
+  const CUresult status = poll(program_waits ? Hold::none : hold, [&] { return DRIVER(cuEventQuery)(marker); });
   lock.lock();
   if (status == CUDA_ERROR_NOT_READY) {
-    mark(stream, true);
+    lanes_[stream.key].stuck = true;
     state::send_limitation(
         "a stream was held up, perhaps for the program's sake, so some calls were inspected later and only in part");
   }
@@ -156,35 +162,36 @@ bool Waiter::has_room(const state::Stream& stream) {
       state::send_limitation("a stream was held up with many calls in it, so the contents of some were not inspected");
       return false;
     }
-    mark(stream, false);
+    mark(stream);
     lane.launches = 0;
   }
   lane.launches += launches_per_call;
   return true;
 }
 
-std::shared_ptr<const state::Keepsake> Waiter::keep(const std::vector<ByteRange>& ranges, const state::Stream& stream) {
+std::shared_ptr<const state::Keepsake> Waiter::keep(const std::vector<ByteRange>& ranges, const state::Stream& stream,
+                                                    CUfunction kernel) {
   const OwnWork own;
   const std::scoped_lock lock(tracker_.mutex);
   if (shelf_users_.use_count() == 1) shelf_used_ = 0;
-  const auto take = [&](std::size_t bytes) -> std::optional<std::size_t> {
-    const std::size_t padded = (bytes / alignment + 2) * alignment;
-    if (shelf_on_device_ == 0 || padded > shelf_bytes - shelf_used_) return std::nullopt;
-    return std::exchange(shelf_used_, shelf_used_ + padded);
-  };
-  const auto flag = take(sizeof(std::uint32_t));
-  if (!flag) return nullptr;
-  auto copies = std::make_shared<Copies>(*new (&shelf_->copies[*flag]) std::uint32_t{0}, shelf_users_);
+  if (kernel == nullptr || shelf_on_device_ == 0 || shelf_used_ == shelf_bytes) return nullptr;
+  KeepLaunch launch{.pieces = {}, .arrived = shelf_on_device_ + shelf_used_};
+  auto copies = std::make_shared<Copies>(*new (&shelf_->copies[shelf_used_]) std::uint32_t{0}, shelf_users_);
+  std::size_t used = shelf_used_ + keep_alignment;
   for (const ByteRange range : ranges) {
-    const auto place = take(range.size());
-    if (!place) continue;
-    const Address copy = reinterpret_cast<Address>(&shelf_->copies[*place]) + range.begin % alignment;
-    if (DRIVER(cuMemcpyAsync)(copy, range.begin, range.size(), handle_of(stream)) == CUDA_SUCCESS)
-      copies->pieces.emplace_back(range, copy);
+    const ByteRange aligned{range.begin / keep_alignment * keep_alignment,
+                            (range.end + keep_alignment - 1) / keep_alignment * keep_alignment};
+    if (aligned.size() > shelf_bytes - used || copies->pieces.size() == jobs_per_launch) continue;
+    launch.pieces[copies->pieces.size()] = {shelf_on_device_ + used, aligned.begin, aligned.size()};
+    copies->pieces.emplace_back(range, reinterpret_cast<Address>(&shelf_->copies[used]) + range.begin - aligned.begin);
+    used += aligned.size();
   }
-  if (copies->pieces.empty()) return nullptr;
-  lanes_[stream.key].launches += static_cast<int>(copies->pieces.size()) + 1;
-  DRIVER(cuStreamWriteValue32)(handle_of(stream), shelf_on_device_ + *flag, 1, CU_STREAM_WRITE_VALUE_DEFAULT);
+  void* argument = &launch;
+  if (copies->pieces.empty() || DRIVER(cuLaunchKernel)(kernel, 1, 1, 1, keep_threads, 1, 1, 0, handle_of(stream),
+                                                       &argument, nullptr) != CUDA_SUCCESS)
+    return nullptr;
+  shelf_used_ = used;
+  ++lanes_[stream.key].launches;
   return copies;
 }
 

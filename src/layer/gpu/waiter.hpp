@@ -20,7 +20,8 @@ class Waiter {
   /// As in state::Device.
   bool wait(const state::Stream& stream, bool program_waits);
   bool has_room(const state::Stream& stream);
-  std::shared_ptr<const state::Keepsake> keep(const std::vector<model::ByteRange>& ranges, const state::Stream& stream);
+  std::shared_ptr<const state::Keepsake> keep(const std::vector<model::ByteRange>& ranges, const state::Stream& stream,
+                                              CUfunction kernel);
 
   // The layer's own stream can be held up too: streams share the hardware's queues, and a kernel may fill the GPU.
   // Work that must not be left pending in it is queued only after a harmless trial of its kind has come through.
@@ -47,7 +48,8 @@ class Waiter {
   CUresult poll(state::Hold hold, const std::function<CUresult()>& query);
   /// Whether the stream has yet to reach the point at which a wait ran out.
   bool is_stuck(const state::Stream& stream);
-  void mark(const state::Stream& stream, bool stuck);
+  /// Records the stream's marker. Null if the device has failed.
+  CUevent mark(const state::Stream& stream);
 
   state::Tracker& tracker_;  ///< Its mutex guards what follows.
   CUstream own_stream_;

@@ -1,6 +1,8 @@
 // Runs correct programs, each made from a seed. Exits with 3, naming the seed, if one stalls or gets a wrong result.
 //
-// Usage: random_programs FIRST_SEED COUNT [hidden-order] [memory-operations] [threads]
+// Usage: random_programs FIRST_SEED COUNT [hidden-order] [memory-operations] [threads] [again]
+//
+// With `again`, the first seed runs COUNT times, to catch a fault that depends on timing.
 #include <unistd.h>
 
 #include <csignal>
@@ -16,12 +18,12 @@ namespace {
 constexpr unsigned threads = 3;
 constexpr unsigned longest_program_seconds = 60;
 
-void run_programs(generator::Options options, unsigned first, unsigned end, unsigned step) {
+void run_programs(generator::Options options, unsigned first, unsigned end, unsigned step, bool again) {
   const generator::Equipment equipment;
   for (const unsigned seed : {0, 1}) generator::Program(equipment, {}, seed).warm_up();  // One of each size.
   for (unsigned seed = first; seed < end; seed += step) {
     alarm(longest_program_seconds);
-    generator::Program(equipment, options, seed).run();
+    generator::Program(equipment, options, again ? first : seed).run();
   }
 }
 
@@ -34,6 +36,7 @@ int main(int argc, char** argv) {
   std::set<std::string> words(argv + 3, argv + argc);
   const generator::Options options{words.erase("hidden-order") > 0, words.erase("memory-operations") > 0};
   const bool in_threads = words.erase("threads") > 0;
+  const bool again = words.erase("again") > 0;
   if (!words.empty()) return 2;
   for (const int signal : {SIGALRM, SIGTERM})
     std::signal(signal, [](int number) {
@@ -41,9 +44,9 @@ int main(int argc, char** argv) {
     });  // NOLINT(*-signal-handler): the process ends.
   if (in_threads) {
     std::vector<std::jthread> running;
-    for (unsigned i = 0; i < threads; ++i) running.emplace_back(run_programs, options, first + i, end, threads);
+    for (unsigned i = 0; i < threads; ++i) running.emplace_back(run_programs, options, first + i, end, threads, again);
   } else {
-    run_programs(options, first, end, 1);
+    run_programs(options, first, end, 1, again);
   }
   if (generator::has_failed) return 3;
   std::printf("%u programs right\n", end - first);

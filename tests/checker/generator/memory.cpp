@@ -105,7 +105,8 @@ void Program::compare(Array& array) {
     queue_copy(found.data(), array.data, cudaMemcpyDefault, nullptr, coin());
     array.user = nullptr;
   }
-  if (found != array.values) give_up("an array holds other values than it should", static_cast<int>(array.memory));
+  if (found != array.values)
+    complain("the array of this number holds wrong values", static_cast<int>(&array - arrays_.data()));
 }
 
 cudaMemcpyKind Program::direction(const Array& to, const Array& from) {

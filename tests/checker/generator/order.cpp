@@ -71,10 +71,10 @@ cudaEvent_t Program::new_event() {
   return events_.back();
 }
 
-/// The first event is recorded again and again, while streams may still be waiting for its earlier records.
+/// One event is recorded again and again, while streams may still be waiting for its earlier records.
 cudaEvent_t Program::record(const Lane& lane) {
-  if (events_.empty()) new_event();
-  cudaEvent_t event = coin() ? events_.front() : new_event();
+  if (reused_event_ == nullptr) reused_event_ = new_event();
+  cudaEvent_t event = coin() ? reused_event_ : new_event();
   MUST(cudaEventRecord(event, lane.stream));
   return event;
 }

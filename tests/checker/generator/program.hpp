@@ -179,6 +179,7 @@ class Program {
   std::deque<std::span<double>> jobs_;  ///< Of host functions, which may run long after their step has gone.
   std::vector<Flag*> closed_;
   std::vector<cudaEvent_t> events_;
+  cudaEvent_t reused_event_ = nullptr;
   std::vector<cudaGraphExec_t> graphs_;
   static constexpr int words = 64;
   int* words_ = nullptr;  ///< For streams to wait on, each once.

@@ -17,8 +17,12 @@ namespace {
 constexpr double minus_one = -1;
 constexpr int calls = 301;
 
-__global__ void spin(const volatile int* flag) {
-  while (*flag == 0) continue;
+/// Gives up after some seconds, and lets the other blocks go too: a GPU that spins for ever holds up other processes.
+__global__ void spin(volatile int* flag) {
+  constexpr long long most_cycles = 6'000'000'000;
+  for (const long long start = clock64(); threadIdx.x == 0 && *flag == 0;)
+    if (clock64() - start > most_cycles) *flag = 1;
+  __syncthreads();
 }
 
 __global__ void dawdle(long long cycles) {
@@ -40,7 +44,8 @@ void hold(cublasHandle_t blas, cudaStream_t stream, std::string_view how) {
   cudaMallocHost(&flag, sizeof(int));
   *flag = 1;
   spin<<<1, 1, 0, stream>>>(flag);
-  cublasDscal(blas, calls, &minus_one, x, 1);
+  // To load a kernel may wait for the device, so the library has seen every size before.
+  for (int n = 1; n <= calls; ++n) cublasDscal(blas, n, &minus_one, x, 1);
   cudaDeviceSynchronize();
   *flag = 0;
   if (how == "value") {
