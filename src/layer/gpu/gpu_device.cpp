@@ -223,10 +223,11 @@ void GpuDevice::poison(model::ByteRange bytes, MemoryKind kind, std::uint32_t wo
   }
   if ((stream && stream->capturing) || (kind == MemoryKind::managed && bytes.size() > most_managed_poison)) return;
   const OwnWork own;
-  if (const Context* current = context(); current != nullptr && (stream || current->waiter->can_fill())) {
-    DRIVER(cuMemsetD32Async)(bytes.begin, word, words, stream ? handle_of(*stream) : current->stream);
-    if (!stream) DRIVER(cuStreamSynchronize)(current->stream);
-  }
+  const Context* current = context();
+  if (current == nullptr) return;
+  if (!stream && !current->waiter->can_fill(current->scanner ? current->scanner->keep_kernel() : nullptr)) return;
+  DRIVER(cuMemsetD32Async)(bytes.begin, word, words, stream ? handle_of(*stream) : current->stream);
+  if (!stream) DRIVER(cuStreamSynchronize)(current->stream);
 }
 
 }  // namespace plumbline::layer::gpu

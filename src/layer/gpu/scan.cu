@@ -83,7 +83,8 @@ extern "C" __global__ void __launch_bounds__(scan_threads) plumbline_scan(const 
   *launch.alarm = 1;
 }
 
-/// One block, so that it knows when all is copied. A memcpy would not do: between host memories it waits for the stream.
+/// One block, so that it knows when all is copied. A memcpy would not do: between host memories it waits for the
+/// stream.
 extern "C" __global__ void __launch_bounds__(keep_threads) plumbline_keep(const __grid_constant__ KeepLaunch launch) {
   static_assert(sizeof(uint4) == keep_alignment);
   for (const KeepLaunch::Piece& piece : launch.pieces)

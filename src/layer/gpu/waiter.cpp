@@ -38,6 +38,11 @@ constexpr std::size_t shelf_bytes = std::size_t{8} << 20;
 
 CUstream handle_of(const state::Stream& stream) { return reinterpret_cast<CUstream>(stream.handle); }
 
+bool launch_keep(CUfunction kernel, KeepLaunch launch, CUstream stream) {
+  void* argument = &launch;
+  return DRIVER(cuLaunchKernel)(kernel, 1, 1, 1, keep_threads, 1, 1, 0, stream, &argument, nullptr) == CUDA_SUCCESS;
+}
+
 class Copies : public state::Keepsake {
  public:
   Copies(std::uint32_t& arrived, std::shared_ptr<void> lease) : arrived_(arrived), lease_(std::move(lease)) {}
@@ -186,10 +191,7 @@ std::shared_ptr<const state::Keepsake> Waiter::keep(const std::vector<ByteRange>
     copies->pieces.emplace_back(range, reinterpret_cast<Address>(&shelf_->copies[used]) + range.begin - aligned.begin);
     used += aligned.size();
   }
-  void* argument = &launch;
-  if (copies->pieces.empty() || DRIVER(cuLaunchKernel)(kernel, 1, 1, 1, keep_threads, 1, 1, 0, handle_of(stream),
-                                                       &argument, nullptr) != CUDA_SUCCESS)
-    return nullptr;
+  if (copies->pieces.empty() || !launch_keep(kernel, launch, handle_of(stream))) return nullptr;
   shelf_used_ = used;
   ++lanes_[stream.key].launches;
   return copies;
@@ -212,10 +214,12 @@ bool Waiter::finish_own_stream() {
   return false;
 }
 
-bool Waiter::can_fill() {
+bool Waiter::can_fill(CUfunction keep_kernel) {
   if (!is_own_stream_free()) return false;
   if (hold_anywhere() == Hold::none || shelf_on_device_ == 0) return true;
   DRIVER(cuMemsetD32Async)(shelf_on_device_ + offsetof(Shelf, trial), 0, 1, own_stream_);
+  if (keep_kernel != nullptr)
+    launch_keep(keep_kernel, {.pieces = {}, .arrived = shelf_on_device_ + offsetof(Shelf, trial)}, own_stream_);
   return finish_own_stream();
 }
 

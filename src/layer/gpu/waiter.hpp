@@ -26,7 +26,8 @@ class Waiter {
   // The layer's own stream can be held up too: streams share the hardware's queues, and a kernel may fill the GPU.
   // Work that must not be left pending in it is queued only after a harmless trial of its kind has come through.
 
-  bool can_fill();
+  /// A large fill is a kernel, so the one that keeps inputs is tried too, if it is loaded.
+  bool can_fill(CUfunction keep_kernel);
   bool can_read(Address from);
   /// Whether the own stream has got through all that it was given before.
   bool is_own_stream_free();
