@@ -13,7 +13,7 @@ target_link_libraries(plumbline_cli PRIVATE plumbline plumbline_io)
 # The checker's commands.
 if(PLUMBLINE_HAS_CUDA)
   target_sources(plumbline_cli PRIVATE
-    check.cpp coverage.cpp destinations.cpp explainer.cpp launch.cpp reports.cpp rules.cpp run.cpp)
+    check.cpp coverage.cpp destinations.cpp explainer.cpp launch.cpp reports.cpp rules.cpp run.cpp startup.cpp)
   target_link_libraries(plumbline_cli PRIVATE plumbline_contracts plumbline_explain plumbline_report)
   add_dependencies(plumbline_cli plumbline_engine plumbline_preload_cpu plumbline_preload_gpu)
 endif()

@@ -53,6 +53,7 @@ std::string why_no_calls(const report::Linkage& linkage, const std::string& devi
 
 std::string about_orphans(const report::Outcome& outcome) {
   std::vector<std::string> names;
+  names.reserve(outcome.left_running.size());
   for (const auto& [number, name] : outcome.left_running) names.push_back(fmt::format("{} (process {})", name, number));
   return fmt::format("the program left {} running, whose later calls are not in this report; --linger waits longer",
                      fmt::join(names, ", "));
@@ -144,44 +145,45 @@ int check(CheckOptions& options) {
 
 Command check_command() {
   const auto o = std::make_shared<CheckOptions>();
-  return {.name = "check",
-          .summary = "Find the mistakes in a program's cuBLAS, cuSOLVER and cuSPARSE calls",
-          .options =
-              {
-                  device_option(o->device),
-                  {"--json", &o->reports.json, "Write the report as JSON", "FILE"},
-                  {"--sarif", &o->reports.sarif, "Write the report as SARIF 2.1.0", "FILE"},
-                  {"--log-file", &o->reports.log, "Write the text report here instead of to stderr", "FILE"},
-                  {"--color",
-                   &o->colour,
-                   "Colour the text report; auto does on a terminal",
-                   "",
-                   {"auto", "always", "never"}},
-                  {"--suppressions", &o->suppressions, "Leave out the findings that this file lists; may be repeated",
-                   "FILE"},
-                  {"--gen-suppressions", &o->collector.generate_suppressions, "Print a suppression under each finding"},
-                  {"--error-exitcode", &o->error_exit_code, "The exit code after an error (default 1)", "N"},
-                  {"--exit-on-first-error", &o->collector.exit_on_first_error, "End the program at the first error"},
-                  {"--strict", &o->collector.strict, "Count warnings as errors, and fail a run in which no call was seen"},
-                  {"--quiet", &o->collector.quiet, "Print errors and warnings only"},
-                  {"--no-poison", &o->no_poison, "Leave new allocations as they are; turns uninitialized-input off"},
-                  {"--linger", &o->linger,
-                   "Wait for processes that the program leaves running until they have made no call for this long "
-                   "(default 10)",
-                   "SECONDS"},
-                  {"--show", &o->explain.show, "Print each call as mathematics, with its operands and its result"},
-                  {"--expect", &o->explain.expect,
-                   "Compare the last result of that size with these numbers, and explain a difference", "FILE"},
-                  {"--verify", &o->explain.verify, "Check that the library computed what each call asked for"},
-                  {"--at", &o->explain.at, "Apply --show, --expect and --verify to the calls made at this line",
-                   "FILE:LINE"},
-              },
-          .program = &o->program,
-          .footer =
-              "A FILE to be written may be - for standard output; in its name, %p stands for Plumbline's process\n"
-              "number and %% for %.\n"
-              "The exit code is the program's if that is not 0, else 1 after an error, else 0.",
-          .action = [o] { return check(*o); }};
+  return {
+      .name = "check",
+      .summary = "Find the mistakes in a program's cuBLAS, cuSOLVER and cuSPARSE calls",
+      .options =
+          {
+              device_option(o->device),
+              {"--json", &o->reports.json, "Write the report as JSON", "FILE"},
+              {"--sarif", &o->reports.sarif, "Write the report as SARIF 2.1.0", "FILE"},
+              {"--log-file", &o->reports.log, "Write the text report here instead of to stderr", "FILE"},
+              {"--color",
+               &o->colour,
+               "Colour the text report; auto does on a terminal",
+               "",
+               {"auto", "always", "never"}},
+              {"--suppressions", &o->suppressions, "Leave out the findings that this file lists; may be repeated",
+               "FILE"},
+              {"--gen-suppressions", &o->collector.generate_suppressions, "Print a suppression under each finding"},
+              {"--error-exitcode", &o->error_exit_code, "The exit code after an error (default 1)", "N"},
+              {"--exit-on-first-error", &o->collector.exit_on_first_error, "End the program at the first error"},
+              {"--strict", &o->collector.strict, "Count warnings as errors, and fail a run in which no call was seen"},
+              {"--quiet", &o->collector.quiet, "Print errors and warnings only"},
+              {"--no-poison", &o->no_poison, "Leave new allocations as they are; turns uninitialized-input off"},
+              {"--linger", &o->linger,
+               "Wait for processes that the program leaves running until they have made no call for this long "
+               "(default 10)",
+               "SECONDS"},
+              {"--show", &o->explain.show, "Print each call as mathematics, with its operands and its result"},
+              {"--expect", &o->explain.expect,
+               "Compare the last result of that size with these numbers, and explain a difference", "FILE"},
+              {"--verify", &o->explain.verify, "Check that the library computed what each call asked for"},
+              {"--at", &o->explain.at, "Apply --show, --expect and --verify to the calls made at this line",
+               "FILE:LINE"},
+          },
+      .program = &o->program,
+      .footer =
+          "A FILE to be written may be - for standard output; in its name, %p stands for Plumbline's process\n"
+          "number and %% for %.\n"
+          "The exit code is the program's if that is not 0, else 1 after an error, else 0.",
+      .action = [o] { return check(*o); }};
 }
 
 }  // namespace plumbline::cli

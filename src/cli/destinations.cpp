@@ -97,8 +97,6 @@ void Destination::write_document(std::string_view text) {
 
 bool Destination::is_terminal() const { return isatty(descriptor_.get()) != 0; }
 
-bool Destination::is_standard_output() const { return stream_ == STDOUT_FILENO; }
-
 std::string Destination::complaint() const {
   return fmt::format("cannot write {}: {}", path_ == "-" ? "standard output" : path_, std::strerror(errno));
 }

@@ -33,7 +33,7 @@ class Destination {
   void write_document(std::string_view text);
 
   [[nodiscard]] bool is_terminal() const;
-  [[nodiscard]] bool is_standard_output() const;
+  [[nodiscard]] bool is_dash() const { return path_ == "-"; }
   /// Why a write has failed, if one has.
   [[nodiscard]] const std::optional<std::string>& failure() const { return failure_; }
 

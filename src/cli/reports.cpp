@@ -37,8 +37,6 @@ bool Reports::finish(const report::Report& found) {
 
 bool Reports::prints_to_terminal() const { return log_ ? log_->is_terminal() : isatty(STDERR_FILENO) != 0; }
 
-bool Reports::takes_standard_output() const {
-  return (json_ && json_->is_standard_output()) || (sarif_ && sarif_->is_standard_output());
-}
+bool Reports::takes_standard_output() const { return (json_ && json_->is_dash()) || (sarif_ && sarif_->is_dash()); }
 
 }  // namespace plumbline::cli

@@ -5,14 +5,15 @@
 #include <mutex>
 #include <vector>
 
+#include "emulation/veil.hpp"
 #include "model/footprint.hpp"
 
 namespace plumbline::emulation {
 
 class Arena {
  public:
-  /// Page-aligned and zero. Empty if the machine has not that much memory.
-  model::ByteRange allocate(std::size_t bytes);
+  /// Page-aligned and zero. Empty if the machine has not that much memory. `veiled`: the host may not touch it.
+  model::ByteRange allocate(std::size_t bytes, bool veiled = false);
   /// Gives the pages back to the system; the addresses stay reserved.
   void release(model::ByteRange bytes);
   /// Takes released bytes into use again, as a graph does at its next launch.
@@ -22,10 +23,18 @@ class Arena {
   [[nodiscard]] static std::size_t capacity();
   [[nodiscard]] std::size_t available();
 
+  Veil veil;
+
  private:
+  /// Takes `span` addresses from the front of `room`, which is replaced if it has too few. Gives the first, or 0.
+  model::Address carve(model::ByteRange& room, std::size_t span, bool veiled);
+  /// The same under a limit on addresses, where only the `bytes` themselves are mapped.
+  model::Address map_alone(std::size_t bytes, std::size_t span);
+
   std::mutex mutex_;
   std::vector<model::ByteRange> regions_;
-  model::Address next_ = 0;
+  model::ByteRange open_room_{};
+  model::ByteRange veiled_room_{};
   std::size_t in_use_ = 0;
 };
 

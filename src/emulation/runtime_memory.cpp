@@ -43,7 +43,8 @@ void allocate_for_launch(model::ByteRange bytes, const state::Stream& stream) {
 
 cudaError_t allocate(void** pointer, size_t bytes, MemoryKind kind, std::optional<state::Stream> stream = {}) {
   if (pointer == nullptr || bytes == 0) return give(pointer, nullptr);
-  const model::ByteRange range = cpu_device().arena.allocate(bytes);
+  // A pool's memory may be the host's.
+  const model::ByteRange range = cpu_device().arena.allocate(bytes, kind == MemoryKind::device);
   if (range.empty()) return fail(cudaErrorMemoryAllocation);
   const auto word = LockedTracker()->allocated(range, kind, state::current_stack(), stream);
   poison(range, word);

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "emulation/cpu_device.hpp"
 #include "state/channel.hpp"
 
 namespace plumbline::emulation {
@@ -69,6 +70,7 @@ void Scheduler::serve(model::Address key) {
     wait_for(task.after);
     const state::ActingFor acting(task.site);
     try {
+      const Veil::Lifted lifted(cpu_device().arena.veil);
       std::exchange(task.work, nullptr)(task.stream);
     } catch (const std::exception& error) {
       state::stop(std::string("work that the CPU device had queued failed: ") + error.what());

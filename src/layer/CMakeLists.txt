@@ -31,6 +31,7 @@ target_link_options(plumbline_layer PRIVATE
 add_library(plumbline_preload OBJECT
   preload/driver_requests.cpp preload/environment.cpp preload/faults.cpp preload/preload.cpp ../report/shared.cpp)
 target_link_libraries(plumbline_preload PRIVATE plumbline_settings)
+target_include_directories(plumbline_preload SYSTEM PRIVATE ${PLUMBLINE_CBLAS_INCLUDE_DIR})
 target_compile_options(plumbline_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 foreach(device gpu cpu)
   add_library(plumbline_preload_${device} MODULE preload/stubs.S $<TARGET_OBJECTS:plumbline_preload>)

@@ -217,10 +217,11 @@ void* dispatch(Frame& frame) {
 void* dispatch_on_cpu(Frame& frame) {
   if (Inside::now()) return frame.entry->real;
   const Route& route = route_of(*frame.entry);
+  const emulation::Veil::Lifted lifted(emulation::cpu_device().arena.veil);
   void* next = dispatch(frame);
   if (next != nullptr && next != route.replacement) return next;
   if (next != nullptr) plumbline_forward(&frame, next);
-  if (route.replacement != nullptr || (route.routine != nullptr && !route.routine->legacy))
+  if (route.replacement != nullptr || route.creates || (route.routine != nullptr && !route.routine->legacy))
     note_refusal(route.name, is_runtime(route.name), frame);
   return nullptr;
 }
@@ -261,6 +262,8 @@ extern "C" __attribute__((visibility("default"))) plumbline::layer::Dispatch plu
   }
   if (!layer::setup.on_gpu) {
     layer::watch_host_accesses(checker->tracker, preload);
+    // With no driver to ask, MPI takes a device pointer for the host's, and reads through it.
+    if (preload.find_real("MPI_Init") == nullptr) emulation::cpu_device().arena.veil.use();
     return layer::dispatch_on_cpu;
   }
   auto& device = *new layer::gpu::GpuDevice;

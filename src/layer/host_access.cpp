@@ -47,9 +47,9 @@ model::Finding finding_for(const Fault& fault) {
     finding.mentions.push_back(state::trace_of(site));
     return model::mention_token(finding.mentions.size() - 1);
   };
-  finding.evidence = fmt::format("{:#x} is {} bytes into an allocation of {} bytes ({})", fault.address,
-                                 fault.address - allocation.bytes.begin, allocation.bytes.size(),
-                                 mention(allocation.made));
+  finding.evidence =
+      fmt::format("{:#x} is {} bytes into an allocation of {} bytes ({})", fault.address,
+                  fault.address - allocation.bytes.begin, allocation.bytes.size(), mention(allocation.made));
   if (allocation.freed) finding.evidence += ", which was freed at " + mention(*allocation.freed);
   finding.evidence += ". The access ends in a segmentation fault.";
   if (allocation.host_can_read()) {
@@ -59,9 +59,9 @@ model::Finding finding_for(const Fault& fault) {
   } else {
     finding.rule = model::Rule::wrong_memory_space;
     finding.headline = fmt::format("the host {} device memory", verb);
-    finding.fix = fmt::format("{} with cudaMemcpy, or allocate the memory with cudaMallocManaged",
-                              fault.writes ? "write a host array and copy it to the device"
-                                           : "copy the values to a host array first");
+    finding.fix = fmt::format(
+        "{} with cudaMemcpy, or allocate the memory with cudaMallocManaged",
+        fault.writes ? "write a host array and copy it to the device" : "copy the values to a host array first");
   }
   return finding;
 }

@@ -9,7 +9,7 @@ namespace plumbline::report {
 struct Linkage {
   bool dynamic = true;  ///< It is loaded by the dynamic linker, or is a script.
   bool static_runtime = false;
-  bool static_libraries = false;  ///< cuBLAS, cuSOLVER or cuSPARSE is inside it.
+  bool static_libraries = false;   ///< cuBLAS, cuSOLVER or cuSPARSE is inside it.
   std::set<std::string> needed{};  ///< The shared libraries that it names, by their library_stem().
 };
 

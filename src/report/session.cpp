@@ -176,6 +176,7 @@ Outcome Session::run(const Launch& launch, const Listener& on_message) {
     }
     doze(mailbox.bell, bell);
   }
+  inbox_.take(answer);  // One thread may have written while another ended the process.
   inbox_.close();
   return outcome;
 }

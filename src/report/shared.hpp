@@ -84,7 +84,7 @@ struct Mailbox {
 };
 
 struct Shared {
-  std::uint64_t token;  ///< On another machine, the segment's number may be that of something else.
+  std::uint64_t token;              ///< On another machine, the segment's number may be that of something else.
   std::array<char, 1024> settings;  ///< "NAME=value", each with a zero after it.
   Mailbox mailbox;
   Counters counters;

@@ -11,7 +11,8 @@ namespace plumbline::report {
 /// "libcufft" for "/opt/lib/libcufft.so.12", and for the "libcufft-1a2b3c.so.12" of a Python wheel.
 constexpr std::string_view library_stem(std::string_view path) {
   path.remove_prefix(path.rfind('/') + 1);
-  return {path.data(), std::min(path.find_first_of(".-"), path.size())};
+  path.remove_suffix(path.size() - std::min(path.find_first_of(".-"), path.size()));
+  return path;
 }
 
 struct Vendor {

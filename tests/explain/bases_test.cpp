@@ -94,7 +94,8 @@ constexpr Index never = 1000;
 TEST(ExpectBases, AnyBasisOfARepeatedOrZeroValueMatches) {
   for (const Decomposition& d : decompositions())
     for (unsigned seed = 0; seed < 24; ++seed) {
-      const Judgement judgement = judged(d, seed, 2 + static_cast<int>(seed % 6) * 2, seed % 4 == 3 ? 5 : never, [](Vectors&) {});
+      const Judgement judgement =
+          judged(d, seed, 2 + static_cast<int>(seed % 6) * 2, seed % 4 == 3 ? 5 : never, [](Vectors&) {});
       EXPECT_NE(judgement.note.find("the basis for each repeated"), std::string::npos)
           << d.symbol << ", seed " << seed << "\n"
           << judgement.finding.value_or(model::Finding{}).evidence;

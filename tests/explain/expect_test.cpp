@@ -188,7 +188,8 @@ TEST(Expect, EveryLegacyRoutineHasItsScalarCorrected) {
     if (!routine->legacy || meant.arguments.find("alpha") == nullptr) continue;
     scale("alpha", -1)(meant.arguments);
     const HostCall host(*routine, values, 1);
-    const auto finding = judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(model::Finding{});
+    const auto finding =
+        judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(model::Finding{});
     EXPECT_EQ(finding.changes, (model::Changes{{"alpha", "-1"}})) << routine->name << finding.evidence;
   }
 }

@@ -112,8 +112,7 @@ struct Turning {
     double distance = HUGE_VAL;
     for (int round = 1; round <= rounds; ++round) {
       Block inside = product(frame, false, product(frame, true, target));
-      if (space.is_open)
-        std::ranges::transform(target.values, inside.values, inside.values.begin(), std::minus<>());
+      if (space.is_open) std::ranges::transform(target.values, inside.values, inside.values.begin(), std::minus<>());
       const auto basis = orthonormalized(std::move(inside));
       if (!basis) return;
       double squares = 0;
@@ -185,7 +184,8 @@ Bases bases_of(const Call& call, const Output& output, const Arithmetic& arithme
 void turn_towards(const Bases& bases, bool complex, std::span<const io::TypedNumber> typed, std::span<Number> values,
                   std::span<double> slack) {
   const Turning turning{bases, complex, typed, values, slack};
-  for (const Subspace& space : bases.subspaces) space.is_a_line() ? turning.turn_line(space) : turning.turn_space(space);
+  for (const Subspace& space : bases.subspaces)
+    space.is_a_line() ? turning.turn_line(space) : turning.turn_space(space);
 }
 
 }  // namespace plumbline::explain

@@ -27,8 +27,8 @@ struct Bases {
   }
 
   bool in_rows = false;
-  Index length = 0;  ///< Of each vector.
-  Index count = 0;   ///< Of the operand's columns, or rows.
+  Index length = 0;                   ///< Of each vector.
+  Index count = 0;                    ///< Of the operand's columns, or rows.
   std::vector<Subspace> subspaces{};  ///< None unless the output holds the vectors of a decomposition.
 };
 

@@ -113,7 +113,7 @@ std::vector<double> rounding_slack(Replay& replay, const Variant& variant, std::
     const auto moved = replay.run(variant, operand, seed);
     for (std::size_t k = 0; moved && k < slack.size(); ++k) {
       const Number change = !outcome.bases.subspaces.empty() ? std::abs(moved->values[k]) - std::abs(plain->values[k])
-                                                : moved->values[k] - plain->values[k];
+                                                             : moved->values[k] - plain->values[k];
       slack[k] = std::max(slack[k], 4 * finite_size(change));
     }
   }

@@ -170,7 +170,8 @@ Recording Recording::decode(std::string_view bytes) {
   for (auto left = in.value<std::size_t>(); left > 0; --left)
     recording.regions.push_back({in.value<Address>(), in.sequence<std::vector<char>>()});
   for (auto left = in.value<std::size_t>(); left > 0; --left)
-    recording.results.push_back({in.value<std::size_t>(), in.sequence<std::vector<Number>>(), in.sequence<std::vector<double>>()});
+    recording.results.push_back(
+        {in.value<std::size_t>(), in.sequence<std::vector<Number>>(), in.sequence<std::vector<double>>()});
   return recording;
 }
 

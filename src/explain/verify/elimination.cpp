@@ -71,7 +71,8 @@ Claim claim_about(const Problem& problem, const System& system, std::string left
 }
 
 Claim factors(const Problem& problem, const System& product) {
-  return claim_about(problem, product, product.name, product.matrix, "A", problem.linear(problem.input(problem.data(0))));
+  return claim_about(problem, product, product.name, product.matrix, "A",
+                     problem.linear(problem.input(problem.data(0))));
 }
 
 Claim solves(const Problem& problem, const System& system, const Operand& solution, const Operand& right_side) {
@@ -81,8 +82,9 @@ Claim solves(const Problem& problem, const System& system, const Operand& soluti
 }
 
 Claim inverts(const Problem& problem, const System& system, Matrix inverse) {
-  return claim_about(problem, system, system.name + " times the inverse", system.matrix * problem.linear(std::move(inverse)),
-                     "the identity", identity(system.matrix.rows, system.matrix.rows));
+  return claim_about(problem, system, system.name + " times the inverse",
+                     system.matrix * problem.linear(std::move(inverse)), "the identity",
+                     identity(system.matrix.rows, system.matrix.rows));
 }
 
 /// Refinement stops once the residual is small beside the norms of A and x.

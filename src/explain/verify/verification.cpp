@@ -48,9 +48,8 @@ Claims claims_about(const Problem& problem) {
 /// Of a call whose info is not 0, nothing is promised.
 std::string_view reason_for(contracts::Failure failure) {
   if (failure == contracts::Failure::zero_pivot) return "its info says that the matrix is singular";
-  return failure == contracts::Failure::not_positive_definite
-             ? "its info says that the matrix is not positive definite"
-             : "its info says that it did not converge";
+  return failure == contracts::Failure::not_positive_definite ? "its info says that the matrix is not positive definite"
+                                                              : "its info says that it did not converge";
 }
 
 }  // namespace

@@ -2,6 +2,8 @@
 //
 // The program's handler keeps its flags and its mask. Only its address is exchanged for on_fault's, and the program is
 // given the old one back whenever it asks, so it cannot tell.
+#include <unistd.h>
+
 #include <cerrno>
 #include <csignal>
 
@@ -21,6 +23,15 @@ std::atomic<layer::FaultObserver> layers_observer = nullptr;
 /// Null for the default action. By the calling convention, one that takes only the number may be given all three.
 std::atomic<Handler> programs_handler = nullptr;
 std::atomic<int> programs_flags = 0;
+/// The child of a vfork has handlers of its own, but shares these variables with its parent.
+std::atomic<pid_t> owner = 0;
+
+/// Their first call may come from a signal handler, where dlsym is not safe.
+__attribute__((constructor)) void look_up_early() {
+  next_sigaction.get();
+  next_signal.get();
+  next_sysv_signal.get();
+}
 
 void on_fault(int number, siginfo_t* fault, void* context) {
   const Handler handler = programs_handler;
@@ -41,7 +52,7 @@ void on_fault(int number, siginfo_t* fault, void* context) {
 /// Puts on_fault in front of whatever is installed now.
 void stand_in_front() {
   Action action{};
-  if (layers_observer == nullptr || next_sigaction.get()(SIGSEGV, nullptr, &action) != 0) return;
+  if (layers_observer == nullptr || owner != getpid() || next_sigaction.get()(SIGSEGV, nullptr, &action) != 0) return;
   if (action.sa_sigaction == on_fault || action.sa_handler == SIG_IGN) return;
   programs_handler = action.sa_sigaction;
   programs_flags = action.sa_flags;
@@ -70,6 +81,8 @@ sighandler_t concealed(int number, sighandler_t old_handler) {
 }  // namespace
 
 void watch_faults(layer::FaultObserver observer) {
+  owner = getpid();
+  pthread_atfork(nullptr, nullptr, [] { owner = getpid(); });
   layers_observer = observer;
   stand_in_front();
 }

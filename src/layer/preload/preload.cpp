@@ -2,12 +2,12 @@
 // out of the program's sight, only in a process that uses CUDA.
 #include "layer/preload/preload.hpp"
 
+#include <cblas.h>
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <linux/close_range.h>
 #include <pthread.h>
-#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -17,6 +17,8 @@
 #include <climits>
 #include <cstdio>
 #include <cstring>
+
+#include "report/blas_room.hpp"
 
 using plumbline::layer::Entry;
 using plumbline::layer::Frame;
@@ -29,6 +31,9 @@ namespace {
 
 using Dlsym = void* (*)(void*, const char*);
 using Path = std::array<char, PATH_MAX>;
+
+/// Twice what the layer, OpenBLAS and LAPACK map in Debian 12.
+constexpr std::size_t layer_bytes = std::size_t{128} << 20;
 
 Dlsym real_dlsym() { return reinterpret_cast<Dlsym>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5")); }
 
@@ -90,12 +95,17 @@ void load_without_descriptors(Path& path) {
   if (pthread_t thread{}; pthread_create(&thread, nullptr, load, path.data()) == 0) pthread_join(thread, nullptr);
 }
 
+/// Any triangular solve makes OpenBLAS map its caller's buffer, which it keeps. Later the room may be gone.
+void claim_blas_buffer(void* layer) {
+  const auto solve = reinterpret_cast<decltype(&cblas_dtrsm)>(real_dlsym()(layer, "cblas_dtrsm"));
+  const double a = 1;
+  double b = 1;
+  solve(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, 1, 1, 1, &a, 1, &b, 1);
+}
+
 [[noreturn]] void give_up(report::Shared& session, const char* reason) {
-  rlimit addresses{};
-  getrlimit(RLIMIT_AS, &addresses);
   Path text{};
-  std::snprintf(text.data(), text.size(), "the checker could not be loaded into the program: %s%s", reason,
-                addresses.rlim_cur != RLIM_INFINITY ? "; if addresses have run out, raise 'ulimit -v'" : "");
+  std::snprintf(text.data(), text.size(), "the checker could not be loaded into the program: %s", reason);
   if (!deliver(session.mailbox, report::Subject::failure, text.data()))
     std::fprintf(stderr, "plumbline: error: %s\n", text.data());
   preload::end_run();
@@ -112,9 +122,13 @@ void load_layer() {
   Path path{};
   const auto folder = static_cast<int>(std::strrchr(self, '/') - self);
   std::snprintf(path.data(), path.size(), "%.*s/libplumbline_layer.so", folder, self);
+  report::BlasRoom room;
+  if (!room.enter(layer_bytes)) give_up(*session, report::BlasRoom::advice);
   load_without_descriptors(path);
   void* layer = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
+  room.leave();
   if (layer == nullptr) give_up(*session, dlerror());
+  if (report::has_address_limit()) claim_blas_buffer(layer);
   const auto start_layer = reinterpret_cast<plumbline::layer::StartLayer>(real_dlsym()(layer, "plumbline_start_layer"));
   dispatch = start_layer({find_real, session, preload::watch_faults});
 }

@@ -32,4 +32,12 @@ if(HAS_CHECKER)
   target_link_libraries(scale PRIVATE CUDA::cublas CUDA::cudart)
   plumbline_add_test(NAME checked_right COMMAND scale 4 OPTIONS --strict)
   plumbline_add_test(NAME checked_wrong COMMAND scale 5)
+
+  # CMake links this one with the static CUDA runtime, unless it is told otherwise.
+  set(CMAKE_CUDA_COMPILER ${CUDAToolkit_NVCC_EXECUTABLE})
+  enable_language(CUDA)
+  configure_file(scale.c scale.cu COPYONLY)
+  add_executable(scale_by_nvcc ${CMAKE_CURRENT_BINARY_DIR}/scale.cu)
+  target_link_libraries(scale_by_nvcc PRIVATE CUDA::cublas)
+  plumbline_add_test(NAME checked_by_nvcc COMMAND scale_by_nvcc 4 OPTIONS --strict)
 endif()
