@@ -32,8 +32,7 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--json", options.json, "Also write the results to this file");
   app.add_flag("--list", options.list, "Name the problems, and run nothing");
   auto* skip = app.add_flag("--skip-vendor", options.skip_vendor, "Do not time the vendor; still compare results");
-  app.add_flag("--skip-extras", options.skip_extras,
-               "Do not time gels, whole gbmv, CSR set-up or the default rank tolerance");
+  app.add_flag("--skip-extras", options.skip_extras, "Do not time gels, whole gbmv or CSR set-up");
   app.add_option("--repeats", options.repeats, "Runs to take the median of; fewer for slow ones")
       ->check(CLI::PositiveNumber);
   auto* sweep = app.add_option("--sweep", options.sweep, "Run this many random problems instead of the table")

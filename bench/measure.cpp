@@ -33,9 +33,9 @@ template <class T> class Bench {
     if (hard) a = ill_conditioned(a, p.condition);
     const View b = random(p.rows, p.sides);
     const View x = blank(p.columns, p.sides);
-    // The default tolerance would cut the rank of these, and so solve another problem than the vendor does.
+    // In single precision the default can cut the rank of a random square, which the vendor never does.
     LeastSquaresOptions options;
-    if (hard || single) options.rank_tolerance = single ? 1e-7 : 1e-15;
+    if (single) options.rank_tolerance = 1e-7;
     const Contender ours{[&] { least_squares(a, b, x, options); }};
     // The vendor overwrites its inputs, and gets fresh column-major ones for free.
     const View a_copy = blank(p.rows, p.columns);
@@ -54,7 +54,6 @@ template <class T> class Bench {
     const auto m = static_cast<double>(p.rows);
     const auto n = static_cast<double>(p.columns);
     finish(ours, {theirs}, m * (n + p.sides) * sizeof(T), 2 * n * n * (m - n / 3));
-    if (hard) time_extra("default_tolerance", {[&] { least_squares(a, b, x); }}, true);
     if (settings_.extras && settings_.time_vendor)
       for (const auto& [name, run] : vendor_.other_least_squares(a_copy, b_copy))
         time_extra(name, {run, restore}, /*warm_up=*/m * n < 1e6);

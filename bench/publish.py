@@ -17,7 +17,6 @@ EXTRAS = {
     "ddgels_us": "cusolverDnDDgels",
     "dsgels_us": "cusolverDnDSgels",
     "one_gbmv_us": "one call of gbmv",
-    "default_tolerance_us": "ours at the default rank tolerance",
     "setup_us": "our set-up",
 }
 WORST_POINTS = 12

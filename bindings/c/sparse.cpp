@@ -162,8 +162,10 @@ plumbline_status plumbline_band_from_diagonals(plumbline_device device, int64_t 
   });
 }
 
-plumbline_status plumbline_band_from_packed(plumbline_device device, int64_t rows, int64_t lower, int64_t upper,
-                                            plumbline_array packed, plumbline_sparse** result) {
+namespace {
+
+plumbline_status band_from_packed(bool checked, plumbline_device device, int64_t rows, int64_t lower, int64_t upper,
+                                  plumbline_array packed, plumbline_sparse** result) {
   return pl::c::create("band_from_packed", device, {"packed", packed}, result, [&]<class T>(Call& call, T) {
     const auto source = call.in_place<T>({"packed", packed});
     if (lower < 0 || upper < 0 || packed.rows - 1 - lower != upper) {
@@ -175,10 +177,23 @@ plumbline_status plumbline_band_from_packed(plumbline_device device, int64_t row
         std::make_shared<pl::Matrix<T>>(pl::Matrix<T>::uninitialized(call.device(), packed.rows, packed.columns));
     pl::copy(source, *elements);
     call.device().synchronize();
-    return pl::c::product_with(pl::BandMatrix<T>::view(call.device(), elements->data(), rows, packed.columns,
-                                                       {lower, upper}, pl::Order::column_major, packed.rows),
+    const auto view = checked ? pl::BandMatrix<T>::checked_view : pl::BandMatrix<T>::view;
+    return pl::c::product_with(view(call.device(), elements->data(), rows, packed.columns, {lower, upper},
+                                    pl::Order::column_major, packed.rows),
                                elements);
   });
+}
+
+}  // namespace
+
+plumbline_status plumbline_band_from_checked(plumbline_device device, int64_t rows, int64_t lower, int64_t upper,
+                                             plumbline_array packed, plumbline_sparse** result) {
+  return band_from_packed(true, device, rows, lower, upper, packed, result);
+}
+
+plumbline_status plumbline_band_from_packed(plumbline_device device, int64_t rows, int64_t lower, int64_t upper,
+                                            plumbline_array packed, plumbline_sparse** result) {
+  return band_from_packed(false, device, rows, lower, upper, packed, result);
 }
 
 plumbline_status plumbline_csr_from_arrays(plumbline_device device, int64_t rows, int64_t columns,

@@ -158,6 +158,11 @@ PLUMBLINE_CHECKED plumbline_status plumbline_band_from_diagonals(plumbline_devic
                                                                  plumbline_array offsets, plumbline_array values,
                                                                  plumbline_sparse** result);
 /// Copies LAPACK's band array, which has lower + upper + 1 rows and holds element (i, j) at (upper + i - j, j).
+/// Fails unless the cells that stand for no element hold 0 or NaN: data there means that it was packed in another way.
+PLUMBLINE_CHECKED plumbline_status plumbline_band_from_checked(plumbline_device device, int64_t rows, int64_t lower,
+                                                               int64_t upper, plumbline_array packed,
+                                                               plumbline_sparse** result);
+/// The same on trust: those cells may hold anything.
 PLUMBLINE_CHECKED plumbline_status plumbline_band_from_packed(plumbline_device device, int64_t rows, int64_t lower,
                                                               int64_t upper, plumbline_array packed,
                                                               plumbline_sparse** result);

@@ -169,6 +169,9 @@ TEST_P(CApi, RefusesBadSparseArrays) {
                  PLUMBLINE_SHAPE_MISMATCH, "padding");
   expect_failure(plumbline_band_from_packed(device, 3, 2, 1, by_rows(padded, 3), &a), PLUMBLINE_SHAPE_MISMATCH,
                  "packed has 3 rows");
+  const Doubles corner_filled{1, 2, 3, 4, 5, 6};
+  expect_failure(plumbline_band_from_checked(device, 3, 0, 1, by_rows(corner_filled, 2), &a),
+                 PLUMBLINE_INVALID_STRUCTURE, "packed in another way");
   EXPECT_EQ(a, nullptr);
 }
 

@@ -57,12 +57,15 @@ contains
     type(plumbline_device), intent(in) :: device
     type(plumbline_sparse) :: a
     real(real64) :: y(2)
+    integer :: stat
     call plumbline_band_from_dense(a, reshape([1d0, 2d0, 0d0, 3d0], [2, 2]), device)
     call plumbline_multiply(a, [1d0, 10d0], y)
     call require(all(y == [1, 32]), 'band from dense')
     call plumbline_band_from_packed(a, 2, 0, 1, reshape([-9d0, 1d0, 2d0, 3d0], [2, 2]), device)
     call plumbline_multiply(a, [1d0, 10d0], y)
     call require(all(y == [21, 30]), 'band from packed')
+    call plumbline_band_from_packed(a, 2, 0, 1, reshape([-9d0, 1d0, 2d0, 3d0], [2, 2]), device, stat, checked=.true.)
+    call require(stat == plumbline_invalid_structure, 'data in the corner of a band')
     call plumbline_destroy(a)
   end subroutine
 

@@ -61,6 +61,8 @@ TEST_F(GpuLifetime, TheLibraryWorksAfterAReset) {
   for (int round = 0; round < 2; ++round) {
     auto old = std::make_unique<Vector<double>>(device, Values{1, 2});
     const auto sparse = CsrMatrix<double>::from_triplets(device, 2, 2, {{0, 1, 1}, {1, 0, 1}});
+    StreamingLeastSquares<double> streamed(device, 1);
+    streamed.add_rows(Matrix<double>(device, {{1}, {2}}), *old);
     solve(lower(Matrix<double>(device, 2, 2)), *old, *old);
     EXPECT_CUDA(cudaDeviceReset());
     if (round == 1) std::async(std::launch::async, [&] { device.synchronize(); }).get();
@@ -69,6 +71,7 @@ TEST_F(GpuLifetime, TheLibraryWorksAfterAReset) {
     EXPECT_REFUSAL(old->to_host(), device_failure, "cudaDeviceReset");
     EXPECT_REFUSAL(copy(fresh, *old), device_failure, "cudaDeviceReset");
     EXPECT_REFUSAL(multiply(sparse.with_values(fresh), fresh), device_failure, "cudaDeviceReset");
+    EXPECT_REFUSAL(streamed.solve(), device_failure, "cudaDeviceReset");
     // Its address may be the new array's.
     old.reset();
     const Vector<double> another(device, {5, 6});

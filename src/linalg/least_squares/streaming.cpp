@@ -123,6 +123,7 @@ template <Scalar T> struct StreamingLeastSquares<T>::State {
   Index columns;
   Index sides;
   Index rows;
+  decltype(device.backend().generation()) generation;
   detail::lstsq::Intake<Wide> intake;
 };
 
@@ -134,8 +135,12 @@ StreamingLeastSquares<T>::StreamingLeastSquares(Device device, Index columns, In
   if (columns > most_columns || right_hand_sides > most_columns)
     checks.fail(ErrorCode::out_of_memory, "no memory holds the square factor of {} columns and {} right-hand sides",
                 columns, right_hand_sides);
-  state_ = std::make_unique<State>(
-      State{device, columns, right_hand_sides, 0, {device.backend(), columns, right_hand_sides}});
+  state_ = std::make_unique<State>(State{device,
+                                         columns,
+                                         right_hand_sides,
+                                         0,
+                                         device.backend().generation(),
+                                         {device.backend(), columns, right_hand_sides}});
 }
 
 template <Scalar T> StreamingLeastSquares<T>::StreamingLeastSquares(StreamingLeastSquares&&) noexcept = default;
@@ -145,6 +150,7 @@ template <Scalar T> StreamingLeastSquares<T>::~StreamingLeastSquares() = default
 
 template <Scalar T> auto StreamingLeastSquares<T>::state() const -> State& {
   if (!state_) checks.fail(ErrorCode::invalid_argument, "the object has been moved from; assign to it first");
+  checks.not_lost("the problem", state_->device.backend().generation() != state_->generation);
   return *state_;
 }
 
