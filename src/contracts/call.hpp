@@ -150,7 +150,7 @@ enum class Operation : std::uint8_t {
   compress_rows,
   expand_rows,
   sparse_transpose,
-  vendor_only,  ///< The formula, with cuBLASLt's scales and epilogue.
+  fused_product,  ///< The formula, with cuBLASLt's scales and epilogue.
 };
 
 /// How far one element of an input reaches.

@@ -150,7 +150,7 @@ std::string terms_of(const Call& call) { return sum(call, name_of); }
 std::string equation(const Call& call) {
   const std::string batch = call.batches > 1 ? fmt::format(", for each of {} problems", call.batches) : "";
   if (call.operation == Operation::formula) return formula(call) + batch;
-  if (call.operation == Operation::vendor_only) return formula(call) + ", before the epilogue and scaling" + batch;
+  if (call.operation == Operation::fused_product) return formula(call) + ", before the epilogue and scaling" + batch;
   std::vector<std::string> data;
   for (const Operand& operand : call.operands)
     if (operand.role == Role::data) data.push_back(shaped(call, operand));

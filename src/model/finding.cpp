@@ -17,17 +17,20 @@ constexpr std::array<RuleInfo, 21> rules{{
     {"wrong-memory-space", error, "A host pointer where a device pointer is needed, or the reverse",
      "Arrays, pointer arrays, pivots and most info arguments belong on the device; scalars and results follow the "
      "handle's pointer mode. Only a warning on a GPU that can reach pageable host memory."},
-    {"misaligned", error, "A pointer is not aligned for its element type",
-     "Device arrays must be aligned to their element size, and some workspaces to more."},
+    {"misaligned", error, "A pointer is not aligned as the routine needs",
+     "Device arrays must be aligned to their element size, and some pointers to more: complex scalars on the host, the "
+     "members of a tensor-core batch, COO rows and cuBLASLt's buffers. Only a warning where the fault depends on the "
+     "sizes, the GPU or the version."},
     {"aliased-operands", error, "An output shares elements with another operand, or with itself",
      "The result then depends on the order in which the GPU's threads run. Blocks of one matrix that share no element "
      "and the documented in-place modes are legal."},
     {"uninitialized-input", error, "The call reads memory that was never written",
      "New allocations are filled with a NaN pattern that names them. The pattern survives copies, so the report gives "
-     "the allocation that the values came from."},
+     "the allocation that the values came from. Padding that a call only moves is followed to the call that computes "
+     "with it."},
     {"invalid-argument", error, "The library does not accept an argument",
-     "A negative size, a leading dimension that is too small, a null array, shapes that do not match or an unsupported "
-     "combination. The library returns a status and computes nothing."},
+     "A negative size, a leading dimension that is too small, a null array, shapes that do not match, an unsupported "
+     "combination, a null info, or pivots other than the factorisation's."},
     {"short-workspace", error, "A workspace is smaller than the routine needs",
      "The buffer, or the size passed with it, is less than the size query gives for these arguments. cuSOLVER's typed "
      "routines count elements; all others count bytes."},
@@ -36,8 +39,7 @@ constexpr std::array<RuleInfo, 21> rules{{
      "entries are sorted by row. Unsorted columns and empty rows are legal."},
     {"stale-analysis", error, "What a sparse analysis depends on changed before its use",
      "SpSV and SpSM keep the values, the pattern and the analysis buffer; a preprocessed SpMV or SpMM keeps the "
-     "pattern "
-     "and the buffer."},
+     "pattern, the algorithm and the buffer."},
     {"ignored-failure", error, "A failed factorisation is used, and its info is never read",
      "Factorisations report failure through info while returning success. Reading info after the solve is legal, so "
      "this is reported once that info is overwritten, freed or still unread at exit."},

@@ -28,10 +28,9 @@ void check_wider(Inspection& inspection, const Operand& operand, const contracts
     explain(inspection, operand, *part, wider.bytes, d);
     d.say("{}", wider.reason);
     d.fix = wider.fix;
-    if (!wider.always_faults) d.severity = model::Severity::warning;
   };
   wider.always_faults ? inspection.refuse(Rule::misaligned, explain_wider)
-                      : inspection.report(Rule::misaligned, explain_wider);
+                      : inspection.report(Rule::misaligned, explain_wider, true);
 }
 
 }  // namespace

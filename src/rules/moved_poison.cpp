@@ -63,7 +63,7 @@ void MovedPoison::overwritten(const Footprint& cells) {
   const ByteRange bytes = cells.range();
   const bool has_gaps = static_cast<Address>(count_of(cells) * cells.element_bytes) < bytes.size();
   std::erase_if(trails_, [&](const Trail& trail) { return !has_gaps && bytes.contains(trail.bytes); });
-  for (Trail& trail : trails_) trail.certain = trail.certain && !trail.bytes.intersects(bytes);
+  doubt(bytes);
 }
 
 void MovedPoison::copied(const Footprint& to, const Footprint& from, bool watched) {
@@ -77,8 +77,8 @@ void MovedPoison::copied(const Footprint& to, const Footprint& from, bool watche
   if (moved) add(*moved);
 }
 
-void MovedPoison::doubt() {
-  for (Trail& trail : trails_) trail.certain = false;
+void MovedPoison::doubt(ByteRange bytes) {
+  for (Trail& trail : trails_) trail.certain = trail.certain && !trail.bytes.intersects(bytes);
 }
 
 }  // namespace plumbline::rules

@@ -31,7 +31,8 @@ class MovedPoison {
 
   void overwritten(const Footprint& cells);
   void copied(const Footprint& to, const Footprint& from, bool watched);
-  void doubt();
+  /// Something may have written there.
+  void doubt(ByteRange bytes);
 
  private:
   std::deque<Trail> trails_;

@@ -1,4 +1,5 @@
 // uninitialized-input: a value that the call reads is still the poison that some allocation was filled with.
+#include <limits>
 #include <set>
 
 #include "rules/check.hpp"
@@ -95,6 +96,15 @@ void explain(const Inspection& inspection, const Suspect& suspect, Diagnosis& d)
   d.fix = advise(inspection, suspect, is_own, d);
 }
 
+/// Whether a scan has seen some in an output, or none has looked.
+bool may_hold_plain_nans(Inspection& inspection, const Operand& output) {
+  if (!output.writes() || !output.used() || output.role != Role::data) return false;
+  return (!inspection.thorough && !inspection.late) ||
+         std::ranges::any_of(inspection.sightings(), [&](const state::Sighting& seen) {
+           return seen.is_output && !seen.is_poison() && &inspection.call.operands[seen.operand] == &output;
+         });
+}
+
 class UninitializedInput : public Check {
  public:
   explicit UninitializedInput(state::Tracker& program) : memory_(program.memory) {}
@@ -127,14 +137,13 @@ class UninitializedInput : public Check {
       return;
     }
     const auto carried = inspection.passes_on_unwritten ? carried_poison(inspection) : std::nullopt;
+    // Unless the stream was waited for, scans of earlier calls may yet need the trails.
     for (const Operand& operand : call.operands)
       for (Index part = 0; part < operand.parts() && operand.writes() && !inspection.late; ++part)
-        trails_.overwritten(operand.part(part));
-    for (const state::Sighting& sighting : inspection.sightings())
-      if (carried && sighting.is_output && !sighting.is_poison()) {
-        const Operand& output = call.operands[sighting.operand];
+        inspection.thorough ? trails_.overwritten(operand.part(part)) : trails_.doubt(operand.part(part).range());
+    for (const Operand& output : call.operands)
+      if (carried && may_hold_plain_nans(inspection, output))
         trails_.add({output.cells.range(), carried->origin, carried->certain && is_watched(inspection, output)});
-      }
     check_skipped_product(inspection);
   }
 
@@ -142,7 +151,7 @@ class UninitializedInput : public Check {
     trails_.copied(traffic.to, traffic.from, is_on_device(traffic.to));
   }
 
-  void on_opaque_work() override { trails_.doubt(); }
+  void on_opaque_work() override { trails_.doubt({0, std::numeric_limits<Address>::max()}); }
 
  private:
   struct Unwritten {

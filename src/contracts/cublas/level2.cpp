@@ -19,13 +19,6 @@ std::string_view square(Describer& c, Size n, Structure structure) {
 
 constexpr Op mirror(Structure structure) { return structure == hermitian ? Op::adjoint : Op::transpose; }
 
-ZeroAlpha zero_alpha_of_gemv(const Describer& c) {
-  if (c.has("kl")) return ZeroAlpha::skips_if_idle;
-  if (model::size_of(c.element("A")) > 2) return ZeroAlpha::skips;
-  // Batches of 16-bit matrices behave like batches of gemm.
-  return c.has("strideA") ? ZeroAlpha::skips_in_host_mode : ZeroAlpha::skips_if_idle;
-}
-
 // y = alpha op(A) x + beta y, with A general or in LAPACK band storage.
 void gemv(Describer& c) {
   if (c.integer("trans") == CUBLAS_OP_CONJG && !c.has("kl")) throw Unsupported("CUBLAS_OP_CONJG");  // Undocumented.
@@ -41,7 +34,9 @@ void gemv(Describer& c) {
   const auto [rows, columns] = shape(op, m, n);
   vector(c, "x", columns, "incx");
   vector(c, "y", rows, "incy");
-  if (columns > 0) c.computes("y", {{"alpha", {"A", op}, {"x"}}, {"beta", {"y"}}}, zero_alpha_of_gemv(c));
+  if (columns > 0)
+    c.computes("y", {{"alpha", {"A", op}, {"x"}}, {"beta", {"y"}}},
+               c.has("kl") ? ZeroAlpha::skips_if_idle : ZeroAlpha::skips);
   c.loads_scalars_aligned();
   if (op != Op::adjoint || !model::is_complex(c.element("A"))) c.by_rows({"m/n kl/ku", "trans"});
 }

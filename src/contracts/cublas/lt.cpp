@@ -24,6 +24,10 @@ constexpr WiderAlignment chosen_kernels_bias{
     "No preference tells the heuristic how a 16-bit bias is aligned, and some of the algorithms that it offers fault.",
     "give the bias an allocation of its own, or round its offset up"};
 
+constexpr WiderAlignment kept_activations{
+    16, false, "If D's columns are multiples of 16 bytes, the kernel is chosen as if those of aux were aligned alike.",
+    "give the auxiliary matrix an allocation of its own, or round its offset up"};
+
 void bias(Describer& c, Epilogue epilogue, Size m, Size n) {
   if (epilogue.sums_rows()) writes(c.vector("bias", m));
   if (epilogue.has(CUBLASLT_EPILOGUE_BGRADB)) writes(c.vector("bias", n));
@@ -44,7 +48,10 @@ void auxiliary(Describer& c, Epilogue epilogue, Size m, Size n) {
     // The kernel is chosen by D's rows, and faults if the columns of aux are less aligned than those.
     if (!epilogue.has_mask() && m % multiple == 0) c.discourage("aux.ld", problem, fix);
   }
-  if (!epilogue.has_mask()) return;
+  if (!epilogue.has_mask()) {
+    if (aux.cells.element_bytes == 2 && m % multiple == 0) aux.wider_alignment = &kept_activations;
+    return;
+  }
   // From bits to bytes.
   aux.element = Element::byte;
   aux.typed_by = {};
@@ -90,7 +97,7 @@ void matmul(Describer& c) {
   scales(c);
   // Only the algorithm knows how much of the workspace it uses, but all that is offered must be there.
   c.workspace("workspace", "", c.integer("workspace") != 0 ? c.integer("workspaceSizeInBytes") : 0).alignment = 16;
-  if (epilogue != CUBLASLT_EPILOGUE_DEFAULT || c.element("A") == Element::byte) c.performs(Operation::vendor_only);
+  if (epilogue != CUBLASLT_EPILOGUE_DEFAULT || c.element("A") == Element::byte) c.performs(Operation::fused_product);
 }
 
 }  // namespace

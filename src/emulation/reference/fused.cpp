@@ -133,7 +133,7 @@ void backward(const Problem& problem, Epilogue epilogue, Matrix& d) {
 }  // namespace
 
 void require_reference(const Call& call) {
-  if (call.operation != Operation::vendor_only) return;
+  if (call.operation != Operation::fused_product) return;
   const Epilogue epilogue(call.arguments.value("epilogue"));
   const Operand* aux = call.find("aux");
   if (call.arguments.value("scaling") != 0) throw contracts::Unsupported("scales for rows or blocks");

@@ -20,7 +20,7 @@ template <class T> void run(const Problem& problem) {
   switch (problem.call.operation) {
     case nothing:
       return;
-    case vendor_only:
+    case fused_product:
       return run_fused_product(problem);
     case Operation::transfer:
       emulation::transfer(problem);

@@ -17,7 +17,7 @@ Claims claims_about(const Problem& problem) {
     case transfer:
       return {};
     case formula:
-    case vendor_only:
+    case fused_product:
       return formula_claims(problem);
     case swap:
     case norm:

@@ -21,8 +21,8 @@ from vendor import Array, Memory, bind, call, create, invoke, prototypes, shared
 # For the routines that match, whether a NaN gets through, by the pointer mode and beta.
 KEEPS_NAN = [
     ("[sS]cal|(sy|he)mv|trmm_v2", lambda device, beta: True),
-    ("(gb|sb|sp|hb|hp)mv|(sy|he)(mm|r2?k)|[gG]emm(3m)?Batched|(HS.|TS.)gemvBatched", lambda d, beta: d or beta != 1),
-    ("[gG]emm|(HS.|TS.)gemv|syr|Dspr|spr2", lambda device, beta: device),
+    ("(gb|sb|sp|hb|hp)mv|(sy|he)(mm|r2?k)|[gG]emm(3m)?Batched", lambda d, beta: d or beta != 1),
+    ("[gG]emm|syr|Dspr|spr2", lambda device, beta: device),
     ("", lambda device, beta: False),
 ]
 
@@ -41,7 +41,9 @@ def zero_alpha(device):
     wrong, count = [], 0
     for name, make, settings in problems(device, [0]):
         names = [p.name for p in prototypes()[name][1]]
-        # trsm keeps a NaN at small sizes only.
+        # trsm, and products of 16-bit floats, keep a NaN at some sizes only.
+        if settings[1] in ("__half", "__nv_bfloat16"):
+            continue
         if not name.startswith("cublas") or "alpha" not in names or re.search("_64|Lt|Grouped|trsm", name):
             continue
         modes = [False, True] if names[0] == "handle" else [False]

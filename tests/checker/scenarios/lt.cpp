@@ -63,6 +63,13 @@ FAULT(backward_without_forward, "uninitialized-input", "cublasLtMatmul", "values
   MATMUL(p, nullptr);  // <- here
 }
 
+FAULT(activations_inside_an_array, "misaligned", "cublasLtMatmul", "aux aligned to 16 bytes") {
+  const Matmul p(CUBLASLT_EPILOGUE_GELU_AUX);
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{rows});
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<short>(rows * columns + 8) + (faulty ? 4 : 8));
+  MATMUL(p, nullptr);  // <- here
+}
+
 FAULT(bias_inside_an_array, "misaligned", "cublasLtMatmul", "bias aligned to 16 bytes") {
   const Matmul p(CUBLASLT_EPILOGUE_BIAS);
   cublasLtMatmulPreference_t preference = nullptr;
