@@ -208,6 +208,8 @@ void Checker::collect_postponed() {
     inspection.late = inspection.thorough = true;
     inspection.kept = postponed.inputs.get();
     rules::check_kept_contents(inspection, postponed.with_triangles);
+    for (const auto& check : checks_)
+      if (check->reads_sightings() && !inspection.sightings().empty()) check->before(inspection);
     if (inspection.faulty) inspection.spread_taint();
     return true;
   });

@@ -21,17 +21,22 @@ class Stateless : public Check {
   Hook after_;
 };
 
-bool has_kept_poison(const Inspection& inspection) {
-  return std::ranges::any_of(inspection.call.operands, [&](const Operand& operand) {
+/// What a scan of the inputs would have sighted.
+std::vector<state::Sighting> kept_poison(const Inspection& inspection) {
+  std::vector<state::Sighting> sightings;
+  for (std::size_t index = 0; index < inspection.call.operands.size(); ++index) {
+    const Operand& operand = inspection.call.operands[index];
     const bool is_scanned = state::is_scanned(inspection.call, operand, state::Phase::inputs) && !operand.indirect;
     const auto values = is_scanned ? inspection.snapshot(operand.cells, operand.element) : std::nullopt;
-    bool clean = true;
-    if (values)
-      state::scan_on_host(operand, values->cells, [&](const state::CellVerdict& cell) {
-        return clean = cell.verdict >= state::poison_origins;
-      });
-    return !clean;
-  });
+    if (!values) continue;
+    state::scan_on_host(operand, values->cells, [&](const state::CellVerdict& cell) {
+      const auto [row, column, batch] = cell.position;
+      const state::Sighting sighting{index, false, operand.cells.at(row, column, batch), cell.verdict};
+      if (sighting.is_poison()) sightings.push_back(sighting);
+      return !sighting.is_poison();
+    });
+  }
+  return sightings;
 }
 
 }  // namespace
@@ -87,8 +92,9 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
 void check_kept_contents(Inspection& inspection, bool with_triangles) {
   check_band_layout(inspection);
   if (with_triangles) wrong_triangle_check()->before(inspection);
-  // Unwritten input is the scan's to report, and would only look like a fault in the structure.
-  if (has_kept_poison(inspection)) return;
+  // Unwritten input would look like a fault in the structure. The caller's rules for sightings judge it.
+  inspection.add_sightings(kept_poison(inspection));
+  if (!inspection.sightings().empty()) return;
   for (const Hook hook : {check_sparse_structure, check_pivots, check_array_types, check_singularity})
     if (!inspection.refused) hook(inspection);
 }
