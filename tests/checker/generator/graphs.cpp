@@ -24,6 +24,11 @@ cudaGraphExec_t Program::instantiate(cudaGraph_t graph) {
   return graphs_.back();
 }
 
+void Program::launch(cudaGraphExec_t graph, const Lane& lane) {
+  MUST(cudaGraphLaunch(graph, lane.stream));
+  lanes_[&lane - lanes_.data()].has_run_graph = true;
+}
+
 void Program::hand_by_waiting_graph(Lane& from, Lane& to) {
   cudaEvent_t event = new_event();
   cudaGraph_t graph = nullptr;
@@ -36,14 +41,14 @@ void Program::hand_by_waiting_graph(Lane& from, Lane& to) {
   }
   cudaGraphExec_t waiting = instantiate(graph);
   MUST(cudaEventRecord(event, from.stream));
-  MUST(cudaGraphLaunch(waiting, to.stream));
+  launch(waiting, to);
 }
 
 void Program::hand_by_recording_graph(Lane& from, Lane& to) {
   cudaEvent_t event = new_event();
   cudaGraph_t graph =
       capture([&](Lane& lane) { MUST(cudaEventRecordWithFlags(event, lane.stream, cudaEventRecordExternal)); });
-  MUST(cudaGraphLaunch(instantiate(graph), from.stream));
+  launch(instantiate(graph), from);
   MUST(cudaStreamWaitEvent(to.stream, event));
 }
 
@@ -64,7 +69,7 @@ void Program::run_graph() {
     }
   }));
   Step whole{{},
-             [=](const Lane& lane) { MUST(cudaGraphLaunch(graph, lane.stream)); },
+             [&](const Lane& lane) { launch(graph, lane); },
              [&] {
                for (const Step& step : steps) step.apply();
              }};
@@ -93,7 +98,7 @@ void Program::run_allocating_graph() {
     if (frees_itself) use_and_free(lane);
   }));
   const auto queue = [&](const Lane& lane) {
-    MUST(cudaGraphLaunch(graph, lane.stream));
+    launch(graph, lane);
     if (!frees_itself) use_and_free(lane);
   };
   const auto apply = [&] {

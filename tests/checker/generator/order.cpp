@@ -36,7 +36,8 @@ void* driver_function(const char* name) {
 void Program::bring(Array& array, Lane& lane) {
   if (array.user == nullptr || array.user == &lane) return;
   Lane& from = *array.user;
-  if (from.blocking && lane.blocking && (&from == &legacy() || &lane == &legacy())) return;
+  const bool by_legacy_rule = from.blocking && lane.blocking && (&from == &legacy() || &lane == &legacy());
+  if (by_legacy_rule && !from.has_run_graph) return;
   if (below(3) == 0) {
     bring_home(array);
     return;
@@ -116,6 +117,7 @@ void Program::wait_for_device() {
   open_gates();
   MUST(cudaDeviceSynchronize());
   for (Array& array : arrays_) array.user = nullptr;
+  for (Lane& lane : lanes_) lane.has_run_graph = false;
 }
 
 void Program::wait_by_device(Lane& /*lane*/) { wait_for_device(); }

@@ -35,6 +35,9 @@ struct Lane {
   cudaStream_t stream = nullptr;
   cublasHandle_t blas = nullptr;
   bool blocking = true;
+  /// With driver 580, a small upload from pinned memory can overtake a graph that only the rules of the legacy default
+  /// stream put before it, checked or not.
+  bool has_run_graph = false;
 };
 
 /// A square matrix of whole numbers, so that every result is exact.
@@ -147,6 +150,7 @@ class Program {
   // graphs.cpp
   cudaGraph_t capture(const std::function<void(Lane&)>& queue);
   cudaGraphExec_t instantiate(cudaGraph_t graph);
+  void launch(cudaGraphExec_t graph, const Lane& lane);
   void hand_by_waiting_graph(Lane& from, Lane& to);
   void hand_by_recording_graph(Lane& from, Lane& to);
   void run_graph();
