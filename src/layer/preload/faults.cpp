@@ -16,6 +16,8 @@ using Action = struct sigaction;
 using Handler = void (*)(int, siginfo_t*, void*);
 
 Next<int(int, const Action*, Action*)> next_sigaction("sigaction");
+/// Past any sanitizer, which would take on_fault, and so its own handler behind that, for one of the program's.
+Next<int(int, const Action*, Action*)> libc_sigaction("__sigaction");
 Next<sighandler_t(int, sighandler_t)> next_signal("signal");
 Next<sighandler_t(int, sighandler_t)> next_sysv_signal("__sysv_signal");
 
@@ -29,6 +31,7 @@ std::atomic<pid_t> owner = 0;
 /// Their first call may come from a signal handler, where dlsym is not safe.
 __attribute__((constructor)) void look_up_early() {
   next_sigaction.get();
+  libc_sigaction.get();
   next_signal.get();
   next_sysv_signal.get();
 }
@@ -45,21 +48,21 @@ void on_fault(int number, siginfo_t* fault, void* context) {
   }
   // On return the instruction faults again, and ends the process just as it would have.
   const Action fatal{};
-  next_sigaction.get()(number, &fatal, nullptr);
+  libc_sigaction.get()(number, &fatal, nullptr);
   if (was_sent) raise(number);
 }
 
 /// Puts on_fault in front of whatever is installed now.
 void stand_in_front() {
   Action action{};
-  if (layers_observer == nullptr || owner != getpid() || next_sigaction.get()(SIGSEGV, nullptr, &action) != 0) return;
+  if (layers_observer == nullptr || owner != getpid() || libc_sigaction.get()(SIGSEGV, nullptr, &action) != 0) return;
   if (action.sa_sigaction == on_fault || action.sa_handler == SIG_IGN) return;
   programs_handler = action.sa_sigaction;
   programs_flags = action.sa_flags;
   if (action.sa_handler == SIG_DFL) action.sa_flags = SA_ONSTACK;  // Go refuses a handler without it.
   action.sa_flags |= SA_SIGINFO;
   action.sa_sigaction = on_fault;
-  next_sigaction.get()(SIGSEGV, &action, nullptr);
+  libc_sigaction.get()(SIGSEGV, &action, nullptr);
 }
 
 /// After the program has asked for its action, and perhaps set another.
