@@ -21,7 +21,8 @@ template <class T> void run(const Problem& problem) {
     case nothing:
       return;
     case fused_product:
-      return run_fused_product(problem);
+      run_fused_product(problem);
+      break;
     case Operation::transfer:
       emulation::transfer(problem);
       break;

@@ -73,7 +73,7 @@ class ByRows(Maker):
 
 
 def row_major_problems():
-    """One for each routine, since findings are counted by place and by the name that _v2 shares with the legacy form."""
+    """One for each routine. Findings are counted by place and by name, which _v2 shares with the legacy form."""
     chosen = r"cublas(?!Lt|.*(Grouped|gerc))\w*([gG]emm|gemv|ger|(sy|he)(mm|r2?k)|tr[ms]m|geam|dgmm)\w*"
     found = {}
     for name, make, (_, element, _) in problems("cpu", [0]):

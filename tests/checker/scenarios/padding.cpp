@@ -75,7 +75,7 @@ FAULT(sum_with_half_a_vector, "uninitialized-input", "cublasDaxpy", "only the fi
 
 FAULT(nan_beside_padding, "non-finite", "cublasSgeam", "reads a NaN in A") {
   constexpr float unit = 1;
-  float* a = padded_ones<float>();
+  auto* a = padded_ones<float>();
   const float value = faulty ? NAN : 1;
   cudaMemcpy(a, &value, sizeof value, cudaMemcpyHostToDevice);
   auto* c = allocate<float>(padded_size);
@@ -87,8 +87,8 @@ FAULT(nan_beside_padding, "non-finite", "cublasSgeam", "reads a NaN in A") {
 LEGAL(padded_arrays_handled_whole) {
   constexpr float two = 2;
   for (int repeat = 0; repeat < 5; ++repeat) {
-    static float* const a = padded_ones<float>();
-    static float* const b = padded_ones<float>();
+    static auto* const a = padded_ones<float>();
+    static auto* const b = padded_ones<float>();
     static auto* const c = allocate<float>(padded_size);
     cublasSswap(blas, padded_size, a, 1, b, 1);
     cublasSgeam(blas, N, N, leading, columns, &two, a, leading, &two, b, leading, c, leading);
