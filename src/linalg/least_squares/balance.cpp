@@ -1,5 +1,6 @@
 #include "linalg/least_squares/balance.hpp"
 
+#include "linalg/least_squares/null_vectors.hpp"
 #include "linalg/least_squares/range.hpp"
 #include "linalg/least_squares/spectrum.hpp"
 
@@ -17,13 +18,13 @@ constexpr int weighted_spread = 16;
 constexpr double blaming_gain = 1e3;
 /// Taking out strong ones may multiply it by this: a heavy row with one non-zero hides in the scale of its column.
 constexpr double tolerable_loss = 1e3;
-/// A long matrix of more elements than this is solved so fast that scaling it would dominate the time.
+/// For a matrix of more elements than this, it pays to look for a proof that scaling is needless.
 constexpr Index few_elements = 1 << 16;
 
 /// Of the maxima of the columns.
 template <class W> std::vector<int> exponents_of(const Coefficients<W>& a) {
   const std::vector<double> maxima = a.column_maxima();
-  const double largest = std::ranges::max(maxima);
+  const double largest = std::max(std::ranges::max(maxima), std::numeric_limits<double>::denorm_min());
   std::vector<int> exponents(maxima.size());
   std::ranges::transform(maxima, exponents.begin(),
                          [&](double maximum) { return std::ilogb(maximum > 0 ? maximum : largest); });
@@ -84,7 +85,6 @@ template <class W> class Contest {
     candidate.even_rows(doubtful_rows_);
     candidate.even_columns();
     const int row_spread = spread(candidate.scaling().rows);
-    widest_spread_ = std::max(widest_spread_, row_spread);
     if (row_spread <= least_spread_) return;
     const Cut cut = candidate.cut(tolerance_);
     double gain = row_spread > weighted_spread ? 1 / tolerable_loss : blaming_gain;
@@ -93,7 +93,6 @@ template <class W> class Contest {
       best_ = {candidate.scaling(), cut};
   }
 
-  [[nodiscard]] int widest_spread() const { return widest_spread_; }
   [[nodiscard]] Balance winner() && { return std::move(best_); }
 
  private:
@@ -101,7 +100,6 @@ template <class W> class Contest {
   Index doubtful_rows_;
   int least_spread_;
   Balance best_;
-  int widest_spread_ = 0;
 };
 
 }  // namespace
@@ -109,9 +107,8 @@ template <class W> class Contest {
 template <class W> Balance find_balance(const Problem<W>& problem, std::optional<Cut> by_columns) {
   const Coefficients<W>& a = problem.a;
   Balance plain{.scaling = {{}, exponents_of(a)}, .cut = by_columns.value_or(Cut{})};
-  const bool is_long = problem.tall().rows() > 2 * problem.order() && a.rows() * a.columns() > few_elements;
-  // Its rows are left as they are unless they differ by a quarter of the digits.
-  if (by_columns && is_long && log_spread(a.adjoint().column_maxima()) < -std::log2(problem.precision) / 4)
+  const bool is_large = a.rows() * a.columns() > few_elements;
+  if (is_large && by_columns && by_columns->rank < problem.order() && cut_holds_in_every_row(problem, *by_columns))
     return plain;
 
   Scaled<W> columns_first(a);
@@ -120,12 +117,13 @@ template <class W> Balance find_balance(const Problem<W>& problem, std::optional
   Contest<W> contest(problem, std::move(plain));
   contest.enter(std::move(columns_first));
   contest.enter(Scaled<W>(a));
-  // The geometric scaling runs on the host.
-  if ((!is_long || contest.widest_spread() > weighted_spread) && problem.doubt.rows == 0) {
-    const Temporary<W> on_host = a.device().to_host(a.copy());
-    Scaled<W> geometric(a.device(), on_host, geometric_scaling<W>(on_host));
-    if (geometric.is_finite()) contest.enter(std::move(geometric));
-  }
+  const Temporary<W> on_host = a.device().to_host(a.copy());
+  // Noise in a factor would mislead the geometric scaling. But the factor shows the units of the columns by itself.
+  Scaled<W> by_units(a.device(), on_host,
+                     problem.doubt.rows == 0 ? geometric_scaling<W>(on_host)
+                                             : Scaling{std::vector<int>(a.rows()),
+                                                       exponents_of(a.block(0, 0, problem.doubt.rows, a.columns()))});
+  if (by_units.is_finite()) contest.enter(std::move(by_units));
   return std::move(contest).winner();
 }
 

@@ -30,22 +30,21 @@ double error_from_noise(const Cut& cut, Noise noise, double z_length, double res
                          inverse_norm * noise.gradient * columns * residual_norm);
 }
 
-CutError::CutError(const Cut& cut, const std::vector<double>& lengths, double perturbation) {
+CutError::CutError(const Cut& cut, double shortest_length, double null_length, double perturbation) {
   // The singular vectors that count turn by the perturbation over the gap to those that do not.
   const double gap = 1 / cut.condition - cut.dropped;
   const double turn = gap > 0 ? perturbation / gap : infinity;
-  // In the unscaled x, a turn towards a short column is magnified.
-  const double least = shortest(lengths);
-  const double magnified = turn * std::ranges::max(lengths) / least;
-  per_solution_ = magnified <= first_order_limit ? 2 * magnified : infinity;
-  per_residual_ = magnified <= first_order_limit ? 2 * turn * cut.condition / least : infinity;
+  // In the unscaled x, a turn of the null space towards a short column is magnified.
+  per_x_ = turn * std::max(null_length / shortest_length, 1.0);
+  per_z_ = turn / shortest_length;
+  per_residual_ = 2 * per_z_ * cut.condition;
 }
 
-std::vector<long double> CutError::of(const std::vector<double>& x_lengths,
+std::vector<long double> CutError::of(const std::vector<double>& x_lengths, const std::vector<double>& z_lengths,
                                       const std::vector<double>& residual_norms) const {
   std::vector<long double> errors(x_lengths.size(), infinity);
-  for (std::size_t j = 0; j < errors.size() && per_solution_ < infinity; ++j)
-    errors[j] = per_solution_ * x_lengths[j] + per_residual_ * residual_norms[j];
+  for (std::size_t j = 0; j < errors.size() && per_x_ <= first_order_limit; ++j)
+    errors[j] = per_x_ * x_lengths[j] + per_z_ * z_lengths[j] + per_residual_ * residual_norms[j];
   return errors;
 }
 

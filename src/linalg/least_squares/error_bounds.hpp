@@ -32,15 +32,17 @@ double error_from_noise(const Cut& cut, Noise noise, double z_length, double res
 /// For any A below full rank.
 class CutError {
  public:
-  /// `perturbation` is that of S, as a fraction of its norm.
-  CutError(const Cut& cut, const std::vector<double>& lengths, double perturbation);
+  /// `perturbation` is that of S, as a fraction of its norm. `null_length` bounds |L v| for the unit null vectors v of
+  /// A: it is about the length of the columns that depend on each other, and at most that of the longest.
+  CutError(const Cut& cut, double shortest_length, double null_length, double perturbation);
 
   /// For each right-hand side, a bound on the length of the error in x.
-  [[nodiscard]] std::vector<long double> of(const std::vector<double>& x_lengths,
+  [[nodiscard]] std::vector<long double> of(const std::vector<double>& x_lengths, const std::vector<double>& z_lengths,
                                             const std::vector<double>& residual_norms) const;
 
  private:
-  double per_solution_;
+  double per_x_;
+  double per_z_;
   double per_residual_;
 };
 

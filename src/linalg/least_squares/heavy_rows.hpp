@@ -13,8 +13,8 @@ template <class W> struct SortedRows {
   Temporary<W> light;
 };
 
-/// Both on the device of `rows`, which is column-major. Nothing if no row stands out by its first `columns` elements.
-/// Among more than a few thousand rows, they stand out only if at least half of the runs of rows have none.
+/// Both on the device of `rows`, which is column-major. Nothing if no element of the first `columns` stands out among
+/// the non-zeros of its column, by a sample of some hundred rows.
 template <class W> std::optional<SortedRows<W>> find_heavy_rows(Algebra<W> device, In<W> rows, Index columns);
 
 }  // namespace plumbline::detail::lstsq

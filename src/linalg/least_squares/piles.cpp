@@ -123,7 +123,12 @@ template <class W> Doubt Piles<W>::doubt(Index rows) const {
   if (doubtful.empty()) return {};
   // The longest sum in a factor runs over one pile, which may have been on a GPU.
   constexpr Index most_terms = Index{1} << 24;
-  return {doubtful.rows, sum_error(std::min(rows, most_terms) + doubtful.columns, epsilon)};
+  const double underflow = std::sqrt(static_cast<double>(doubtful.rows)) *
+                           (std::numeric_limits<double>::denorm_min() /
+                            shortest(Coefficients<W>(device.backend(), doubtful).column_maxima()));
+  return {.rows = doubtful.rows,
+          .error = sum_error(doubtful.columns, epsilon) + 2 * underflow,
+          .mixing = sum_error(std::min(rows, most_terms), epsilon)};
 }
 
 #define PLUMBLINE_INSTANTIATE(W)                                   \

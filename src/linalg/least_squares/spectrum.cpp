@@ -1,5 +1,6 @@
 #include "linalg/least_squares/spectrum.hpp"
 
+#include "linalg/least_squares/error_bounds.hpp"
 #include "linalg/least_squares/estimates.hpp"
 #include "linalg/least_squares/lapack.hpp"
 #include "linalg/least_squares/subspace.hpp"
@@ -39,6 +40,15 @@ template <class W> Cut Spectrum<W>::cut() const {
           .condition = largest / values[rank - 1],
           .uncut_condition = largest / values.back(),
           .dropped = rank < std::ssize(values) ? values[rank] / largest : 0};
+}
+
+template <class W> double Spectrum<W>::null_length(const std::vector<double>& lengths) const {
+  const double least = shortest(lengths);
+  std::vector<double> scales(lengths.size());
+  std::ranges::transform(lengths, scales.begin(), [&](double length) { return least / std::max(length, least); });
+  const Temporary<W> unscaled = Algebra<W>::host().matrix(v_adjoint.rows - rank, v_adjoint.columns);
+  Algebra<W>::host()->widen(v_adjoint.row_range(rank, unscaled.rows), nullptr, scales.data(), unscaled);
+  return least / Spectrum(unscaled, 0).values.back();
 }
 
 template <class W> Cut find_cut(const Coefficients<W>& a, double tolerance) {

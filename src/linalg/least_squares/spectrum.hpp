@@ -11,6 +11,9 @@ template <class W> struct Spectrum {
   Spectrum(In<W> a, double tolerance);
 
   [[nodiscard]] Cut cut() const;
+  /// For a square `a` below full rank, whose columns had these lengths L before they were scaled: the largest |L v|
+  /// over the unit null vectors v of a L.
+  [[nodiscard]] double null_length(const std::vector<double>& lengths) const;
   /// The vectors that count.
   [[nodiscard]] In<W> left() const { return u.column_range(0, rank); }
   [[nodiscard]] In<W> right_adjoint() const { return v_adjoint.row_range(0, rank); }

@@ -27,6 +27,7 @@ template <class W> class TallSolver {
         lengths_(algebra_.from_host(factor.lengths())),
         x_(workspace.common(problem.a.columns(), problem.b.columns)),
         cut_(Cut::none(x_.rows, factor.condition())),
+        null_length_(std::ranges::max(factor.lengths())),
         left_by_steps_(x_.columns) {}
 
   Attempt<W> solve() && {
@@ -67,6 +68,7 @@ template <class W> class TallSolver {
     const Spectrum<W> spectrum(on_host, problem_.tolerance);
     cut_ = spectrum.cut();
     if (cut_.rank == r.columns) return;
+    null_length_ = std::min(null_length_, spectrum.null_length(factor_.lengths()));
     inverse_ = Truncation<W>(problem_, on_host, spectrum, factor_.lengths())
                    .invert(algebra_, algebra_.to_host(factor_.rotated_b()));
   }
@@ -180,21 +182,27 @@ template <class W> class TallSolver {
     if (!residuals_known) residual_norms_.clear();
   }
 
-  [[nodiscard]] std::vector<long double> errors_at_full_rank() {
+  [[nodiscard]] std::vector<double> z_lengths() const {
+    if (!z_lengths_.empty()) return z_lengths_;
+    const Temporary<W> z = algebra_.matrix(x_.rows, x_.columns);
+    algebra_->widen(x_, lengths_.data(), nullptr, z);
+    return square_roots(algebra_.column_squares(z));
+  }
+
+  [[nodiscard]] std::vector<long double> errors_at_full_rank() const {
     const Index rows = problem_.a.rows();
     const double unit = problem_.a.residual_unit(x_.columns);
     Noise noise{sum_error(x_.rows, unit) + problem_.doubt.error, sum_error(rows, unit) + problem_.doubt.error};
-    if (z_lengths_.empty()) {
-      // No step was taken, and x is as good as Q^H b.
-      noise.residual += sum_error(rows, unit);
-      const Temporary<W> z = algebra_.matrix(x_.rows, x_.columns);
-      algebra_->widen(x_, lengths_.data(), nullptr, z);
-      z_lengths_ = square_roots(algebra_.column_squares(z));
-    }
+    // Without a step, x is as good as Q^H b.
+    if (z_lengths_.empty()) noise.residual += sum_error(rows, unit);
+    const std::vector<double> z = z_lengths();
+    const double per_residual = estimate_margin * cut_.condition * problem_.doubt.mixing;
     const double least = shortest(factor_.lengths());
     std::vector<long double> errors(x_.columns);
-    for (Index j = 0; j < x_.columns; ++j)
-      errors[j] = (left_by_steps_[j] + error_from_noise(cut_, noise, z_lengths_[j], residual_norms_[j])) / least;
+    for (Index j = 0; j < x_.columns; ++j) {
+      const double r = residual_norms_[j];
+      errors[j] = (left_by_steps_[j] + error_from_noise(cut_, noise, z[j], r) + per_residual * r) / least;
+    }
     return errors;
   }
 
@@ -202,9 +210,11 @@ template <class W> class TallSolver {
     // Weights stand for columns that differ far more in length than a bound from norms can bear.
     if (!problem_.weights.empty()) return std::vector<long double>(x_.columns, infinity);
     const double of_sums = sum_error(problem_.a.rows(), problem_.a.residual_unit(x_.columns));
-    const double perturbation = factor_.perturbation(cut_.condition) + of_sums + problem_.doubt.error;
-    return CutError(cut_, factor_.lengths(), perturbation + problem_.ambiguity(cut_))
-        .of(square_roots(algebra_.column_squares(x_)), residual_norms_);
+    // Mixing leaves the null space alone, and reaches the residual with one power of the condition less.
+    const double of_doubt = problem_.doubt.error + problem_.doubt.mixing / cut_.condition;
+    const double perturbation = factor_.perturbation(cut_.condition) + of_sums + of_doubt + problem_.ambiguity(cut_);
+    return CutError(cut_, shortest(factor_.lengths()), null_length_, perturbation)
+        .of(square_roots(algebra_.column_squares(x_)), z_lengths(), residual_norms_);
   }
 
   const Problem<W>& problem_;
@@ -214,6 +224,7 @@ template <class W> class TallSolver {
   Buffer<double> lengths_;
   Temporary<W> x_;
   Cut cut_;
+  double null_length_;  // As in CutError.
   std::optional<PseudoInverse<W>> inverse_;
   // For each right-hand side. z is x times the lengths of A's columns.
   std::vector<double> left_by_steps_;  // At full rank, the error in z but for the noise of the products.

@@ -142,9 +142,13 @@ template <class W> Attempt<W> solve_below_full_rank(const Problem<W>& problem, c
   solution->cut = range.cut;
   solution->residual_norms = residual_norms<W>(problem, solution->x);
   const double perturbation = range.perturbation + sum_error(problem.a.rows(), epsilon / 2);
-  const std::vector<long double> of_cut =
-      CutError(range.cut, range.lengths, perturbation + problem.ambiguity(range.cut))
-          .of(square_roots(solution->owner.column_squares(solution->x)), solution->residual_norms);
+  const Algebra<W> owner = solution->owner;
+  const Temporary<W> z = owner.matrix(solution->x.rows, solution->x.columns);
+  owner->widen(solution->x, owner.from_host(range.lengths).data(), nullptr, z);
+  const std::vector<long double> of_cut = CutError(range.cut, shortest(range.lengths), std::ranges::max(range.lengths),
+                                                   perturbation + problem.ambiguity(range.cut))
+                                              .of(square_roots(owner.column_squares(solution->x)),
+                                                  square_roots(owner.column_squares(z)), solution->residual_norms);
   std::ranges::transform(solution->errors, of_cut, solution->errors.begin(), std::plus());
   return solution;
 }

@@ -165,6 +165,56 @@ DEVICE_TEST(Scale, ManyColumnsOfWhichSomeRepeat) {
   }
 }
 
+/// Two small columns, and time stamps that are larger than the penalty on the first two in row 0. x = (3, -2, 0).
+template <class T> void expect_hidden_penalty(Device device, double stamp, double weight) {
+  const Table a = table_of(30000, 3, [&](double i, double j) {
+    if (i == 0) return j < 2 ? weight : 0;
+    return j < 2 ? std::pow(std::fmod(i, 7) - 3, j + 1) : stamp * (1 + i * 0x1p-15);
+  });
+  const Table x = column({3, -2, 0});
+  const Table b = times(a, x, precision_of<T>);
+  EXPECT_TRUE(vouches(fitted<T>(device, a, b), x, 3, 1e3 * precision_of<T>.epsilon()));
+
+  StreamingLeastSquares<T> part(device, 3);
+  part.add_rows(Placed<T>(device, a).in(), Placed<T>(device, b).in());
+  StreamingLeastSquares<T> whole(device, 3);
+  whole.merge(part.summary());
+  const auto streamed = whole.solve();
+  EXPECT_TRUE(vouches({streamed, to_table(streamed.x)}, x, 3, std::sqrt(precision_of<T>.epsilon())));
+}
+
+DEVICE_TEST(Scale, APenaltyThatTheUnitsOfAnotherColumnHide) {
+  expect_hidden_penalty<float>(device, 0x1p31, 0x1p30);
+  expect_hidden_penalty<double>(device, 0x1p61, 0x1p60);
+  expect_hidden_penalty<double>(device, 0x1p61, 0x1p100);
+}
+
+// Only short columns depend on each other, so the long one does not weaken the bound.
+DEVICE_TEST(Scale, IndicatorsBesideTimeStamps) {
+  const Table a = table_of(100000, 4, [](double i, double j) {
+    if (j == 3) return 1.7e9 + 60 * i;
+    return j == 0 || std::fmod(i, 2) == j - 1 ? 1.0 : 0.0;
+  });
+  const Table x = column({3, 1, 2, 0x1p-30});
+  StreamingLeastSquares<double> part(device, 4);
+  part.add_rows(Placed<double>(device, a).in(), Placed<double>(device, times(a, x, real_double)).in());
+  StreamingLeastSquares<double> whole(device, 4);
+  whole.merge(part.factor(), part.rows());
+  const auto result = whole.solve();
+  EXPECT_TRUE(vouches({result, to_table(result.x)}, x, 3, 1e-9));
+}
+
+DEVICE_TEST(Scale, AFactorOfSubnormalNumbersLosesDigitsAndSaysSo) {
+  const Table a = table_of(1000, 2, [](double i, double j) { return std::ldexp(j == 0 ? 1 : std::fmod(i, 7), -1060); });
+  const Table x = column({3, -2});
+  StreamingLeastSquares<double> part(device, 2);
+  part.add_rows(Placed<double>(device, a).in(), Placed<double>(device, times(a, x, real_double)).in());
+  StreamingLeastSquares<double> whole(device, 2);
+  whole.merge(part.summary());
+  const auto result = whole.solve();
+  EXPECT_TRUE(vouches({result, to_table(result.x)}, x, 2, 1e-3));
+}
+
 DEVICE_TEST(Scale, StreamedPenaltiesOutliveTheBuffer) {
   Trial trial(3);
   const Counting light(whole_numbers(trial, real_double, 20000, 15), real_double);

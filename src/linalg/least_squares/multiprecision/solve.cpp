@@ -50,15 +50,18 @@ struct Leeway {
   Doubt doubt;
 };
 
-/// A copy with random errors in the rows in doubt.
-Temporary<double> with_noise(In<double> a, Doubt doubt, RandomReals& random) {
+/// A copy with random errors in the rows in doubt. They are mixed by I + mixing u v^T, for the two columns of `mixers`.
+Temporary<double> with_noise(In<double> a, Doubt doubt, In<double> mixers, RandomReals& random) {
   const Algebra<double> host = Algebra<double>::host();
   Temporary<double> noisy = host.copy(a);
   if (doubt.rows == 0) return noisy;
   const std::vector<double> lengths = UnitColumns<double>({host.backend(), a.row_range(0, doubt.rows)}).lengths;
   const double share = doubt.error * std::sqrt(3.0 / static_cast<double>(doubt.rows));
-  for (Index j = 0; j < a.columns; ++j)
-    for (Index i = 0; i < doubt.rows; ++i) noisy(i, j) += share * lengths[j] * random();
+  for (Index j = 0; j < a.columns; ++j) {
+    double mixed = 0;
+    for (Index i = 0; i < doubt.rows; ++i) mixed += doubt.mixing * mixers(i, 1) * a(i, j);
+    for (Index i = 0; i < doubt.rows; ++i) noisy(i, j) += share * lengths[j] * random() + mixers(i, 0) * mixed;
+  }
   return noisy;
 }
 
@@ -70,8 +73,10 @@ void add_effect(const RealProblem& problem, Leeway leeway, double margin, RealSo
   const Scaling& scaling = problem.scaling;
   RandomReals random;
   for (Index sample = 0; sample < samples; ++sample) {
-    const Temporary<double> t = with_noise(problem.t, leeway.doubt, random);
-    const Temporary<double> b = with_noise(problem.b, leeway.doubt, random);
+    const Temporary<double> mixers = Algebra<double>::host().matrix(leeway.doubt.rows, 2);
+    std::generate_n(mixers.data, 2 * mixers.rows, std::ref(random));
+    const Temporary<double> t = with_noise(problem.t, leeway.doubt, mixers, random);
+    const Temporary<double> b = with_noise(problem.b, leeway.doubt, mixers, random);
     for (Index j = 0; j < t.columns; ++j) {
       for (Index i = 0; i < t.rows; ++i)
         if (t(i, j) != 0) t(i, j) += std::ldexp(leeway.change * random(), scaling.rows[i] + scaling.columns[j]);
@@ -110,7 +115,7 @@ template <class W> Attempt<W> solve_in_multiprecision(const Problem<W>& problem,
   RealSolution found = multiprecision::solve(real);
   if (!found.exact && loss == Loss::exact) return std::nullopt;
 
-  Leeway leeway{.doubt = {parts<W> * problem.doubt.rows, problem.doubt.error}};
+  Leeway leeway{.doubt = {parts<W> * problem.doubt.rows, problem.doubt.error, problem.doubt.mixing}};
   if (!found.exact) leeway.change = 4 * (problem.precision + cut.dropped * std::sqrt(problem.order()));
   if (leeway.change > 0 || leeway.doubt.rows > 0) {
     // With this margin, all the samples fall short of a random change of a quarter of their size a few times in a
