@@ -46,3 +46,12 @@ foreach(device cpu gpu)
 endforeach()
 add_python_test(Checker.Driver driver_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)
 add_python_test(Checker.Gpu gpu_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)
+
+# For scripts/test-layer: the parts that keep state or share it between threads. They compile fastest unoptimised.
+set(PLUMBLINE_SANITIZE_LAYER "" CACHE STRING "A sanitizer for the checker's layer and its test programs alone")
+if(PLUMBLINE_SANITIZE_LAYER)
+  foreach(target plumbline_state plumbline_rules plumbline_emulation plumbline_layer scenarios process random_programs)
+    target_compile_options(${target} PRIVATE -O0 -g1 -fsanitize=${PLUMBLINE_SANITIZE_LAYER})
+    target_link_options(${target} PRIVATE -fsanitize=${PLUMBLINE_SANITIZE_LAYER})
+  endforeach()
+endif()

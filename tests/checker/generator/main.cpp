@@ -44,6 +44,7 @@ int main(int argc, char** argv) {
     });  // NOLINT(*-signal-handler): the process ends.
   if (in_threads) {
     std::vector<std::jthread> running;
+    running.reserve(threads);
     for (unsigned i = 0; i < threads; ++i) running.emplace_back(run_programs, options, first + i, end, threads, again);
   } else {
     run_programs(options, first, end, 1, again);
