@@ -1,4 +1,5 @@
 // The runtime's allocations, copies and fills. As on a GPU, one that leaves its allocation fails and does nothing.
+#include <atomic>
 #include <cstring>
 
 #include "emulation/replacements.hpp"
@@ -92,7 +93,20 @@ cudaError_t refuse(const state::FailedTransfer& transfer) {
   return fail(transfer.status);
 }
 
+template <class Word> bool move_word(const Footprint& to, Address from) {
+  if (to.rows != sizeof(Word) || to.columns != 1 || (to.address | from) % sizeof(Word) != 0) return false;
+  std::atomic_ref(*reinterpret_cast<Word*>(to.address)) = std::atomic_ref(*reinterpret_cast<Word*>(from)).load();
+  return true;
+}
+
+/// One aligned word may be a flag that the host polls. It must change once and whole, after the stream's earlier work.
+bool move_flag(const Footprint& to, Address from) {
+  return move_word<std::uint8_t>(to, from) || move_word<std::uint16_t>(to, from) ||
+         move_word<std::uint32_t>(to, from) || move_word<std::uint64_t>(to, from);
+}
+
 void move_rows(const Footprint& to, const Footprint& from) {
+  if (move_flag(to, from.address)) return;
   for (Index j = 0; j < to.columns; ++j)
     std::memmove(reinterpret_cast<void*>(to.at(0, j)), reinterpret_cast<const void*>(from.at(0, j)), to.rows);
 }
@@ -145,6 +159,9 @@ cudaError_t fill(const Form& form, const Footprint& to, int value) {
       stream.capturing ? Completion::queued : LockedTracker()->completion_of_fill(to, form.stream.has_value());
   return perform(stream, completion, [=](const state::Stream& running_in) {
     LockedTracker()->filled(to, running_in, completion);
+    alignas(std::uint64_t) std::array<char, sizeof(std::uint64_t)> word{};
+    word.fill(static_cast<char>(value));
+    if (move_flag(to, address_of(word.data()))) return;
     for (Index j = 0; j < to.columns; ++j) std::memset(reinterpret_cast<void*>(to.at(0, j)), value, to.rows);
   });
 }

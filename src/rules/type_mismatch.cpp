@@ -80,6 +80,11 @@ void advise(const Call& call, const Operand& operand, Element actual, Diagnosis&
   }
 }
 
+/// Reads past the end of the program's variable on purpose. A sanitizer in the program would stop a memcpy that did.
+[[gnu::no_sanitize("address", "thread")]] void peek(char* to, Address from, Index count) {
+  for (Index i = 0; i < count; ++i) to[i] = reinterpret_cast<const volatile char*>(from)[i];
+}
+
 void check_scalar(Inspection& inspection, const Operand& operand) {
   // A typed pointer is checked by the compiler, but C and Fortran interfaces are not.
   const auto value = inspection.call.scalar(operand.name);
@@ -94,7 +99,7 @@ void check_scalar(Inspection& inspection, const Operand& operand) {
     if (!inspection.program.device.read(bytes.data(), operand.pointer, available, 1, 0)) return;
   } else {
     available = std::max(available, operand.cells.element_bytes);
-    std::memcpy(bytes.data(), reinterpret_cast<const void*>(operand.pointer), available);
+    peek(bytes.data(), operand.pointer, available);
   }
   const auto actual = scalar_type(inspection.call, operand, bytes.data(), available);
   if (!actual) return;
