@@ -33,3 +33,5 @@ endif()
 if(PLUMBLINE_TESTS)
   add_subdirectory(tests)
 endif()
+
+include(cmake/Precompile.cmake)

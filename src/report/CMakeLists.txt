@@ -12,4 +12,4 @@ add_library(plumbline_report STATIC
 target_link_libraries(plumbline_report PUBLIC plumbline_protocol fmt::fmt
   PRIVATE nlohmann_json::nlohmann_json PkgConfig::libdw ${CMAKE_DL_LIBS})
 target_compile_options(plumbline_report PRIVATE -O1)
-set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
