@@ -36,6 +36,16 @@ template <class W> Temporary<W> Coefficients<W>::copy(const std::vector<double>&
   return result;
 }
 
+template <class W> Temporary<W> Coefficients<W>::sample(Index step) const {
+  Temporary<W> result = device_.matrix((rows() + step - 1) / step, columns());
+  dispatch([&](auto& kernels, auto a) {
+    a.rows = result.rows;
+    a.row_stride *= step;
+    kernels.widen(a, nullptr, nullptr, result);
+  });
+  return result;
+}
+
 template <class W> std::vector<double> Coefficients<W>::column_maxima() const {
   return device_.collect(
       columns(), [&](double* maxima) { dispatch([&](auto& kernels, auto a) { kernels.column_maxima(a, maxima); }); });

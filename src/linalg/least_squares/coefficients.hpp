@@ -21,6 +21,8 @@ template <class W> class Coefficients {
   [[nodiscard]] Index columns() const;
   [[nodiscard]] Coefficients adjoint() const;
   [[nodiscard]] Coefficients block(Index i, Index j, Index height, Index width) const;
+  /// A column-major copy of every `step`th row.
+  [[nodiscard]] Temporary<W> sample(Index step) const;
 
   /// Calls visit(first row, rows) for ranges of rows of bounded size, and gives it as much scratch in the same layout:
   /// visit(Index, In<W> rows, Out<W> scratch). The rows may be in that scratch.

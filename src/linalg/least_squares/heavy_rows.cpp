@@ -4,6 +4,7 @@
 #include "linalg/least_squares/range.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace plumbline::detail::lstsq {
 namespace {
@@ -14,13 +15,13 @@ constexpr Index most_sampled = 256;
 constexpr double heavy_factor = 0x1p16;
 
 /// For each column, the magnitude above which an element is heavy.
-template <class W> std::vector<double> thresholds(Algebra<W> device, In<W> a) {
+template <class W> std::vector<double> thresholds(const Coefficients<W>& a) {
   // The step is odd, since the pattern of the rows often has a period that is a power of two.
-  const Index step = a.rows <= most_sampled ? 1 : (a.rows / most_sampled) | 1;
-  const Temporary<W> sample = device.to_host({a.data, (a.rows + step - 1) / step, a.columns, step, a.column_stride});
-  std::vector<double> limits(a.columns, infinity);
+  const Index step = a.rows() <= most_sampled ? 1 : (a.rows() / most_sampled) | 1;
+  const Temporary<W> sample = a.device().to_host(a.sample(step));
+  std::vector<double> limits(a.columns(), infinity);
   std::vector<double> magnitudes;
-  for (Index j = 0; j < a.columns; ++j) {
+  for (Index j = 0; j < sample.columns; ++j) {
     magnitudes.clear();
     for (Index i = 0; i < sample.rows; ++i)
       if (sample(i, j) != W{}) magnitudes.push_back(magnitude(sample(i, j)));
@@ -33,14 +34,25 @@ template <class W> std::vector<double> thresholds(Algebra<W> device, In<W> a) {
   return limits;
 }
 
+template <class W> bool exceeds(const Coefficients<W>& a, const std::vector<double>& limits) {
+  return !std::ranges::equal(a.column_maxima(), limits, std::less_equal());
+}
+
 }  // namespace
+
+template <class W> bool may_have_weights(const Coefficients<W>& a, Index doubtful_rows) {
+  if (doubtful_rows == 0)
+    return exceeds(a, thresholds(a)) || log_spread(a.adjoint().column_maxima()) > std::log2(heavy_factor);
+  if (doubtful_rows == a.rows()) return false;
+  return exceeds(a.block(doubtful_rows, 0, a.rows() - doubtful_rows, a.columns()),
+                 a.block(0, 0, doubtful_rows, a.columns()).column_maxima());
+}
 
 template <class W> std::optional<SortedRows<W>> find_heavy_rows(Algebra<W> device, In<W> rows, Index columns) {
   if (rows.rows == 0 || columns == 0) return std::nullopt;
-  const In<W> a = rows.column_range(0, columns);
-  const std::vector<double> limits = thresholds(device, a);
-  if (std::ranges::equal(Coefficients<W>(device.backend(), a).column_maxima(), limits, std::less_equal()))
-    return std::nullopt;
+  const Coefficients<W> a(device.backend(), rows.column_range(0, columns));
+  const std::vector<double> limits = thresholds(a);
+  if (!exceeds(a, limits)) return std::nullopt;
 
   const Temporary<W> all = device.to_host(rows);
   std::vector<bool> is_heavy(rows.rows);
@@ -55,7 +67,9 @@ template <class W> std::optional<SortedRows<W>> find_heavy_rows(Algebra<W> devic
                        light.empty() ? device.zeros(1, rows.columns) : device.from_host(gather_rows<W>(all, light))};
 }
 
-#define PLUMBLINE_INSTANTIATE(W) template std::optional<SortedRows<W>> find_heavy_rows(Algebra<W>, In<W>, Index);
+#define PLUMBLINE_INSTANTIATE(W)                                 \
+  template bool may_have_weights(const Coefficients<W>&, Index); \
+  template std::optional<SortedRows<W>> find_heavy_rows(Algebra<W>, In<W>, Index);
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail::lstsq

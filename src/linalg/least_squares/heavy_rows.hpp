@@ -2,11 +2,15 @@
 // length, so these would drown the light rows if they were mixed with them.
 #pragma once
 
-#include "linalg/least_squares/workspace.hpp"
+#include "linalg/least_squares/coefficients.hpp"
 
 #include <optional>
 
 namespace plumbline::detail::lstsq {
+
+/// A quick look, in two passes: whether some rows stand out from the others. If the first rows are triangular factors,
+/// whether one of the rest outweighs all that those stand for.
+template <class W> bool may_have_weights(const Coefficients<W>& a, Index doubtful_rows);
 
 template <class W> struct SortedRows {
   Temporary<W> heavy;

@@ -2,6 +2,7 @@
 // the scale of the rows may have decided, and for a weak error bound.
 #include "linalg/least_squares/multiprecision/solve.hpp"
 #include "linalg/least_squares/balance.hpp"
+#include "linalg/least_squares/heavy_rows.hpp"
 #include "linalg/least_squares/range.hpp"
 #include "linalg/least_squares/residual_norms.hpp"
 
@@ -56,8 +57,7 @@ template <class W> class Search {
 
   Solution<W> run() && {
     offer(solve_in_double(problem_));
-    if (best_ && best_->cut.rank == problem_.order() && !wants_more(/*rows_may_be_to_blame=*/true))
-      return std::move(*best_);
+    if (best_ && best_->cut.rank == problem_.order() && is_settled()) return std::move(*best_);
 
     const Balance balance = find_balance(problem_, best_ ? std::optional(best_->cut) : std::nullopt);
     if (best_ && balance.cut.rank > best_->cut.rank) best_.reset();
@@ -80,6 +80,12 @@ template <class W> class Search {
     bound_ = bound;
   }
 
+  /// At full rank, without a balance.
+  [[nodiscard]] bool is_settled() const {
+    if (!wants_more(/*rows_may_be_to_blame=*/true)) return true;
+    return !wants_more(/*rows_may_be_to_blame=*/false) && !may_have_weights(problem_.a, problem_.doubt.rows);
+  }
+
   /// Whether the multiprecision route is worth its time. Weights may not cost half of the digits, at any size.
   [[nodiscard]] bool wants_more(bool rows_may_be_to_blame) const {
     if (!best_) return true;
@@ -88,8 +94,9 @@ template <class W> class Search {
     const bool is_excused = problem_.doubt.rows > 0 || (!rows_may_be_to_blame && best_->cut.rank == problem_.order());
     if (bound_ <= (is_excused ? weak_bound : good_ulps * problem_.precision)) return false;
     if (rows_may_be_to_blame && bound_ > std::sqrt(problem_.precision)) return true;
+    const bool is_useless = bound_ > useless_bound && problem_.doubt.rows == 0;
     return seconds_in_multiprecision(problem_) <=
-           (bound_ > useless_bound ? seconds_for_a_useful_bound : seconds_for_a_better_bound);
+           (is_useless ? seconds_for_a_useful_bound : seconds_for_a_better_bound);
   }
 
   const Problem<W>& problem_;
