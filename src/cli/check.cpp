@@ -87,6 +87,9 @@ Result run(const CheckOptions& options, const std::string& device, Explainer& ex
   result.report = collector.finish(session.counters(), result.outcome);
 
   if (result.report.saw_nothing()) result.warnings.push_back("no call was seen: " + why_no_calls(linkage, device));
+  if (result.report.held > 0)
+    result.warnings.emplace_back(
+        "the program ended with calls waiting behind a host function, which were never inspected");
   if (device == "cpu")
     std::ranges::move(obstacles.notes(result.report, result.outcome, linkage), std::back_inserter(result.warnings));
   if (!result.outcome.left_running.empty() && !result.outcome.cut_short)

@@ -12,10 +12,7 @@ constexpr std::chrono::milliseconds patience_at_exit{500};
 
 void finish_before_exit() {
   for (const Ticket& ticket : cpu_device().scheduler.unfinished())
-    if (!ticket.is_done(patience_at_exit)) {
-      state::send_limitation("the program ended with work waiting behind a host function, which was never inspected");
-      return;
-    }
+    if (!ticket.is_done(patience_at_exit)) return;
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "emulation/scheduler.hpp"
 
+#include <csignal>
 #include <thread>
 
 #include "emulation/cpu_device.hpp"
@@ -10,6 +11,17 @@ namespace {
 
 /// Most host functions end within this time. The calls after one then run at once, and return their true status.
 constexpr std::chrono::milliseconds host_function_patience{1};
+
+/// The thread takes no signal that is sent to the process: the program may have blocked it in all threads it knows of.
+void start_thread(const std::function<void()>& work) {
+  sigset_t blocked;
+  sigfillset(&blocked);
+  for (const int fault : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS}) sigdelset(&blocked, fault);
+  sigset_t before;
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  std::thread(work).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+}
 
 }  // namespace
 
@@ -51,7 +63,7 @@ Ticket Scheduler::defer(Task task) {
   lane.stream = task.stream;
   lane.last = Ticket(task.end.get_future().share());
   lane.tasks.push_back(std::move(task));
-  if (is_new) std::thread(&Scheduler::serve, this, key).detach();
+  if (is_new) start_thread([this, key] { serve(key); });
   return lane.last;
 }
 

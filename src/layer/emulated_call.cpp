@@ -2,6 +2,7 @@
 
 #include "emulation/reference/reference.hpp"
 #include "emulation/replacements.hpp"
+#include "state/channel.hpp"
 
 namespace plumbline::layer {
 namespace {
@@ -50,6 +51,13 @@ bool is_on_host(const contracts::Operand& operand) {
          !emulation::LockedTracker()->locate(operand.pointer, true).allocation;
 }
 
+/// The vendor says at once, through the host's memory, that the arguments are legal.
+bool is_verdict_on_arguments(const contracts::Operand& operand) {
+  if (operand.role != contracts::Role::info || operand.space != contracts::Space::host) return false;
+  const auto allocation = emulation::LockedTracker()->locate(operand.pointer, true).allocation;
+  return allocation ? allocation->host_can_read() : state::is_readable(operand.pointer);
+}
+
 /// Work that checks and runs the call when its turn comes. The program is free to reuse its host arrays before that,
 /// unless they are what a graph is to copy at each launch.
 emulation::Work for_later(Checker& checker, const Call& call, bool capturing) {
@@ -58,8 +66,12 @@ emulation::Work for_later(Checker& checker, const Call& call, bool capturing) {
   for (const contracts::Operand& operand : call.operands) {
     if (capturing && call.operation == contracts::Operation::transfer) break;
     contracts::Argument* argument = arguments.find(operand.name);
-    if (argument == nullptr || argument->kind != contracts::Kind::pointer || !operand.reads() || !is_on_host(operand))
+    if (argument == nullptr || argument->kind != contracts::Kind::pointer) continue;
+    if (is_verdict_on_arguments(operand)) {
+      *reinterpret_cast<int*>(operand.pointer) = 0;
+    } else if (!operand.reads() || !is_on_host(operand)) {
       continue;
+    }
     const auto* first = reinterpret_cast<const char*>(operand.pointer);
     const auto* end = reinterpret_cast<const char*>(operand.cells.range().end);
     argument->value = reinterpret_cast<Index>(arrays->emplace_back(first, end).data());
@@ -85,7 +97,13 @@ bool put_off(Checker& checker, const Arguments& arguments, const state::Stream& 
     emulation::wait_for(ahead);
     return false;
   }
-  scheduler.run(stream, for_later(checker, call, false));
+  std::atomic<std::uint64_t>& held = state::held_counter(call.routine().name);
+  const int counted = call.routine().step == contracts::Step::compute ? 1 : 0;
+  held += counted;
+  scheduler.run(stream, [&held, counted, work = for_later(checker, call, false)](const state::Stream& running_in) {
+    held -= counted;
+    work(running_in);
+  });
   return true;
 }
 

@@ -149,7 +149,12 @@ Report Collector::finish(const Counters& counters, const Outcome& outcome) {
     if (counter.kind == Counter::Kind::checked) report_.checked += counter.count;
     if (counter.kind == Counter::Kind::verified) report_.verified += counter.count;
     if (counter.kind == Counter::Kind::unchecked) report_.unchecked[counter.name.data()] += counter.count;
+    if (const std::uint64_t held = counter.count; counter.kind == Counter::Kind::held && held > 0) {
+      report_.unchecked[counter.name.data()] += held;
+      report_.held += held;
+    }
   }
+  report_.checked -= std::min(report_.checked, report_.held);  // Each part of a grouped call is held.
   std::vector<Folded*> in_order;
   in_order.reserve(folded_.size());
   for (auto& [key, folded] : folded_) in_order.push_back(&folded);

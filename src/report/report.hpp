@@ -26,6 +26,7 @@ struct Report {
   std::uint64_t checked = 0;
   std::uint64_t verified = 0;  ///< Results that --verify has judged.
   std::map<std::string, std::uint64_t> unchecked{};
+  std::uint64_t held = 0;  ///< Those of the unchecked calls that were still waiting behind a host function.
   std::size_t suppressed = 0;
   std::vector<std::string> limitations{};
   std::string stopped{};  ///< Why Plumbline ended the run, if it did.

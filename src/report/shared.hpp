@@ -25,13 +25,13 @@ inline constexpr const char* session_variable = "PLUMBLINE_SESSION";
 inline constexpr const char* asan_option = "verify_asan_link_order=0";
 
 struct Counter {
-  enum class Kind : std::uint8_t { unused, checked, unchecked, verified, finding, redirection };
+  enum class Kind : std::uint8_t { unused, checked, unchecked, verified, finding, redirection, held };
 
   std::atomic<std::uint64_t> count;
   std::atomic<std::uint64_t> open;  ///< Occurrences of a provisional finding, neither confirmed nor withdrawn.
   Kind kind;
   Verdict verdict;            ///< Of a redirection.
-  std::array<char, 78> name;  ///< The routine, if unchecked or a redirection.
+  std::array<char, 78> name;  ///< The routine, if unchecked, held or a redirection.
 };
 
 struct Counters {

@@ -38,7 +38,7 @@ struct Channel {
   int rank = mpi_rank();
   std::mutex mutex;
   std::map<FindingKey, std::uint32_t> findings;
-  std::map<std::string, std::uint32_t, std::less<>> unchecked;
+  std::map<std::pair<Counter::Kind, std::string>, std::uint32_t> by_routine;
   std::set<std::string> limitations;
 
   std::uint32_t claim(Counter::Kind kind, std::string_view name = {}) {
@@ -167,13 +167,22 @@ void count_verified() {
   ++counter.count;
 }
 
-std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine) {
+namespace {
+
+std::atomic<std::uint64_t>& counter_for(Counter::Kind kind, std::string_view routine) {
   const std::scoped_lock lock(channel().mutex);
-  auto known = channel().unchecked.find(routine);
-  if (known == channel().unchecked.end())
-    known = channel().unchecked.emplace(routine, channel().claim(Counter::Kind::unchecked, routine)).first;
+  const auto [known, is_new] = channel().by_routine.try_emplace({kind, std::string(routine)});
+  if (is_new) known->second = channel().claim(kind, routine);
   return channel().counters.slots[known->second].count;
 }
+
+}  // namespace
+
+std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine) {
+  return counter_for(Counter::Kind::unchecked, routine);
+}
+
+std::atomic<std::uint64_t>& held_counter(std::string_view routine) { return counter_for(Counter::Kind::held, routine); }
 
 std::atomic<std::uint64_t>& new_redirection_counter(std::string_view routine, report::Verdict verdict) {
   Counter& counter = channel().counters.slots[channel().claim(Counter::Kind::redirection, routine)];

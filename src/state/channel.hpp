@@ -63,6 +63,8 @@ void count_checked();
 void count_verified();
 /// A counter for calls to `routine` that are not checked.
 std::atomic<std::uint64_t>& unchecked_counter(std::string_view routine);
+/// A counter for calls to `routine` that count as checked, but still wait for their turn to be inspected.
+std::atomic<std::uint64_t>& held_counter(std::string_view routine);
 /// A counter for the calls to `routine` on which `plumbline run` gives that verdict.
 std::atomic<std::uint64_t>& new_redirection_counter(std::string_view routine, report::Verdict verdict);
 

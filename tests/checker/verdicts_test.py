@@ -48,6 +48,18 @@ class VerdictTest(unittest.TestCase):
 
 
 class Processes(VerdictTest):
+    if DEVICE == "cpu":  # A GPU's calls are inspected before they are queued, and its threads are the driver's.
+
+        def test_a_call_that_never_had_its_turn_is_not_counted_as_checked(self):
+            for end in ([], ["vanish"]):
+                run = plumbline("--quiet", "--json", "-", UNRULY, "correct", "hold", "overrun", *end)
+                report = json.loads(run.stdout)
+                self.assertEqual((report["calls_checked"], report["calls_unchecked"]), (1, {"cublasDscal": 1}))
+                self.assertIn("never inspected", run.stderr)
+
+        def test_the_thread_of_a_host_function_takes_no_signal(self):
+            self.assertEqual(plumbline(UNRULY, "correct", "hold", "sigwait").returncode, 0)
+
     def test_findings_arrive_whatever_the_process_does(self):
         for steps in (
             "correct fill-descriptors overrun",

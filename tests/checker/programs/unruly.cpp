@@ -46,6 +46,16 @@ void fill_descriptors() {
   while (open("/dev/null", O_RDONLY) >= 0) continue;
 }
 
+void wait_for_own_signal() {
+  sigset_t wanted;
+  sigemptyset(&wanted);
+  sigaddset(&wanted, SIGUSR1);
+  pthread_sigmask(SIG_BLOCK, &wanted, nullptr);
+  kill(getpid(), SIGUSR1);
+  int received = 0;
+  sigwait(&wanted, &received);
+}
+
 /// Goes on in a grandchild, after the program has ended.
 void become_orphan() {
   if (fork() != 0) _exit(0);
@@ -170,6 +180,9 @@ constexpr Step steps[]{
     {"execlp", [] { execlp(self, self, overrun, nullptr); }},
     {"spawn", spawn},
     {"system", [] { setenv("SELF", self, 1); exit_if(std::system("\"$SELF\" overrun") != 0); }},  // NOLINT(*-command-processor)
+    {"hold", [] { cudaLaunchHostFunc(nullptr, [](void*) { pause(); }, nullptr); }},
+    {"vanish", [] { _exit(0); }},
+    {"sigwait", wait_for_own_signal},
     {"orphan", become_orphan},
     {"churn", churn},
     {"download", [] { download_half_written(false); }},

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 #include <thread>
+#include <utility>
 
 #include "scenario.hpp"
 
@@ -190,6 +191,23 @@ LEGAL(many_calls_behind_a_gate) {
   allocate(large);
   gate.open();
   expect_near(first_of(x) * *on_host * *managed, -8);
+}
+
+// This info only judges the arguments, and is the program's again as soon as the call returns.
+LEGAL(host_info_behind_a_gate) {
+  double* a = upload(Doubles{2});
+  double* b = upload(Doubles{6});
+  double** as = upload(std::vector{a});
+  double** bs = upload(std::vector{b});
+  int* pivots = upload(Ints{1});
+  int info = -9;
+  cublasDgetrsBatched(blas, N, 1, 1, as, 1, pivots, bs, 1, &info, 1);
+  Gate gate(nullptr);
+  info = -9;
+  cublasDgetrsBatched(blas, N, 1, 1, as, 1, pivots, bs, 1, &info, 1);
+  expect_near(std::exchange(info, 77), 0);
+  gate.open();
+  expect_near(info * first_of(b), 77 * 1.5);
 }
 
 FAULT(wrong_triangle_behind_a_gate, "wrong-triangle", "cublasDtrsv", "the data is in the upper one") {
