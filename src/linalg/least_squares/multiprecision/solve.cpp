@@ -100,6 +100,8 @@ void add_effect(const RealProblem& problem, Leeway leeway, double margin, RealSo
 }  // namespace
 
 template <class W> Attempt<W> solve_in_multiprecision(const Problem<W>& problem, const Balance& balance, Loss loss) {
+  // More has been dropped than our own rounding errors explain.
+  if (loss == Loss::exact && balance.cut.dropped > default_tolerance(epsilon, problem.order())) return std::nullopt;
   const Algebra<W> device = problem.a.device();
   const Temporary<double> t = real_form(device.to_host(problem.tall().copy()));
   const Temporary<W> b = device.to_host(problem.b);
