@@ -8,8 +8,9 @@ set(sharing plumbline plumbline_contracts plumbline_cuda plumbline_emulation plu
   plumbline_layer plumbline_reference plumbline_report plumbline_rules plumbline_state)
 set(on_their_own plumbline_cli plumbline_cpu library_test)
 
-# Without optimisation, the targets above would differ in that too.
-if(NOT CMAKE_BUILD_TYPE STREQUAL "Release" OR PLUMBLINE_SANITIZE)
+# In other builds these targets differ in their flags, and Clang minds the level of optimisation too.
+if(NOT CMAKE_BUILD_TYPE STREQUAL "Release" OR NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU" OR PLUMBLINE_SANITIZE
+   OR PLUMBLINE_SANITIZE_LAYER)
   return()
 endif()
 target_precompile_headers(plumbline_model PRIVATE ${standard_headers})
