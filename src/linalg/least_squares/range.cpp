@@ -1,6 +1,7 @@
 #include "linalg/least_squares/range.hpp"
 
 #include "linalg/least_squares/error_bounds.hpp"
+#include "linalg/least_squares/residual_norms.hpp"
 #include "linalg/least_squares/scaling.hpp"
 
 #include <algorithm>
@@ -143,14 +144,21 @@ template <class W> Attempt<W> Magnitudes<W>::solve_scaled() const {
   if (!solution) return std::nullopt;
   const Temporary<W> x = solution->owner.to_host(solution->x);
   const int lowest = std::ranges::min(of_a_.values);
+  bool underflows = false;
   for (Index j = 0; j < x.columns; ++j) {
     const int of_b = of_b_.values[j];
-    for (Index i = 0; i < x.rows; ++i) x(i, j) = times_power_of_two(x(i, j), of_b - of_a_.values[i]);
+    for (Index i = 0; i < x.rows; ++i) {
+      const W unscaled = times_power_of_two(x(i, j), of_b - of_a_.values[i]);
+      underflows = underflows || (x(i, j) != W{} && magnitude(unscaled) < std::numeric_limits<double>::min());
+      x(i, j) = unscaled;
+    }
     solution->errors[j] = std::ldexp(solution->errors[j], of_b - lowest);
     solution->residual_norms[j] = std::ldexp(solution->residual_norms[j], of_b);
   }
   solution->x = device.from_host(x);
   solution->owner = device;
+  // An x that has vanished must not keep a residual of 0, which would say that b is 0 and x exact.
+  if (underflows) solution->residual_norms = residual_norms_at_any_scale<W>(problem_, solution->x);
   return solution;
 }
 

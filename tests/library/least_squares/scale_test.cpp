@@ -123,6 +123,11 @@ DEVICE_TEST(Scale, SmallCasesAtTheEdges) {
       vouches(fitted<double>(device, by_rows({{1, 0}, {1, 1}, {1, 2}}), column({1, -2, 1})), column({0, 0}), 2, 0));
   // The solution underflows.
   EXPECT_EQ(fitted<float>(device, by_rows({{0x1p100}}), column({0x1p-100})).error_bound, INFINITY);
+  for (const Table& a : {by_rows({{0x1p900}}), by_rows({{0x1p900, 0x1p900}})}) {
+    const Fit vanished = fitted<double>(device, a, column({0x1p-900}));
+    EXPECT_EQ(vanished.error_bound, INFINITY);
+    EXPECT_EQ(vanished.residual_norm, 0x1p-900);
+  }
 }
 
 // Too large for the multiprecision route to be cheap, and a square problem does not need it.
