@@ -7,15 +7,17 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 
-add_executable(plumbline-bench
-  cpu_platform.cpp main.cpp measure.cpp patterns.cpp problem.cpp report.cpp sweep.cpp table.cpp timing.cpp)
+add_executable(plumbline-bench)
+plumbline_add_sources(plumbline-bench . operations SHALLOW)
+target_include_directories(plumbline-bench PRIVATE .)
 target_link_libraries(plumbline-bench PRIVATE plumbline plumbline_settings plumbline_lapack
   CLI11::CLI11 Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 if(PLUMBLINE_HAS_CUDA)
-  target_sources(plumbline-bench PRIVATE gpu_platform.cpp)
+  plumbline_add_sources(plumbline-bench gpu)
   target_link_libraries(plumbline-bench PRIVATE
     CUDA::cudart_static CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cusparse)
 endif()
-# Nothing in these is timed, and they compile much faster so.
+# Only Eigen's kernels and what makes their data need speed. The rest compiles much faster so.
+target_compile_options(plumbline-bench PRIVATE -O1)
+set_source_files_properties(cpu_platform.cpp patterns.cpp PROPERTIES COMPILE_OPTIONS -O3)
 set_source_files_properties(main.cpp report.cpp PROPERTIES COMPILE_OPTIONS -O0)
-set_source_files_properties(measure.cpp gpu_platform.cpp PROPERTIES COMPILE_OPTIONS -O1)

@@ -64,6 +64,9 @@ template <class T> class Vendor {
   virtual std::vector<Run> sparse_products(Op op, const SparseArrays<T>& a, T* x, T* y) = 0;
 };
 
+/// Of NVIDIA's libraries.
+struct Handles;
+
 struct Platform {
   template <class... T> using Table = std::tuple<std::unique_ptr<Vendor<T>>...>;
 
@@ -76,6 +79,8 @@ struct Platform {
   Table<float, double, std::complex<float>, std::complex<double>> vendors;
   /// Host memory that a GPU copies at full speed. Empty for the CPU.
   std::function<std::shared_ptr<void>(std::size_t bytes)> pinned{};
+  /// Null for the CPU.
+  std::shared_ptr<Handles> handles{};
 
   template <class T> [[nodiscard]] Vendor<T>& vendor() const { return *std::get<std::unique_ptr<Vendor<T>>>(vendors); }
 

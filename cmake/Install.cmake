@@ -9,6 +9,9 @@ set_target_properties(plumbline_cli PROPERTIES
   EXPORT_NAME cli PLUMBLINE_HAS_CHECKER ${PLUMBLINE_HAS_CUDA} EXPORT_PROPERTIES PLUMBLINE_HAS_CHECKER)
 add_executable(plumbline::cli ALIAS plumbline_cli)
 
+if(PLUMBLINE_HAS_CUDA AND NOT PLUMBLINE_HAS_GPU_BACKEND)
+  install(CODE "message(WARNING \"This library has no GPU back end. scripts/build adds it.\")")
+endif()
 install(TARGETS plumbline plumbline_cli EXPORT plumblineTargets)
 install(DIRECTORY include/plumbline TYPE INCLUDE)
 install(FILES README.md LICENSE TYPE DOC)

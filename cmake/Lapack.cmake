@@ -1,5 +1,4 @@
 # plumbline_lapack: CBLAS and LAPACKE. OpenBLAS comes first, so that LAPACKE's calls reach its tuned routines.
-include_guard(GLOBAL)
 
 find_library(PLUMBLINE_OPENBLAS_LIBRARY openblas REQUIRED)
 find_library(PLUMBLINE_LAPACKE_LIBRARY lapacke REQUIRED)

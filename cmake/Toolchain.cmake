@@ -24,12 +24,14 @@ if(PLUMBLINE_SANITIZE)
 endif()
 
 set(PLUMBLINE_HAS_CUDA OFF)
+set(PLUMBLINE_HAS_GPU_BACKEND OFF)
 if(PLUMBLINE_CUDA)
   check_language(CUDA)
   if(CMAKE_CUDA_COMPILER)
     execute_process(COMMAND ${CMAKE_CUDA_COMPILER} --version OUTPUT_VARIABLE nvcc_version)
     if(NOT nvcc_version MATCHES "release (9|10|11)\\.")  # these lack C++20
       set(PLUMBLINE_HAS_CUDA ON)
+      set(PLUMBLINE_HAS_GPU_BACKEND ${PLUMBLINE_GPU_BACKEND})
     endif()
   else()
     unset(CMAKE_CUDA_COMPILER CACHE)  # look again next time
@@ -48,6 +50,8 @@ if(PLUMBLINE_HAS_CUDA)
       endif()
     endforeach()
     list(APPEND CMAKE_CUDA_ARCHITECTURES 90-virtual)
+  elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT PLUMBLINE_HAS_GPU_BACKEND)
+    set(CMAKE_CUDA_ARCHITECTURES 75-virtual)  # for the tests' own kernels
   elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     # Machine code for the tuned architecture; the driver compiles the PTX for every other one from Turing on.
     set(CMAKE_CUDA_ARCHITECTURES 75-virtual 80-virtual 90)

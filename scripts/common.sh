@@ -67,3 +67,23 @@ install_development_tools() {
 
 # Prints the build folder of a preset in CMakePresets.json.
 folder_of() { if [[ $1 == release ]]; then echo build; else echo "build-$1"; fi; }
+
+# Usage: configure_for_this_machine PRESET [CMAKE_OPTION...]
+# For a build that is to run here. Without a GPU, a new release build leaves out the library's GPU back end, which is a
+# third of the work. One that has it keeps it.
+configure_for_this_machine() {
+  local backend=()
+  if [[ -e /dev/nvidiactl || -e /dev/dxg ]]; then
+    backend=(-DPLUMBLINE_GPU_BACKEND=ON)
+  elif [[ $1 == release && ! -e build/CMakeCache.txt ]]; then
+    backend=(-DPLUMBLINE_GPU_BACKEND=OFF)
+  fi
+  cmake --preset "$1" "${backend[@]}" "${@:2}"
+}
+
+# Usage: mention_missing_backend FOLDER
+mention_missing_backend() {
+  if grep -q '^PLUMBLINE_GPU_BACKEND:BOOL=OFF' "$1/CMakeCache.txt"; then
+    say "There is no GPU here, so the library in $1 has its CPU back end only. scripts/build adds the GPU's."
+  fi
+}

@@ -1,19 +1,19 @@
-# Each folder depends only on those above it.
-add_subdirectory(model)
-add_subdirectory(cpu)
+file(GLOB_RECURSE everything CONFIGURE_DEPENDS *.cpp *.hpp *.cu *.cuh)
+add_custom_command(OUTPUT includes.checked
+  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -P ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+  COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+  DEPENDS ${everything} ${PROJECT_SOURCE_DIR}/cmake/CheckIncludes.cmake
+  COMMENT "Checking who includes whom")
+add_custom_target(plumbline_check_includes DEPENDS includes.checked)
+
+add_library(plumbline_model STATIC)
+plumbline_add_sources(plumbline_model model)
+target_link_libraries(plumbline_model PRIVATE plumbline_settings fmt::fmt)
+# Both products link the model, so no build passes the check by.
+add_dependencies(plumbline_model plumbline_check_includes)
+
+add_subdirectory(library)
 if(PLUMBLINE_HAS_CUDA)
-  add_subdirectory(cuda)
-endif()
-add_subdirectory(linalg)
-add_subdirectory(io)
-if(PLUMBLINE_HAS_CUDA)
-  add_subdirectory(contracts)
-  add_subdirectory(report)
-  add_subdirectory(state)
-  add_subdirectory(emulation)
-  add_subdirectory(redirect)
-  add_subdirectory(rules)
-  add_subdirectory(explain)
-  add_subdirectory(layer)
+  add_subdirectory(checker)
 endif()
 add_subdirectory(cli)

@@ -11,6 +11,7 @@ function(add_python_test name script)
   set_tests_properties(${name} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=" ENVIRONMENT "${ARGN}")
 endfunction()
 
+add_subdirectory(build)
 add_subdirectory(model)
 add_subdirectory(library)
 add_subdirectory(io)

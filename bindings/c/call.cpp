@@ -1,6 +1,6 @@
 #include "c/call.hpp"
 
-#include "backend/scalar.hpp"
+#include "library/backend/scalar.hpp"
 
 #include <array>
 #include <new>

@@ -1,8 +1,8 @@
 // One call of the C API: its arguments become the library's views, and its exceptions a status.
 #pragma once
 
-#include "backend/backend.hpp"
-#include "linalg/checks.hpp"
+#include "library/backend/backend.hpp"
+#include "library/operations/checks.hpp"
 
 #include <plumbline/plumbline.h>
 #include <plumbline/transpose.hpp>

@@ -1,14 +1,13 @@
 # Programs to be checked. They are built as users build theirs, and with debug information.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-add_executable(scenarios
-  scenarios/scenario.cpp scenarios/arguments.cpp scenarios/contents.cpp scenarios/history.cpp scenarios/lt.cpp
-  scenarios/neighbours.cpp scenarios/padding.cpp scenarios/runtime.cpp scenarios/sparse.cpp scenarios/vendor_habits.cpp)
+add_executable(scenarios)
+plumbline_add_sources(scenarios scenarios)
 target_link_libraries(scenarios PRIVATE CUDA::cublasLt CUDA::curand)
 add_executable(process programs/process.cpp)
 target_compile_definitions(process PRIVATE PLUMBLINE_CUBLAS_LIBRARY="${CUDA_cublas_LIBRARY}")
 add_executable(load programs/load.cpp)
-add_executable(random_programs
-  generator/graphs.cpp generator/main.cpp generator/memory.cpp generator/order.cpp generator/program.cpp generator/steps.cpp)
+add_executable(random_programs)
+plumbline_add_sources(random_programs generator)
 foreach(program scenarios process load random_programs)
   target_link_libraries(${program} PRIVATE
     plumbline_settings CUDA::cusolver CUDA::cusparse CUDA::cublas CUDA::cudart Threads::Threads ${CMAKE_DL_LIBS})

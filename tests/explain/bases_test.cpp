@@ -2,10 +2,11 @@
 #include <fmt/core.h>
 #include <gtest/gtest.h>
 
-#include "emulation/reference/problem.hpp"
-#include "emulation/reference/reference.hpp"
-#include "explain/expect/judgement.hpp"
+#include "checker/explain/expect/judgement.hpp"
+#include "checker/reference/problem.hpp"
+#include "checker/reference/reference.hpp"
 #include "explain/host_call.hpp"
+#include "library/io/expected.hpp"
 
 namespace plumbline::explain {
 namespace {

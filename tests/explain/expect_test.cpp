@@ -3,11 +3,12 @@
 
 #include <set>
 
-#include "emulation/reference/problem.hpp"
-#include "emulation/reference/reference.hpp"
-#include "explain/expect/judgement.hpp"
+#include "checker/explain/expect/judgement.hpp"
+#include "checker/explain/matrix.hpp"
+#include "checker/reference/problem.hpp"
+#include "checker/reference/reference.hpp"
 #include "explain/host_call.hpp"
-#include "explain/matrix.hpp"
+#include "library/io/expected.hpp"
 
 namespace plumbline::explain {
 namespace {
@@ -286,7 +287,7 @@ TEST(Expect, EigenvectorsMatchWithEitherSign) {
   const contracts::Routine& syevd = *contracts::find_routine("cusolverDnDsyevd");
   const HostCall meant(syevd, {}, 1);
   std::string negated;
-  for (const io::TypedNumber& number : io::parse_expected(printed(meant, meant.arguments, true), "test"))
+  for (const model::TypedNumber& number : io::parse_expected(printed(meant, meant.arguments, true), "test"))
     negated += fmt::format("{:.5f} ", -number.value.real());
   const HostCall host(syevd, {}, 1);
   EXPECT_NE(judged(host, host.arguments, negated).note.find("up to the signs"), std::string::npos);

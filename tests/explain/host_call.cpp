@@ -1,6 +1,6 @@
 #include "explain/host_call.hpp"
 
-#include "emulation/reference/problem.hpp"
+#include "checker/reference/problem.hpp"
 
 namespace plumbline::explain {
 namespace {

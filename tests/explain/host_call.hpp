@@ -5,7 +5,7 @@
 #include <map>
 #include <random>
 
-#include "explain/reader.hpp"
+#include "checker/explain/reader.hpp"
 
 namespace plumbline::explain {
 

@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
-#include "emulation/reference/reference.hpp"
+#include "checker/explain/verify/verification.hpp"
+#include "checker/reference/reference.hpp"
 #include "explain/host_call.hpp"
-#include "explain/verify/verification.hpp"
 
 namespace plumbline::explain {
 namespace {

@@ -1,8 +1,8 @@
 // Any text either is refused with a message that names the file, or gives numbers whose tolerances are not negative.
-#include "io/expected.hpp"
+#include "library/io/expected.hpp"
 
 #include "fuzz/target.hpp"
-#include "io/matrix_file.hpp"
+#include "library/io/matrix_file.hpp"
 
 namespace plumbline {
 

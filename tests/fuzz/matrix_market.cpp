@@ -1,5 +1,5 @@
 // Any text either is refused with a message that names the file, or gives a matrix that keeps MatrixFile's promises.
-#include "io/matrix_market.hpp"
+#include "library/io/matrix_market.hpp"
 
 #include <utility>
 

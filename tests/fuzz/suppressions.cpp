@@ -1,5 +1,5 @@
 // Any text either is refused with a message that names the file, or gives patterns that can be matched.
-#include "report/suppressions.hpp"
+#include "checker/report/suppressions.hpp"
 
 #include <stdexcept>
 

@@ -1,16 +1,16 @@
-#include "io/expected.hpp"
+#include "library/io/expected.hpp"
 
 #include <gtest/gtest.h>
 
-#include "io/matrix_file.hpp"
+#include "library/io/matrix_file.hpp"
 
 namespace plumbline::io {
 namespace {
 
-using Values = std::vector<std::complex<double>>;
+using Numbers = std::vector<std::complex<double>>;
 
-Values values_of(std::string_view text) {
-  Values values;
+Numbers values_of(std::string_view text) {
+  Numbers values;
   for (const TypedNumber& number : parse_expected(text, "e.txt")) values.push_back(number.value);
   return values;
 }
@@ -52,7 +52,7 @@ TEST(Expected, OneMatrixInManyForms) {
            "%%MatrixMarket matrix array real general\n% by columns\n2 3\n1\n4\n-2.5\n5\n3\n600\n",
            "%%MatrixMarket matrix coordinate real general\n2 3 6\n2 3 600\n1 1 1\n2 1 4\n1 2 -2.5\n2 2 5\n1 3 3\n",
        })
-    EXPECT_EQ(values_of(text), (Values{1, -2.5, 3, 4, 5, 600})) << text;
+    EXPECT_EQ(values_of(text), (Numbers{1, -2.5, 3, 4, 5, 600})) << text;
   // NOLINTEND(bugprone-suspicious-missing-comma)
 }
 
@@ -60,7 +60,7 @@ TEST(Expected, ComplexNumbers) {
   for (const char* text :
        {"[1.+2.j 0.-0.5j 3.+0.j]", "[1. +2.j , 0. -0.5j, 3. +0.j ]", "[(1+2j), -0.5j, 3]", "(1,2) (0,-0.5) (3,0)",
         "1.0000 + 2.0000i   0.0000 - 0.5000i   3.0000 + 0.0000i", "1e+0+2e-0im\n-5e-1im\n3"})
-    EXPECT_EQ(values_of(text), (Values{{1, 2}, {0, -0.5}, 3})) << text;
+    EXPECT_EQ(values_of(text), (Numbers{{1, 2}, {0, -0.5}, 3})) << text;
 }
 
 TEST(Expected, TheDigitsSetTheTolerance) {

@@ -1,5 +1,5 @@
 // The reader on text in memory, and the round trip. tests/cli covers gzip, pipes and the output file.
-#include "io/matrix_market.hpp"
+#include "library/io/matrix_market.hpp"
 
 #include <gmock/gmock.h>
 
@@ -9,7 +9,7 @@
 #include <limits>
 #include <random>
 
-#include "io/line_reader.hpp"
+#include "library/io/line_reader.hpp"
 
 namespace plumbline::io {
 namespace {

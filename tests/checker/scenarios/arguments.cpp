@@ -202,7 +202,6 @@ FAULT(zero_increment, "invalid-argument", "cublasDsymv", "pass incx = 1") {
 }
 
 FAULT(vectors_of_two_types, "invalid-argument", "cublasAxpyEx", "yType = CUDA_R_32F differs from xType") {
-  constexpr auto real = CUDA_R_64F;
   void* y = upload(Doubles(4));
   cublasAxpyEx(blas, 4, &one, real, random_array(4), real, 1, y, faulty ? CUDA_R_32F : real, 1, real);  // <- here
 }

@@ -7,10 +7,10 @@
 
 namespace {
 
-constexpr int rows = 16;
-constexpr int columns = 32;
-constexpr float unit = 1;
-constexpr float none = 0;
+constexpr int lt_rows = 16;
+constexpr int lt_columns = 32;
+constexpr float lt_unit = 1;
+constexpr float lt_none = 0;
 
 using Halves = std::vector<short>;
 
@@ -19,8 +19,8 @@ struct Matmul {
   explicit Matmul(cublasLtEpilogue_t epilogue) {
     cublasLtCreate(&lt);
     cublasLtMatmulDescCreate(&what, CUBLAS_COMPUTE_32F, CUDA_R_32F);
-    cublasLtMatrixLayoutCreate(&square, CUDA_R_16F, rows, rows, rows);
-    cublasLtMatrixLayoutCreate(&wide, CUDA_R_16F, rows, columns, rows);
+    cublasLtMatrixLayoutCreate(&square, CUDA_R_16F, lt_rows, lt_rows, lt_rows);
+    cublasLtMatrixLayoutCreate(&wide, CUDA_R_16F, lt_rows, lt_columns, lt_rows);
     set(CUBLASLT_MATMUL_DESC_EPILOGUE, epilogue);
   }
 
@@ -32,19 +32,19 @@ struct Matmul {
   cublasLtMatmulDesc_t what = nullptr;
   cublasLtMatrixLayout_t square = nullptr;
   cublasLtMatrixLayout_t wide = nullptr;
-  short* a = upload(Halves(rows * columns));
-  short* d = allocate<short>(rows * columns);
+  short* a = upload(Halves(lt_rows * lt_columns));
+  short* d = allocate<short>(lt_rows * lt_columns);
 };
 
-#define MATMUL(p, algorithm)                                                                                           \
-  cublasLtMatmul((p).lt, (p).what, &unit, (p).a, (p).square, (p).a, (p).wide, &none, (p).d, (p).wide, (p).d, (p).wide, \
-                 algorithm, nullptr, 0, nullptr)
+#define MATMUL(p, algorithm)                                                                                       \
+  cublasLtMatmul((p).lt, (p).what, &lt_unit, (p).a, (p).square, (p).a, (p).wide, &lt_none, (p).d, (p).wide, (p).d, \
+                 (p).wide, algorithm, nullptr, 0, nullptr)
 
 }  // namespace
 
 FAULT(gradient_of_the_other_side, "out-of-bounds", "cublasLtMatmul", "past the end of bias") {
   const Matmul p(CUBLASLT_EPILOGUE_BGRADB);
-  p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, allocate<short>(faulty ? rows : columns));
+  p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, allocate<short>(faulty ? lt_rows : lt_columns));
   MATMUL(p, nullptr);  // <- here
 }
 
@@ -52,21 +52,21 @@ FAULT(mask_without_its_padding, "out-of-bounds", "cublasLtMatmul", "past the end
   constexpr std::int64_t bits = 128;
   const Matmul p(CUBLASLT_EPILOGUE_RELU_AUX);
   p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, bits);
-  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<char>((faulty ? rows : bits) / 8 * columns));
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<char>((faulty ? lt_rows : bits) / 8 * lt_columns));
   MATMUL(p, nullptr);  // <- here
 }
 
 FAULT(backward_without_forward, "uninitialized-input", "cublasLtMatmul", "values of aux") {
   const Matmul p(CUBLASLT_EPILOGUE_DGELU);
-  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{rows});
-  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, faulty ? allocate<short>(rows * columns) : p.a);
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{lt_rows});
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, faulty ? allocate<short>(lt_rows * lt_columns) : p.a);
   MATMUL(p, nullptr);  // <- here
 }
 
 FAULT(activations_inside_an_array, "misaligned", "cublasLtMatmul", "aux aligned to 16 bytes") {
   const Matmul p(CUBLASLT_EPILOGUE_GELU_AUX);
-  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{rows});
-  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<short>(rows * columns + 8) + (faulty ? 4 : 8));
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{lt_rows});
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<short>(lt_rows * lt_columns + 8) + (faulty ? 4 : 8));
   MATMUL(p, nullptr);  // <- here
 }
 

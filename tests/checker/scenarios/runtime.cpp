@@ -11,7 +11,7 @@ namespace {
 
 constexpr int large = 1 << 17;
 
-void scale_in(cudaStream_t stream, double* x, double factor = 1) {
+void scale_by_in(cudaStream_t stream, double* x, double factor = 1) {
   cublasSetStream(blas, stream);
   cublasDscal(blas, 4, &factor, x, 1);
 }
@@ -76,7 +76,7 @@ LEGAL(what_outlasts_a_reset) {
   cudaMemset(pooled, 0, 4 * sizeof(double));
   cudaDeviceReset();
   cublasCreate(&blas);
-  scale_in(new_stream(), pooled);
+  scale_by_in(new_stream(), pooled);
 }
 
 FAULT(pageable_upload, "stream-race", "cublasDscal", "warning[stream-race]") {
@@ -95,14 +95,14 @@ FAULT(copy_too_long, "out-of-bounds", "cudaMemcpy", "spans 40 bytes; the allocat
 FAULT(copy_from_freed_memory, "use-after-free", "cudaMemcpyAsync", "source that was freed") {
   double* x = random_array(4);
   double* y = random_array(4);
-  scale_in(nullptr, y);
+  scale_by_in(nullptr, y);
   if (faulty) cudaFree(x);
   cudaMemcpyAsync(y, x, 4 * sizeof(double), cudaMemcpyDeviceToDevice);  // <- here
 }
 
 FAULT(copy_to_the_pointers_address, "wrong-memory-space", "cudaMemcpy", "not its address") {
   double* x = random_array(4);
-  scale_in(nullptr, x);
+  scale_by_in(nullptr, x);
   void* to = faulty ? static_cast<void*>(&x) : x;
   cudaMemcpy(to, random_array(1), sizeof(double), cudaMemcpyDeviceToDevice);  // <- here
 }
@@ -110,13 +110,13 @@ FAULT(copy_to_the_pointers_address, "wrong-memory-space", "cudaMemcpy", "not its
 FAULT(pitch_in_elements, "invalid-argument", "cudaMemcpy2D", "The pitch is 2 bytes") {
   double* x = allocate(4);
   cudaMemcpy2D(x, faulty ? 2 : 16, random_values(4).data(), 16, 16, 2, cudaMemcpyHostToDevice);  // <- here
-  scale_in(nullptr, x);
+  scale_by_in(nullptr, x);
 }
 
 FAULT(fill_of_nothing, "invalid-argument", "cudaMemset", "null pointer") {
   double* x = random_array(4);
   cudaMemset(faulty ? nullptr : x, 0, 4 * sizeof(double));  // <- here
-  scale_in(nullptr, x);
+  scale_by_in(nullptr, x);
 }
 
 FAULT(race_with_a_flag_to_poll, "stream-race", "cublasDscal", "warning[stream-race]") {
@@ -124,7 +124,7 @@ FAULT(race_with_a_flag_to_poll, "stream-race", "cublasDscal", "warning[stream-ra
   double* flag = pinned({0});
   cudaStream_t first = new_stream();
   cudaStream_t second = new_stream();
-  scale_in(first, x);
+  scale_by_in(first, x);
   cudaMemcpyAsync(flag, x, sizeof(double), cudaMemcpyDeviceToHost, first);
   while (std::atomic_ref(*flag) == 0) continue;
   if (!faulty) cudaStreamSynchronize(first);
@@ -136,7 +136,7 @@ FAULT(race_behind_one_gate, "stream-race", "cublasDscal", "error[stream-race]") 
   double* x = random_array(4);
   cudaStream_t first = new_stream(cudaStreamDefault);
   cudaStream_t second = faulty ? new_stream(cudaStreamDefault) : first;
-  scale_in(nullptr, x, 2);
+  scale_by_in(nullptr, x, 2);
   Gate gate(nullptr);
   for (cudaStream_t stream : {first, second}) {
     cublasSetStream(blas, stream);
@@ -151,7 +151,7 @@ FAULT(graph_waits_for_another_event, "stream-race", "cublasDscal", "cublasDscal 
   cudaStream_t second = new_stream();
   cudaEvent_t event = record(first);
   cudaGraphExec_t graph = captured(second, [&] { cudaStreamWaitEvent(second, event, cudaEventWaitExternal); });
-  scale_in(first, x);
+  scale_by_in(first, x);
   if (!faulty) cudaEventRecord(event, first);
   cudaGraphLaunch(graph, second);
   cublasSetStream(blas, second);
@@ -166,9 +166,9 @@ FAULT(graph_memory_between_launches, "use-after-free", "cublasDscal", "That was 
     cudaMemsetAsync(x, 0, 4 * sizeof(double), stream);
   });
   cudaGraphLaunch(making, stream);
-  scale_in(stream, x);
+  scale_by_in(stream, x);
   cudaFreeAsync(x, stream);
-  cudaGraphExec_t using_it = captured(stream, [&] { scale_in(stream, x); });
+  cudaGraphExec_t using_it = captured(stream, [&] { scale_by_in(stream, x); });
   cudaGraphLaunch(making, stream);
   cudaGraphLaunch(using_it, stream);
   if (faulty) cudaFreeAsync(x, stream);
@@ -183,10 +183,10 @@ LEGAL(many_calls_behind_a_gate) {
   cudaMallocManaged(&managed, 4 * sizeof(double));
   std::fill_n(managed, 4, 1);
   cudaStream_t stream = new_stream();
-  scale_in(stream, x, 2);
+  scale_by_in(stream, x, 2);
   Gate gate(stream);
-  for (double* array : {on_host, managed}) scale_in(stream, array, 2);
-  for (int i = 0; i < calls; ++i) scale_in(stream, x, -1);
+  for (double* array : {on_host, managed}) scale_by_in(stream, array, 2);
+  for (int i = 0; i < calls; ++i) scale_by_in(stream, x, -1);
   expect_near(cudaStreamQuery(stream), cudaErrorNotReady);
   allocate(large);
   gate.open();
@@ -222,7 +222,7 @@ FAULT(wrong_triangle_behind_a_gate, "wrong-triangle", "cublasDtrsv", "the data i
 
 FAULT(unwritten_behind_a_gate, "uninitialized-input", "cublasDscal", "never written") {
   double* x = allocate(4);
-  scale_in(nullptr, random_array(4), 2);
+  scale_by_in(nullptr, random_array(4), 2);
   Gate gate(nullptr);
   if (!faulty) cudaMemsetAsync(x, 0, 4 * sizeof(double));
   cublasDscal(blas, 4, Doubles{2}.data(), x, 1);  // <- here

@@ -28,7 +28,8 @@ using Ints = std::vector<int>;
 
 inline constexpr double one = 1;
 inline constexpr double zero = 0;
-inline constexpr auto N = CUBLAS_OP_N;
+inline constexpr auto real = CUDA_R_64F;
+constexpr auto N = CUBLAS_OP_N;
 inline constexpr auto T = CUBLAS_OP_T;
 inline constexpr auto lower = CUBLAS_FILL_MODE_LOWER;
 inline constexpr auto upper = CUBLAS_FILL_MODE_UPPER;

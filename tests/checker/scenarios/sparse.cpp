@@ -3,7 +3,6 @@
 
 namespace {
 
-constexpr auto real = CUDA_R_64F;
 constexpr auto product = CUSPARSE_SPMV_ALG_DEFAULT;
 constexpr auto substitution = CUSPARSE_SPSV_ALG_DEFAULT;
 

@@ -6,8 +6,6 @@
 
 namespace {
 
-constexpr auto real = CUDA_R_64F;
-
 /// Its rows must be exchanged.
 double* needs_pivots() { return upload(Doubles{1, 4, 2, 3}); }
 

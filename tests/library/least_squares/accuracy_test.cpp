@@ -1,5 +1,5 @@
 // The promise of least squares: against the exact solution of the stored data, at most ten times LAPACK's error.
-#include "library/least_squares/reference.hpp"
+#include "library/support/reference.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,8 +1,8 @@
 // The error bound and the rank, against the oracle. PLUMBLINE_TEST_EFFORT multiplies the number of problems.
-#include "library/least_squares/reference.hpp"
 #include "library/oracle/exact.hpp"
 #include "library/oracle/problems.hpp"
 #include "library/oracle/tally.hpp"
+#include "library/support/reference.hpp"
 
 #include <cmath>
 #include <ranges>
@@ -10,7 +10,7 @@
 namespace plumbline::test {
 namespace {
 
-using Solver = std::function<Fit(Trial&, const oracle::Problem&)>;
+using OracleSolver = std::function<Fit(Trial&, const oracle::Problem&)>;
 
 struct Sizes {
   Index least_order;
@@ -33,7 +33,7 @@ oracle::Problem problem_of(Trial& trial, Precision precision, Sizes sizes) {
                                 sizes.sides > 0 ? sizes.sides : trial.among({1, 1, 3}));
 }
 
-void judge(int count, Precision precision, Sizes sizes, Demands demands, const Solver& solver) {
+void judge(int count, Precision precision, Sizes sizes, Demands demands, const OracleSolver& solver) {
   oracle::Tally tally(precision);
   sweep(count, [&](Trial& trial) {
     const oracle::Problem problem = problem_of(trial, precision, sizes);
@@ -68,7 +68,7 @@ void judge(int count, Precision precision, Sizes sizes, Demands demands, const S
   EXPECT_TRUE(tally.is_tight(demands.median));
 }
 
-template <class T> Solver whole(Device device) {
+template <class T> OracleSolver whole(Device device) {
   return [device](Trial& trial, const oracle::Problem& problem) { return fit<T>(trial, device, problem.a, problem.b); };
 }
 

@@ -1,6 +1,6 @@
 // Public problems: NIST's certified regressions and the Harwell-Boeing least-squares set.
-#include "io/matrix_market.hpp"
-#include "library/least_squares/reference.hpp"
+#include "library/io/matrix_market.hpp"
+#include "library/support/reference.hpp"
 
 #include <cmath>
 #include <filesystem>

@@ -1,13 +1,11 @@
 // What least squares reports, what it refuses, and its edge cases.
-#include "library/least_squares/reference.hpp"
+#include "library/support/reference.hpp"
 
 #include <cmath>
 #include <numbers>
 
 namespace plumbline::test {
 namespace {
-
-constexpr Precision real_double = precision_of<double>;
 
 DEVICE_TEST(LeastSquares, ReportsRankConditionResidualAndRoute) {
   const Matrix<double> a(device, {{1, 0}, {1, 1}, {1, 2}});

@@ -1,12 +1,10 @@
 // Problems whose scale hides their rank or their digits, with their exact answers.
-#include "library/least_squares/reference.hpp"
+#include "library/support/reference.hpp"
 
 #include <cmath>
 
 namespace plumbline::test {
 namespace {
-
-constexpr Precision real_double = precision_of<double>;
 
 template <class Entry> Table table_of(Index rows, Index columns, const Entry& entry) {
   Table table(rows, columns);

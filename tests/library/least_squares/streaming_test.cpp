@@ -1,12 +1,10 @@
 // Least squares block by block.
-#include "library/least_squares/reference.hpp"
+#include "library/support/reference.hpp"
 
 #include <cmath>
 
 namespace plumbline::test {
 namespace {
-
-constexpr Precision real_double = precision_of<double>;
 
 /// Adds rows [first, last) in blocks of random sizes and layouts, from the host or from the problem's device.
 template <class T>

@@ -4,7 +4,7 @@
 // the range of its exponents.
 #pragma once
 
-#include "library/table.hpp"
+#include "library/support/table.hpp"
 
 namespace plumbline::test::oracle {
 

@@ -1,6 +1,6 @@
 #include "library/oracle/problems.hpp"
 
-#include "library/least_squares/reference.hpp"
+#include "library/support/reference.hpp"
 
 #include <algorithm>
 #include <cmath>

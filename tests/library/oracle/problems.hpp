@@ -2,7 +2,7 @@
 // units on its columns and an exponent on the whole.
 #pragma once
 
-#include "library/table.hpp"
+#include "library/support/table.hpp"
 
 #include <optional>
 

@@ -1,7 +1,7 @@
 // Judges error bounds: none may be too small, and the typical one must be of use.
 #pragma once
 
-#include "library/table.hpp"
+#include "library/support/table.hpp"
 
 namespace plumbline::test::oracle {
 

@@ -1,0 +1,49 @@
+# Usage: cmake -DROOT=CHECKOUT -P CheckIncludes.cmake
+# Fails if a file in src/ includes what its folder may not. Every build runs it. A folder may include itself and the
+# folders named after it here; the longest match counts. <plumbline/...> is the library's public API.
+set(layers
+  "model"
+
+  "library/backend: model plumbline"
+  "library/cpu: model plumbline library/backend"
+  "library/cuda: model plumbline library/backend"
+  "library/io: model plumbline"
+  "library/operations: model plumbline library/backend library/cpu/parallel.hpp library/io"
+  "library/engine: model plumbline library/backend library/cuda library/operations"
+
+  "checker/protocol: model"
+  "checker/contracts: model"
+  "checker/vendors: model checker/contracts"
+  "checker/gain: model checker/contracts"
+  "checker/reference: model checker/contracts checker/vendors"
+  "checker/state: model checker/contracts checker/protocol"
+  "checker/rules: model checker/contracts checker/gain checker/protocol checker/reference checker/state"
+  "checker/explain: model checker/contracts checker/protocol checker/reference checker/rules checker/state"
+  "checker/devices: model checker"
+  "checker/layer: model checker"
+  "checker/report: model checker/protocol"
+
+  "cli: model plumbline library/io checker/contracts checker/explain checker/protocol checker/report")
+
+file(GLOB_RECURSE files RELATIVE ${ROOT}/src ${ROOT}/src/*.[ch]pp ${ROOT}/src/*.cu ${ROOT}/src/*.cuh)
+foreach(file IN LISTS files)
+  set(home "")
+  foreach(layer IN LISTS layers)
+    string(REGEX MATCHALL "[^: ]+" names "${layer}")
+    list(GET names 0 folder)
+    if(file MATCHES "^${folder}/" AND folder MATCHES "^${home}")
+      set(home ${folder})
+      list(JOIN names "|" allowed)
+    endif()
+  endforeach()
+  if(home STREQUAL "")
+    message(SEND_ERROR "src/${file} lies in no folder that cmake/CheckIncludes.cmake names")
+    continue()
+  endif()
+  file(STRINGS ${ROOT}/src/${file} lines REGEX "^ *# *include *(\"|<(plumbline|model|library|checker|cli)/)")
+  foreach(line IN LISTS lines)
+    if(line MATCHES "\\.\\./" OR NOT line MATCHES "[\"<]((${allowed})[/\"]|[^/]*\\.inc\")")
+      message(SEND_ERROR "src/${file}: ${line}: src/${home} may not include that; see cmake/CheckIncludes.cmake")
+    endif()
+  endforeach()
+endforeach()

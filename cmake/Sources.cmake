@@ -1,0 +1,42 @@
+# How sources reach their targets, and what keeps the build short.
+
+# Usage: plumbline_add_sources(TARGET FOLDER... [SHALLOW] [APART])
+# Adds the sources in the folders and, unless SHALLOW, below them. A new file needs no entry anywhere.
+#
+# The C++ files of one folder are compiled as one, since most of a file's time goes on templates that its neighbours
+# instantiate too. So they cannot reuse each other's private names. APART is for kernels, whose time goes on optimising.
+function(plumbline_add_sources target)
+  cmake_parse_arguments(PARSE_ARGV 1 are "SHALLOW;APART" "" "")
+  set(search GLOB_RECURSE)
+  if(are_SHALLOW)
+    set(search GLOB)
+  endif()
+  foreach(folder IN LISTS are_UNPARSED_ARGUMENTS)
+    file(${search} sources CONFIGURE_DEPENDS ${folder}/*.cpp ${folder}/*.cu ${folder}/*.S)
+    target_sources(${target} PRIVATE ${sources})
+    foreach(source IN LISTS sources)
+      cmake_path(GET source PARENT_PATH parent)
+      file(RELATIVE_PATH group ${PROJECT_SOURCE_DIR} ${parent})
+      string(MAKE_C_IDENTIFIER ${group} group)
+      if(NOT are_APART)
+        set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES UNITY_GROUP ${group})
+      endif()
+    endforeach()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD ${PLUMBLINE_UNITY} UNITY_BUILD_MODE GROUP
+    UNITY_BUILD_CODE_AFTER_INCLUDE "#undef PLUMBLINE_INSTANTIATE")
+  # GCC takes an included source for a header.
+  target_compile_options(${target} PRIVATE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+endfunction()
+
+# Usage: plumbline_precompile(TARGET [HEADER...])
+# Parsing the standard library is about 40% of the work on a typical file, so a target of many files does it once.
+function(plumbline_precompile target)
+  if(PLUMBLINE_SANITIZE OR PLUMBLINE_SANITIZE_LAYER)
+    return()
+  endif()
+  set(headers <algorithm> <array> <cmath> <complex> <cstring> <functional> <map> <memory> <mutex> <numeric> <optional>
+    <set> <span> <string> <variant> <vector> <fmt/core.h> ${ARGN})
+  list(TRANSFORM headers REPLACE "<(.*)>" "$<$<COMPILE_LANGUAGE:CXX>:<\\1$<ANGLE-R>>")
+  target_precompile_headers(${target} PRIVATE ${headers})
+endfunction()

@@ -1,0 +1,229 @@
+// A call in the checker's terms: operands with exact footprints, and what is computed from them. Rules and the CPU
+// reference work on this alone, and know no routine.
+#pragma once
+
+#include "checker/contracts/routine.hpp"
+#include "model/op.hpp"
+
+namespace plumbline::contracts {
+
+enum class Access : std::uint8_t { none = 0, read = 1, write = 2, update = 3 };
+enum class Space : std::uint8_t { device, host, any };
+using model::Op;
+enum class Storage : std::uint8_t { vector, full, band, packed };
+/// How the stored cells stand for a matrix. A `diagonal` matrix is stored as a vector.
+enum class Structure : std::uint8_t { general, symmetric, hermitian, triangular, diagonal };
+
+enum class Role : std::uint8_t {
+  data,
+  scalar,    ///< An input that follows the pointer mode.
+  result,    ///< An output that follows the pointer mode.
+  indices,   ///< Of a sparse matrix.
+  pivots,    ///< Row numbers from 1 to Operand::limit.
+  pointers,  ///< The array that points to the members of the operand with the same name.
+  workspace,
+  spill,  ///< The other triangle of the matrix with the same name, which the routine overwrites.
+  info,
+  iterations,
+};
+
+/// An alignment that a routine asks for beyond its elements' own.
+struct WiderAlignment {
+  Index bytes;
+  bool always_faults;  ///< Otherwise that depends on the sizes, the GPU or the library's version.
+  std::string_view reason;
+  std::string_view fix;
+};
+
+struct Operand {
+  std::string_view name;  ///< An argument that is read in one shape and written in another is two operands.
+  Element element = Element::byte;
+  Address pointer = 0;  ///< As passed; zero if `indirect`.
+  Footprint cells{};
+  Access access = Access::none;
+  Space space = Space::device;
+  Role role = Role::data;
+  Storage storage = Storage::vector;
+  Structure structure = Structure::general;
+  bool lower = false;           ///< Which triangle is stored, if the structure has one.
+  bool unit = false;            ///< The diagonal is taken to be 1, and is not among the cells.
+  bool inverted = false;        ///< The call divides by this matrix's diagonal.
+  bool destroyed = false;       ///< Its output means nothing; or, if only read, parts of it may not.
+  bool indirect = false;        ///< Each member of the batch is reached through a pointer array.
+  std::string_view stride{};    ///< The argument that holds its leading dimension or increment.
+  std::string_view fill{};      ///< The argument that names its triangle.
+  std::string_view twin{};      ///< An operand that may be exactly the same cells: an in-place mode.
+  std::string_view typed_by{};  ///< The argument that gives its element type, if one does.
+  Index alignment = 0;          ///< In bytes.
+  const WiderAlignment* wider_alignment = nullptr;
+  Index limit = 0;  ///< Pivots: the largest. Workspace: the elements that the routine needs.
+  std::shared_ptr<const std::vector<Address>> targets{};  ///< If `indirect`, and the array could be read.
+
+  [[nodiscard]] bool reads() const { return access == Access::read || access == Access::update; }
+  [[nodiscard]] bool writes() const { return access == Access::write || access == Access::update; }
+  [[nodiscard]] bool used() const { return access != Access::none && !cells.empty(); }
+
+  /// An operand is one part, or one for each pointer of its array. Each part has its own allocation.
+  [[nodiscard]] Index parts() const;
+  [[nodiscard]] Address part_pointer(Index part) const { return indirect ? (*targets)[part] : pointer; }
+  [[nodiscard]] Footprint part(Index part) const;
+  /// The cells that problem `batch` of the call uses.
+  [[nodiscard]] Footprint member(Index batch) const;
+};
+
+/// Its arrays are the operands named here; one that the call lacks has no name.
+struct Sparse {
+  enum class Format : std::uint8_t { csr, csc, coo };
+
+  std::string_view name;
+  Format format = Format::csr;
+  Index rows = 0;
+  Index columns = 0;
+  Index entries = 0;
+  Index base = 0;
+  std::string_view major{};  ///< The offsets, or COO's rows.
+  std::string_view minor{};
+  std::string_view values{};
+  std::string_view base_argument{};
+  Structure structure = Structure::general;  ///< Unless general, entries outside one triangle are ignored.
+  bool lower = false;
+  bool unit = false;
+  std::string_view fill{};  ///< The argument that names the triangle.
+
+  [[nodiscard]] bool uses(Index row, Index column) const {
+    return structure == Structure::general || (row == column ? !unit : lower == (row > column));
+  }
+};
+
+/// op(operand), where the operand may be the call's sparse matrix.
+struct Factor {
+  std::string_view operand{};
+  Op op = Op::none;
+};
+
+/// scalar * left * right. The scalar and the right factor may be absent.
+struct Term {
+  std::string_view scalar{};
+  Factor left{};
+  Factor right{};
+  bool conjugate_scalar = false;
+  bool multiplies_zero = false;  ///< It is computed even if its scalar is 0, so a NaN in a factor reaches the result.
+};
+
+/// result = the sum of the terms, divided on one side by the triangular `divisor` if there is one.
+struct Formula {
+  std::string_view result{};
+  std::vector<Term> terms{};
+  Factor divisor{};
+  bool divides_on_right = false;
+};
+
+/// What a call computes. Anything but a formula is defined by its reference in src/checker/reference.
+enum class Operation : std::uint8_t {
+  nothing,
+  formula,
+  transfer,
+  swap,
+  norm,
+  absolute_sum,
+  largest,
+  smallest,
+  rotate,
+  make_rotation,
+  rotate_modified,
+  make_modified_rotation,
+  lu,
+  lu_solve,
+  lu_invert,
+  invert,
+  cholesky,
+  cholesky_solve,
+  cholesky_invert,
+  triangular_invert,
+  qr,
+  apply_q,
+  form_q,
+  svd,
+  eigen,
+  linear_solve,
+  least_squares,
+  tridiagonal_solve,
+  compress_rows,
+  expand_rows,
+  sparse_transpose,
+  fused_product,  ///< The formula, with cuBLASLt's scales and epilogue.
+};
+
+/// How far one element of an input reaches.
+enum class Reach : std::uint8_t {
+  spreads,
+  elementwise,  ///< Into one element of each output.
+  moved,        ///< The same, and no other element is added to it.
+};
+
+/// Data that is stored by rows is the transposed matrix to the library. These changes state the transposed problem.
+struct RowMajorForm {
+  std::string_view exchanged{};  ///< Pairs of arguments: "m/n A/B".
+  std::string_view flipped{};    ///< Options that take their other value: "side uplo".
+  Op transposing = Op::transpose;
+};
+
+/// What a positive info means.
+enum class Failure : std::uint8_t { none, zero_pivot, not_positive_definite, not_converged };
+
+/// A requirement on the arguments that the call breaks.
+struct Violation {
+  std::string_view argument;
+  std::string message;
+  std::string fix;
+};
+
+struct Call {
+  Arguments arguments;
+  std::vector<Operand> operands{};
+  std::optional<Sparse> sparse{};
+  Operation operation = Operation::nothing;
+  Formula formula{};
+  Index batches = 1;
+  Failure failure = Failure::none;
+  bool blocking = false;    ///< It returns only when its stream has finished.
+  std::string_view plan{};  ///< The descriptor argument under which an analysis is kept.
+  std::vector<Violation> violations{};
+  std::optional<Violation> unsupported{};  ///< A combination that today's libraries lack, and later ones may add.
+  std::optional<Violation> tolerated{};    ///< Something that the manual forbids, and that may work all the same.
+  Reach reach = Reach::spreads;
+  std::optional<RowMajorForm> row_major{};
+  std::string_view algorithm{};  ///< The argument that chooses among the library's algorithms.
+  Index default_algorithm = 0;
+  bool exchanges_rows = false;  ///< A tridiagonal solve that pivots.
+
+  [[nodiscard]] const Routine& routine() const { return *arguments.routine; }
+  /// The first operand of that name, pointer arrays aside, or null.
+  [[nodiscard]] const Operand* find(std::string_view name) const;
+  [[nodiscard]] const Operand* find(Role role) const;
+  /// The value of a scalar argument: 1 for no name, and nothing if it could not be read.
+  [[nodiscard]] std::optional<Number> scalar(std::string_view name) const;
+  /// Whether the term's factors are certainly read. Nothing is certain if an unknown scalar decides that.
+  [[nodiscard]] bool evaluates(const Term& term) const {
+    return term.multiplies_zero || scalar(term.scalar).value_or(0) != Number{0};
+  }
+};
+
+/// Reads the scalars and pointer arrays that a contract depends on.
+class Loader {
+ public:
+  virtual ~Loader() = default;
+  /// False if the bytes are not there to be read.
+  virtual bool read(void* to, Address from, Index bytes, Space space) = 0;
+};
+
+/// Applies the routine's contract. What `loader` reads is kept in the call's arguments, so a changed copy of them can
+/// be described again without one. Throws Unsupported.
+Call describe(Arguments arguments, Loader* loader = nullptr);
+
+/// The arguments after the changes of `form`. A name that the routine lacks is passed over.
+Arguments with_changes(Arguments arguments, const RowMajorForm& form);
+/// The argument that changes places with `name`, or nothing.
+std::string_view counterpart(const RowMajorForm& form, std::string_view name);
+
+}  // namespace plumbline::contracts

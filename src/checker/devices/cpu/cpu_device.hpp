@@ -1,0 +1,56 @@
+// The CPU device: device memory is host memory, and work runs on the host as soon as its stream allows.
+#pragma once
+
+#include "checker/devices/cpu/arena.hpp"
+#include "checker/devices/cpu/scheduler.hpp"
+#include "checker/state/tracker.hpp"
+
+namespace plumbline::emulation {
+
+using model::Address;
+using model::Index;
+
+/// Queues something in the stream that it is given. A graph calls its nodes at each launch.
+using Node = std::function<void(const state::Stream&)>;
+using Graph = std::vector<Node>;
+
+/// What a cudaStream_t points to.
+struct Queue {
+  unsigned flags = 0;
+  int priority = 0;
+  std::shared_ptr<Graph> capture{};  ///< Shared by all the streams of one capture.
+};
+
+class CpuDevice : public state::Device {
+ public:
+  [[nodiscard]] bool is_gpu() const override { return false; }
+  [[nodiscard]] bool is_tracked() const override { return true; }
+  [[nodiscard]] bool reaches_pageable_memory() override { return false; }
+  [[nodiscard]] bool is_pageable(Address address) override {
+    return !arena.owns(address) && state::is_readable(address);
+  }
+  [[nodiscard]] bool is_out_of_reach(Address /*address*/) override { return false; }
+  [[nodiscard]] std::optional<state::Allocation> query(Address /*address*/) override { return std::nullopt; }
+  [[nodiscard]] state::Stream stream(Address handle) override;
+  /// A call is inspected only when its turn has come.
+  bool wait(const state::Stream& /*stream*/, bool /*program_waits*/) override { return true; }
+  bool read(void* to, Address from, Index width, Index count, Index pitch) override;
+  std::vector<state::Sighting> scan(const contracts::Call& call, state::Phase phase) override;
+
+  static Queue& queue(Address handle);
+  /// Calls the node, or adds it to the graph that the stream is capturing.
+  void issue(Address stream_handle, Node node);
+  /// Issues a node that queues the work.
+  void submit(Address stream_handle, Work work);
+
+  Arena arena;
+  Scheduler scheduler;
+  state::Tracker tracker{*this};
+};
+
+CpuDevice& cpu_device();
+
+/// Runs a call that the rules have found safe, keeping for a sparse solve the values that its analysis saw.
+void execute(const contracts::Call& call);
+
+}  // namespace plumbline::emulation

@@ -1,0 +1,68 @@
+// The CPU device's own forms of the CUDA runtime's functions and of the libraries' handle functions.
+#pragma once
+
+#include <cuda_runtime_api.h>
+
+#include <map>
+#include <string_view>
+
+#include "checker/devices/cpu/cpu_device.hpp"
+
+namespace plumbline::emulation {
+
+/// Null if there is none. The name has no _ptsz or _ptds suffix.
+void* find_replacement(std::string_view name);
+
+/// Whether the current call came through an entry point with such a suffix, for which stream 0 is the thread's own.
+extern thread_local bool per_thread_default;
+
+/// Whether the CPU device made this handle, which the vendor's library must then never see.
+bool is_emulated_handle(Address handle);
+
+/// What cublasGetError will return.
+extern thread_local int legacy_status;
+
+using Replacements = std::map<std::string_view, void*>;
+
+/// Checks the replacement's signature against the vendor's.
+#define REPLACE(function, ...) \
+  table[#function] = reinterpret_cast<void*>(static_cast<decltype(&(function))>(__VA_ARGS__))
+
+/// For functions that only give hints, whatever their arguments.
+void add_ignored(Replacements& table, std::initializer_list<std::string_view> names);
+
+void add_memory(Replacements& table);
+void add_streams(Replacements& table);
+void add_events(Replacements& table);
+void add_graphs(Replacements& table);
+void add_devices(Replacements& table);
+void add_handles(Replacements& table);
+
+/// Keeps the error for cudaGetLastError.
+cudaError_t fail(cudaError_t error);
+Address handle_of(cudaStream_t stream);
+inline Queue& queue_of(cudaStream_t stream) { return CpuDevice::queue(handle_of(stream)); }
+inline state::Stream describe(cudaStream_t stream) { return cpu_device().stream(handle_of(stream)); }
+/// Makes the stream part of the capture, unless it is capturing already. Hold the tracker's mutex.
+void join_capture(cudaStream_t stream, const std::shared_ptr<Graph>& capture);
+
+cudaError_t synchronize_device();
+cudaError_t reset_device();
+
+/// Stores a result, as most of these functions do.
+template <class T, class Value> cudaError_t give(T* result, Value value) {
+  if (result == nullptr) return fail(cudaErrorInvalidValue);
+  *result = static_cast<T>(value);
+  return cudaSuccess;
+}
+
+/// The tracker, locked for the rest of the expression.
+struct LockedTracker {
+  std::scoped_lock<std::recursive_mutex> lock{cpu_device().tracker.mutex};
+  state::Tracker* operator->() const { return &cpu_device().tracker; }
+};
+
+cudaError_t allocate_device_memory(void** pointer, std::size_t bytes);
+cudaError_t free_device_memory(void* pointer);
+
+}  // namespace plumbline::emulation

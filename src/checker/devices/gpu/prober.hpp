@@ -1,0 +1,11 @@
+// --verify's products with matrices that stay on the GPU.
+#pragma once
+
+#include "checker/explain/verify/linear.hpp"
+
+namespace plumbline::layer::gpu {
+
+/// For the thread's context. Null if the kernel or its memory pool cannot be had. Hold the tracker's mutex.
+explain::Gpu* prober();
+
+}  // namespace plumbline::layer::gpu

@@ -1,0 +1,203 @@
+#include "checker/explain/expect/mistakes.hpp"
+
+#include <array>
+#include <set>
+
+#include "checker/explain/notation.hpp"
+
+namespace plumbline::explain {
+namespace {
+
+using contracts::Kind;
+using Changes = std::vector<Change>;
+using Names = std::pair<std::string_view, std::string_view>;
+
+constexpr std::array<std::string_view, 4> size_names{"m", "n", "k", "nrhs"};
+constexpr model::Packing dense_by_rows{"like a dense row-major matrix", "i * n + j",
+                                       [](const model::Band& b, Index i, Index j) { return i * b.columns + j; }};
+
+Change set(std::string_view name, Index value) {
+  return [=](Variant& variant) { variant.arguments.find(name)->value = value; };
+}
+
+/// Does nothing unless the call has both.
+void exchange(Arguments& arguments, Names names) {
+  Argument* first = arguments.find(names.first);
+  Argument* second = arguments.find(names.second);
+  if (first == nullptr || second == nullptr) return;
+  std::swap(first->value, second->value);
+  std::swap(first->number, second->number);
+  std::swap(first->targets, second->targets);
+}
+
+Change exchanging(std::vector<Names> pairs) {
+  return [pairs = std::move(pairs)](Variant& variant) {
+    for (const Names& names : pairs) exchange(variant.arguments, names);
+  };
+}
+
+/// Gives every matrix the least leading dimension that its shape allows.
+void tighten(Variant& variant) {
+  for (const Operand& operand : contracts::describe(variant.arguments).operands) {
+    const Footprint& cells = operand.cells;
+    if (operand.stride.empty() || operand.storage == Storage::vector) continue;
+    Index& leading = variant.arguments.find(operand.stride)->value;
+    if (operand.storage == Storage::band) {
+      leading = std::max<Index>(cells.lower, 0) + std::max<Index>(cells.upper, 0) + 1;
+    } else {
+      leading = std::max<Index>(1, cells.row_stride == 1 ? cells.rows : cells.columns);
+    }
+  }
+}
+
+/// A row-major matrix is the column-major storage of its transpose, so the whole equation is transposed.
+void for_row_major(Variant& variant) {
+  Arguments& a = variant.arguments;
+  const auto flip = [&](std::string_view name) {
+    if (Argument* option = a.find(name)) option->value = option->value == 0 ? 1 : 0;
+  };
+  if (a.routine->family == "gemm")
+    for (const Names& names : {Names{"A", "B"}, {"transa", "transb"}, {"lda", "ldb"}, {"strideA", "strideB"}})
+      exchange(a, names);
+  if (a.routine->family == "ger")
+    for (const Names& names : {Names{"x", "y"}, {"incx", "incy"}}) exchange(a, names);
+  exchange(a, {"m", "n"});
+  exchange(a, {"kl", "ku"});
+  for (const std::string_view name : {"side", "mode", "uplo"}) flip(name);
+  if (a.find("side") == nullptr) flip("trans");
+  variant.row_major = true;
+}
+
+void add_options(Changes& changes, const Call& call) {
+  for (const Argument& argument : call.arguments.list) {
+    Index first = 0;
+    Index count = 2;
+    if (argument.kind == Kind::op) {
+      count = is_complex(call) ? 3 : 2;
+    } else if (argument.kind == Kind::order) {
+      first = 1;
+    } else if (argument.kind != Kind::fill && argument.kind != Kind::side && argument.kind != Kind::diagonal &&
+               argument.kind != Kind::index_base) {
+      continue;
+    }
+    for (Index value = first; value < first + count; ++value)
+      if (value != argument.value) changes.push_back(set(argument.name, value));
+  }
+}
+
+/// Routines that differ in nothing but a conjugation.
+void add_siblings(Changes& changes, const Call& call) {
+  constexpr std::array<Names, 4> stems{{{"dotu", "dotc"}, {"DotEx", "DotcEx"}, {"geru", "gerc"}, {"sy", "he"}}};
+  for (const auto& [plain, conjugating] : stems)
+    for (const auto& [from, to] : {Names{plain, conjugating}, Names{conjugating, plain}}) {
+      std::string symbol(call.routine().symbol);
+      const std::size_t at = symbol.find(from);
+      const auto* sibling =
+          at != std::string::npos ? contracts::find_routine(symbol.replace(at, from.size(), to)) : nullptr;
+      if (sibling != nullptr)
+        changes.emplace_back([sibling](Variant& variant) { variant.arguments.routine = sibling; });
+    }
+}
+
+void add_sizes(Changes& changes, const Arguments& arguments) {
+  const auto add = [&](const Argument* first, const Argument* second) {
+    if (first != nullptr && second != nullptr && first->value != second->value)
+      changes.push_back(exchanging({{first->name, second->name}}));
+  };
+  for (std::size_t i = 0; i < size_names.size(); ++i)
+    for (std::size_t j = 0; j < i; ++j) add(arguments.find(size_names[j]), arguments.find(size_names[i]));
+  add(arguments.find("kl"), arguments.find("ku"));
+  for (const Argument& argument : arguments.list)
+    if (argument.name.ends_with(".rows"))
+      add(&argument, arguments.find(argument.name.substr(0, argument.name.rfind('.')), ".cols"));
+}
+
+/// The argument that holds the operand's address.
+std::string_view pointer_of(const Call& call, const Operand& operand) {
+  const Argument* values = call.arguments.find(operand.name, ".values");
+  return values != nullptr ? values->name : operand.name;
+}
+
+void add_operands(Changes& changes, const Call& call) {
+  for (const Operand& first : call.operands)
+    for (const Operand& second : call.operands) {
+      const bool alike =
+          first.element == second.element && first.role == second.role && first.indirect == second.indirect;
+      if (&first >= &second || !alike || (first.role != Role::data && first.role != Role::indices)) continue;
+      const Names pointers{pointer_of(call, first), pointer_of(call, second)};
+      changes.push_back(exchanging({pointers}));
+      if (first.storage == second.storage) changes.push_back(exchanging({pointers, {first.stride, second.stride}}));
+    }
+}
+
+void add_scalars(Changes& changes, const Call& call) {
+  for (const std::string_view name : {"alpha", "beta"}) {
+    const std::optional<Number> now = call.scalar(name);
+    if (!now) continue;
+    for (const Number value : {Number{0}, Number{1}, Number{-1}, Number{0} - *now})
+      if (value != now) changes.emplace_back([=](Variant& variant) { variant.arguments.find(name)->number = value; });
+  }
+  // The scalars stay where they are, and their values change places.
+  if (call.scalar("alpha") && call.scalar("beta"))
+    changes.emplace_back(
+        [](Variant& v) { std::swap(v.arguments.find("alpha")->number, v.arguments.find("beta")->number); });
+}
+
+/// A solver has no option that makes it read a rectangle by rows, so the data itself must change.
+void add_storage_orders(Changes& changes, const Call& call) {
+  for (const Operand& operand : call.operands) {
+    const bool is_general = operand.storage == Storage::full && operand.structure == Structure::general;
+    if (is_general && operand.reads() && operand.cells.rows > 1 && operand.cells.columns > 1)
+      changes.emplace_back([name = operand.name](Variant& variant) { variant.by_rows.push_back(name); });
+  }
+}
+
+/// Another of the call's sizes, a near miss, or what the allocation was made for.
+std::set<Index> likely_strides(const Call& call, const Operand& operand, Index room) {
+  const Footprint& cells = operand.cells;
+  const Index now = call.arguments.value(operand.stride);
+  const bool is_vector = operand.storage == Storage::vector;
+  std::set<Index> values{now - 1, now + 1, now + 2, cells.rows, cells.columns};
+  for (const std::string_view name : size_names) values.insert(call.arguments.value(name));
+  for (const Operand& other : call.operands) values.insert(call.arguments.value(other.stride));
+  const Index lines = is_vector ? cells.rows : cells.columns;
+  if (lines > 1) values.insert({room / lines, (room - (is_vector ? 1 : cells.rows)) / (lines - 1)});
+  std::erase_if(values, [&](Index value) { return value < 1 || value == now; });
+  if (is_vector) values.insert(-now);
+  return values;
+}
+
+}  // namespace
+
+Changes plausible_changes(const Call& call, const Room& room) {
+  Changes changes;
+  const bool has_matrix =
+      std::ranges::any_of(call.operands, [](const Operand& o) { return o.storage != Storage::vector; });
+  if (has_matrix && call.operation == Operation::formula) {
+    changes.emplace_back(for_row_major);
+    changes.emplace_back([](Variant& variant) {
+      for_row_major(variant);
+      tighten(variant);
+    });
+  }
+  if (call.operation != Operation::formula) add_storage_orders(changes, call);
+  add_options(changes, call);
+  add_siblings(changes, call);
+  add_sizes(changes, call.arguments);
+  add_operands(changes, call);
+  add_scalars(changes, call);
+  if (std::ranges::count(call.operands, Storage::band, &Operand::storage) > 0) {
+    for (const model::Packing& packing : model::other_packings)
+      changes.emplace_back([&packing](Variant& variant) { variant.packing = &packing; });
+    changes.emplace_back([](Variant& variant) { variant.packing = &dense_by_rows; });
+  }
+  if (has_matrix) changes.emplace_back(tighten);
+  for (const Operand& operand : call.operands)
+    if (operand.role == Role::data && !operand.stride.empty() &&
+        (operand.access != contracts::Access::write || !call.violations.empty()))
+      for (const Index value : likely_strides(call, operand, room(operand)))
+        changes.push_back(set(operand.stride, value));
+  return changes;
+}
+
+}  // namespace plumbline::explain

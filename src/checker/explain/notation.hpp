@@ -1,0 +1,21 @@
+// A call written as mathematics.
+#pragma once
+
+#include "checker/explain/reader.hpp"
+
+namespace plumbline::explain {
+
+/// "C (3x3) = 1 * A^T (3x4) * B (4x3)". The shapes are those after transposition.
+std::string equation(const Call& call);
+
+/// The sum of a formula's terms, without shapes: "2 * A^T * B + C".
+std::string terms_of(const Call& call);
+/// "A", "A^T" or "A^H".
+std::string name_of(const Call& call, contracts::Factor factor);
+
+/// The n-th operand that holds data, in the contract's order.
+const Operand& data_operand(const Call& call, int n);
+
+bool is_complex(const Call& call);
+
+}  // namespace plumbline::explain

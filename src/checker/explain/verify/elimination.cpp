@@ -1,0 +1,161 @@
+// LU and Cholesky, and the solves and inverses built on them, by their backward errors.
+#include <fmt/core.h>
+
+#include "checker/explain/verify/conditioning.hpp"
+#include "checker/explain/verify/verification.hpp"
+
+namespace plumbline::explain {
+namespace {
+
+/// A square matrix, perhaps as a product of triangles.
+struct System {
+  std::string name;
+  Linear matrix;
+  std::function<double()> condition;
+  std::string caveat{};
+};
+
+/// Whether a pivot is no larger than the rounding errors of the sum that made it. The factors then multiply back to A
+/// and any solve has a small residual, as for a regular matrix, and yet they mean nothing.
+bool has_lost_pivot(const Matrix& factors, double roundoff) {
+  for (Index k = 0; k < std::min(factors.rows, factors.columns); ++k) {
+    double cancelled = 0;
+    for (Index i = 0; i < k; ++i) cancelled += magnitude(factors.at(k, i)) * magnitude(factors.at(i, k));
+    if (magnitude(factors.at(k, k)) <= (4 + std::sqrt(static_cast<double>(k))) * roundoff * cancelled) return true;
+  }
+  return false;
+}
+
+Linear permutation(const Problem& problem, Index order) {
+  const Operand* operand = problem.call.find(Role::pivots);
+  if (operand == nullptr) return identity(order, order);
+  const Matrix given = problem.output(*operand);
+  std::vector<Index> pivots(given.rows);
+  for (Index i = 0; i < given.rows; ++i) {
+    pivots[i] = static_cast<Index>(given.at(i).real());
+    if (pivots[i] >= 1 && pivots[i] <= order) continue;
+    if (!operand->writes()) throw Undecided("a pivot is out of range");
+    throw Problem::Malformed(
+        fmt::format("{}[{}] is {}, but rows run from 1 to {}.", operand->name, i, pivots[i], order));
+  }
+  return exchanges(std::move(pivots), order);
+}
+
+System lu_product(const Problem& problem, const Matrix& factors) {
+  const Index rank = std::min(factors.rows, factors.columns);
+  const Matrix l = factors.corner(factors.rows, rank).triangle(true, true);
+  const Matrix u = factors.corner(rank, factors.columns).triangle(false);
+  // The factorisation itself divides only by blocks of L.
+  const bool solves = problem.call.operation != Operation::lu;
+  return {"P^T * L * U", adjoint(permutation(problem, factors.rows)) * problem.linear(l) * problem.linear(u),
+          [=] { return triangle_condition(l) * (solves ? triangle_condition(u) : 1); },
+          has_lost_pivot(factors, problem.arithmetic.sum) ? "the matrix is singular to working precision" : ""};
+}
+
+System cholesky_product(const Problem& problem, const Matrix& stored) {
+  const Matrix factor = stored.triangle(stored.lower);
+  const Linear t = problem.linear(factor);
+  const double divisions = problem.call.operation == Operation::cholesky ? 1 : 2;
+  return {factor.lower ? "L * L^H" : "U^H * U", factor.lower ? t * adjoint(t) : adjoint(t) * t,
+          [=] { return std::pow(triangle_condition(factor), divisions); }};
+}
+
+Claim claim_about(const Problem& problem, const System& system, std::string left_name, Linear left,
+                  std::string_view right_name, Linear right) {
+  return {.left_name = std::move(left_name),
+          .left = std::move(left),
+          .right_name = std::string(right_name),
+          .right = std::move(right),
+          .allowance = problem.of_substitution(3 * static_cast<double>(system.matrix.rows), system.condition),
+          .caveat = system.caveat};
+}
+
+Claim factors(const Problem& problem, const System& product) {
+  return claim_about(problem, product, product.name, product.matrix, "A",
+                     problem.linear(problem.input(problem.data(0))));
+}
+
+Claim solves(const Problem& problem, const System& system, const Operand& solution, const Operand& right_side) {
+  return claim_about(problem, system, system.name + " times the solution",
+                     system.matrix * problem.linear(problem.output(solution)), right_side.name,
+                     problem.linear(problem.input(right_side)));
+}
+
+Claim inverts(const Problem& problem, const System& system, Matrix inverse) {
+  return claim_about(problem, system, system.name + " times the inverse",
+                     system.matrix * problem.linear(std::move(inverse)), "the identity",
+                     identity(system.matrix.rows, system.matrix.rows));
+}
+
+/// Refinement stops once the residual is small beside the norms of A and x.
+Claim refines(const Problem& problem, const System& system) {
+  Claim claim = solves(problem, system, problem.data(2), problem.data(1));
+  const double norm = frobenius_norm(problem.input(problem.data(0)));
+  claim.allowance.scale = Allowance::Scale::norms;
+  claim.allowance.relative += 4 * problem.arithmetic.tolerance * static_cast<double>(system.matrix.rows);
+  claim.allowance.norms = column_norms(problem.output(problem.data(2)));
+  for (double& scale : claim.allowance.norms) scale *= norm;
+  return claim;
+}
+
+/// Cyclic reduction and partitioning are stable only if the diagonal dominates.
+Claim solves_tridiagonal(const Problem& problem) {
+  const std::array diagonals{problem.input("dl"), problem.input("d"), problem.input("du")};
+  const Index n = diagonals[1].rows;
+  std::vector<Number> rows(3 * n);
+  bool dominant = true;
+  for (Index i = 0; i < n; ++i) {
+    for (Index d = i == 0 ? 1 : 0; d < (i == n - 1 ? 2 : 3); ++d) rows[3 * i + d] = diagonals[d].at(i);
+    dominant = dominant && std::abs(rows[3 * i + 1]) >= std::abs(rows[3 * i]) + std::abs(rows[3 * i + 2]);
+  }
+  Matrix transposed(std::move(rows), n, n);
+  transposed.cells.at =
+      model::band(reinterpret_cast<const void*>(transposed.cells.at.address), sizeof(Number), n, n, 1, 1, 3);
+  const auto condition = [=] { return dominant ? static_cast<double>(std::min<Index>(n, 4096)) : HUGE_VAL; };
+  const System system{"the matrix", apply(Op::transpose, problem.linear(transposed)), condition};
+  Claim claim = solves(problem, system, problem.data(3), problem.data(3));
+  claim.allowance = problem.of_substitution(64, condition);
+  return claim;
+}
+
+}  // namespace
+
+Claims elimination_claims(const Problem& problem) {
+  const Operand& a = problem.data(0);
+  if (a.cells.empty() && !a.unit) return {};
+  const auto whole = [&](double (*condition)(const Matrix&)) -> System {
+    const Matrix matrix = problem.input(a);
+    return {std::string(a.name), problem.linear(matrix), [=] { return condition(matrix); }};
+  };
+  switch (problem.call.operation) {
+    case Operation::lu:
+      return {factors(problem, lu_product(problem, problem.output(a)))};
+    case Operation::lu_solve: {
+      System system = lu_product(problem, problem.input(a));
+      system.matrix = apply(static_cast<Op>(problem.call.arguments.value("trans")), system.matrix);
+      system.name = "the factored matrix";
+      return {solves(problem, system, problem.data(1), problem.data(1))};
+    }
+    case Operation::lu_invert:
+      return {inverts(problem, lu_product(problem, problem.input(a)), problem.output(problem.data(1)))};
+    case Operation::invert:
+      return {inverts(problem, whole(matrix_condition), problem.output(problem.data(1)))};
+    case Operation::linear_solve:
+      return {refines(problem, whole(matrix_condition))};
+    case Operation::cholesky:
+      return {factors(problem, cholesky_product(problem, problem.output(a)))};
+    case Operation::cholesky_solve:
+      return {solves(problem, cholesky_product(problem, problem.input(a)), problem.data(1), problem.data(1))};
+    case Operation::cholesky_invert: {
+      Matrix inverse = problem.output(a);
+      inverse.structure = Structure::hermitian;
+      return {inverts(problem, cholesky_product(problem, problem.input(a)), inverse)};
+    }
+    case Operation::triangular_invert:
+      return {inverts(problem, whole(triangle_condition), problem.output(a))};
+    default:
+      return {solves_tridiagonal(problem)};
+  }
+}
+
+}  // namespace plumbline::explain

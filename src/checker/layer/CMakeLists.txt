@@ -1,0 +1,46 @@
+enable_language(ASM)
+include(stub_lists.cmake)
+
+# The kernels travel as PTX inside the layer.
+foreach(kernel scan probe)
+  add_custom_command(OUTPUT ${kernel}.ptx.inc
+    COMMAND ${CMAKE_CUDA_COMPILER} -ptx -std=c++17 -arch=compute_75 -I${PROJECT_SOURCE_DIR}/src
+            ${CMAKE_CURRENT_SOURCE_DIR}/../devices/gpu/${kernel}.cu -o ${kernel}.ptx
+    COMMAND ${CMAKE_COMMAND} -DINPUT=${kernel}.ptx -DOUTPUT=${kernel}.ptx.inc
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/../devices/gpu/embed_ptx.cmake
+    DEPENDS ../devices/gpu/${kernel}.cu ../devices/gpu/${kernel}_job.hpp ../devices/gpu/embed_ptx.cmake ../state/poison.hpp)
+endforeach()
+
+find_path(PLUMBLINE_CUPTI_INCLUDE_DIR cupti.h REQUIRED
+  HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
+cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cupti_dir)
+
+add_library(plumbline_layer MODULE scan.ptx.inc probe.ptx.inc)
+plumbline_add_sources(plumbline_layer . ../devices/gpu ../devices/redirect SHALLOW)
+set_source_files_properties(dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+set_source_files_properties(../devices/gpu/scan.cu ../devices/gpu/probe.cu PROPERTIES HEADER_FILE_ONLY ON)
+target_include_directories(plumbline_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CUPTI_INCLUDE_DIR})
+target_compile_definitions(plumbline_layer PRIVATE PLUMBLINE_CUPTI_DIR="${cupti_dir}")
+target_compile_options(plumbline_layer PRIVATE -O2)
+target_link_libraries(plumbline_layer PRIVATE plumbline_explain plumbline_rules plumbline_emulation ${CMAKE_DL_LIBS})
+target_link_options(plumbline_layer PRIVATE
+  LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:-z,nodelete)
+
+# One preloaded library for each device: the CPU device also stands in for the CUDA runtime.
+add_library(plumbline_preload OBJECT
+  preload/driver_requests.cpp preload/environment.cpp preload/faults.cpp preload/preload.cpp ../protocol/shared.cpp)
+target_link_libraries(plumbline_preload PRIVATE plumbline_settings)
+target_include_directories(plumbline_preload SYSTEM PRIVATE ${PLUMBLINE_CBLAS_INCLUDE_DIR})
+target_compile_options(plumbline_preload PRIVATE -fno-exceptions -fno-sanitize=all)
+foreach(device gpu cpu)
+  add_library(plumbline_preload_${device} MODULE preload/stubs.S $<TARGET_OBJECTS:plumbline_preload>)
+  target_compile_definitions(plumbline_preload_${device} PRIVATE STUB_LIST="${CMAKE_CURRENT_BINARY_DIR}/stubs_${device}.inc")
+  target_link_libraries(plumbline_preload_${device} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
+  target_link_options(plumbline_preload_${device} PRIVATE -fno-sanitize=all LINKER:--as-needed)
+  add_dependencies(plumbline_preload_${device} plumbline_layer)
+endforeach()
+target_compile_definitions(plumbline_preload_cpu PRIVATE WATCH_DLOPEN)
+
+set(private_libraries plumbline_layer plumbline_preload_gpu plumbline_preload_cpu)
+set_target_properties(${private_libraries} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plumbline)
+install(TARGETS ${private_libraries} LIBRARY DESTINATION lib/plumbline)

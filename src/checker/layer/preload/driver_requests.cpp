@@ -1,0 +1,57 @@
+// On the CPU device, tells the launcher who tries to load the GPU's driver. A static runtime, cuFFT, cuDNN, NCCL and
+// the users of NVML all do, and then fail with a status that does not say why.
+#include <dlfcn.h>
+#include <execinfo.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "checker/layer/preload/preload.hpp"
+#include "checker/protocol/vendors.hpp"
+
+namespace plumbline::preload {
+namespace {
+
+using report::DriverRequest;
+
+Next<void*(const char*, int)> next_dlopen("dlopen");
+
+/// False if the address is in no module.
+bool locate(const void* address, DriverRequest::Frame& frame) {
+  Dl_info symbol{};
+  link_map* module = nullptr;
+  if (dladdr1(address, &symbol, reinterpret_cast<void**>(&module), RTLD_DL_LINKMAP) == 0) return false;
+  frame = {{}, reinterpret_cast<std::uint64_t>(address) - module->l_addr};
+  if (*module->l_name == '\0') return readlink("/proc/self/exe", frame.module.data(), frame.module.size() - 1) > 0;
+  std::snprintf(frame.module.data(), frame.module.size(), "%s", module->l_name);
+  return true;
+}
+
+[[gnu::noinline]] void tell_launcher(const char* library, const void* caller) {
+  DriverRequest request{};
+  if (!locate(caller, request.frames[0])) return;
+  const report::Vendor* vendor = report::find_vendor(request.frames[0].module.data());
+  if (vendor != nullptr && vendor->on_cpu == report::Vendor::OnCpu::stands_in) return;
+  report::Shared* shared = session();
+  if (shared == nullptr) return;
+
+  std::snprintf(request.library.data(), request.library.size(), "%s", library);
+  std::array<void*, std::tuple_size_v<decltype(request.frames)>> stack{};
+  const auto found = std::span(stack).first(backtrace(stack.data(), stack.size()));
+  for (auto address = std::ranges::find(found, caller); address != found.end(); ++address)
+    if (locate(*address, request.frames[request.depth])) ++request.depth;
+  const std::string_view letter(reinterpret_cast<const char*>(&request), sizeof request);
+  if (deliver(shared->mailbox, report::Subject::driver_request, letter) == report::Answer::stop) end_run();
+}
+
+}  // namespace
+
+/// Gives the function that the stub of dlopen is to jump to.
+extern "C" void* plumbline_before_dlopen(const char* library, const void* caller) {
+  const std::string_view stem = report::library_stem(library != nullptr ? library : "");
+  if (stem == report::driver_library || stem == report::management_library) tell_launcher(library, caller);
+  return reinterpret_cast<void*>(next_dlopen.get());
+}
+
+}  // namespace plumbline::preload

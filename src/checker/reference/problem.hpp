@@ -1,0 +1,102 @@
+// One problem of a call, with its operands as dense matrices of T: double, or Number if anything in it is complex.
+#pragma once
+
+#include "checker/contracts/sparse_entries.hpp"
+
+namespace plumbline::emulation {
+
+using contracts::Call;
+using contracts::Op;
+using contracts::Operand;
+using contracts::Operation;
+using contracts::Role;
+using model::Index;
+using model::Number;
+
+template <class T> T from_number(Number value) {
+  if constexpr (std::is_same_v<T, double>) {
+    return value.real();
+  } else {
+    return value;
+  }
+}
+
+template <class T> T conjugate(T value) { return from_number<T>(std::conj(value)); }
+
+/// Of a routine's real and complex forms, the one for T.
+template <class T, class Real, class Complex> auto pick(Real real, Complex complex) {
+  if constexpr (std::is_same_v<T, double>) {
+    return real;
+  } else {
+    return complex;
+  }
+}
+
+/// Column-major, with no padding.
+template <class T> struct Dense {
+  Dense(Index row_count, Index column_count) : rows(row_count), columns(column_count), values(rows * columns) {}
+
+  T& operator()(Index row, Index column = 0) { return values[row + column * rows]; }
+  T operator()(Index row, Index column = 0) const { return values[row + column * rows]; }
+  T* data() { return values.data(); }
+  [[nodiscard]] int leading() const { return static_cast<int>(std::max<Index>(1, rows)); }
+
+  Index rows;
+  Index columns;
+  std::vector<T> values;
+};
+
+/// Calls visit(row, column, address) for each cell.
+template <class Visit> void for_each_cell(const model::Footprint& cells, Visit visit) {
+  for (Index j = cells.first_column(); j < cells.end_column(); ++j)
+    for (Index i = cells.first_row(j); i < cells.end_row(j); ++i) visit(i, j, reinterpret_cast<void*>(cells.at(i, j)));
+}
+
+/// Zero wherever `cells` has none.
+template <class T> Dense<T> load_dense(const model::Footprint& cells, model::Element element) {
+  Dense<T> matrix(cells.rows, cells.columns);
+  for_each_cell(cells,
+                [&](Index i, Index j, const void* cell) { matrix(i, j) = from_number<T>(model::load(element, cell)); });
+  return matrix;
+}
+
+struct Problem {
+  const Call& call;
+  Index batch;
+
+  /// The n-th operand that holds data, in the contract's order.
+  [[nodiscard]] const Operand& data(int n) const;
+  [[nodiscard]] Index option(std::string_view name) const { return call.arguments.value(name); }
+  /// A scalar passed by value, by pointer, or as an argument that is also written.
+  [[nodiscard]] Number scalar(std::string_view name) const;
+  /// Stores one value, if the call has such an output.
+  void set(const Operand* output, Number value) const;
+  void set(std::string_view name, Number value) const { set(call.find(name), value); }
+  /// Stores `value` in the info that reports failures, and 0 in one that does not.
+  void set_info(Index value) const;
+  [[nodiscard]] model::SparseStructure structure() const;
+
+  template <class T> [[nodiscard]] Dense<T> read(const Operand& operand) const {
+    return load_dense<T>(operand.member(batch), operand.element);
+  }
+
+  /// Writes those of the operand's cells that `matrix` has.
+  template <class T> void write(const Operand* operand, const Dense<T>& matrix) const {
+    if (operand == nullptr || !operand->writes()) return;
+    const bool real_diagonal = operand->structure == contracts::Structure::hermitian;
+    for_each_cell(operand->member(batch), [&](Index i, Index j, void* cell) {
+      if (i < matrix.rows && j < matrix.columns)
+        model::store(operand->element, cell,
+                     real_diagonal && i == j ? Number(std::real(matrix(i, j))) : Number(matrix(i, j)));
+    });
+  }
+};
+
+template <class T> void evaluate_formula(const Problem& problem);
+template <class T> void run_factorization(const Problem& problem);
+template <class T> void run_spectral(const Problem& problem);
+void run_fused_product(const Problem& problem);
+void run_vector_routine(const Problem& problem);
+void run_sparse_routine(const Problem& problem);
+
+}  // namespace plumbline::emulation

@@ -1,0 +1,71 @@
+// Singular value and symmetric eigenvalue decompositions on LAPACK.
+#include <complex>
+// After <complex>.
+#include <lapacke.h>
+
+#include "checker/reference/problem.hpp"
+
+namespace plumbline::emulation {
+namespace {
+
+/// LAPACKE refuses a NaN with a negative info, where the GPU returns NaNs.
+void spoil_if_refused(Index info, Dense<double>& values) {
+  if (info < 0) std::ranges::fill(values.values, std::nan(""));
+}
+
+template <class T> Index eigen(const Problem& problem, Dense<T>& a) {
+  const bool vectors = problem.option("jobz") != 0;
+  Dense<double> values(a.rows, 1);
+  for (Index i = 0; i < a.rows; ++i) a(i, i) = std::real(a(i, i));
+  const Index info =
+      pick<T>(LAPACKE_dsyevd, LAPACKE_zheevd)(LAPACK_COL_MAJOR, vectors ? 'V' : 'N', problem.data(0).lower ? 'L' : 'U',
+                                              a.rows, a.data(), a.leading(), values.data());
+  spoil_if_refused(info, values);
+  problem.write(&problem.data(1), values);
+  problem.write(&problem.data(vectors ? 2 : 0), a);
+  problem.write(problem.call.find(Role::spill), a);  // Zeros, near which Jacobi's rotations leave it.
+  return info;
+}
+
+template <class T> Index svd(const Problem& problem, Dense<T>& a) {
+  const Call& call = problem.call;
+  const Index rank = std::min(a.rows, a.columns);
+  const Operand* left = problem.option("jobu") == 'O' ? &problem.data(0) : call.find("U");
+  const Operand* right = problem.option("jobvt") == 'O' ? &problem.data(0) : call.find("VT");
+  const Operand* right_as_columns = call.find("V");
+  const bool all = (left != nullptr && left->cells.columns > rank) ||
+                   (right_as_columns != nullptr && right_as_columns->cells.columns > rank);
+  const bool none = (left == nullptr || !left->writes()) && right == nullptr;
+  Dense<double> values(rank, 1);
+  Dense<T> u(a.rows, all ? a.rows : rank);
+  Dense<T> vt(all ? a.columns : rank, a.columns);
+  const Index info = pick<T>(LAPACKE_dgesdd, LAPACKE_zgesdd)(LAPACK_COL_MAJOR, none ? 'N' : "SA"[all ? 1 : 0], a.rows,
+                                                             a.columns, a.data(), a.leading(), values.data(), u.data(),
+                                                             u.leading(), vt.data(), vt.leading());
+  spoil_if_refused(info, values);
+  Dense<T> v(vt.columns, vt.rows);
+  for (Index j = 0; j < v.columns; ++j)
+    for (Index i = 0; i < v.rows; ++i) v(i, j) = conjugate(vt(j, i));
+  problem.write(&problem.data(0), a);
+  problem.write(&problem.data(1), values);
+  problem.write(left, u);
+  problem.write(right, vt);
+  problem.write(right_as_columns, v);
+  return info;
+}
+
+}  // namespace
+
+template <class T> void run_spectral(const Problem& problem) {
+  Dense<T> a = problem.read<T>(problem.data(0));
+  if (a.values.empty()) {
+    problem.set_info(0);
+    return;
+  }
+  problem.set_info(problem.call.operation == Operation::svd ? svd(problem, a) : eigen(problem, a));
+}
+
+template void run_spectral<double>(const Problem&);
+template void run_spectral<Number>(const Problem&);
+
+}  // namespace plumbline::emulation

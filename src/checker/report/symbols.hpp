@@ -1,0 +1,41 @@
+// From return addresses to functions and source lines, through the program's debug information.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "checker/protocol/finding.hpp"
+
+struct Dwfl;
+
+namespace plumbline::report {
+
+struct Location {
+  std::string module{};
+  std::string function{};    ///< Empty if the module has no symbol for it.
+  std::uint64_t offset = 0;  ///< From the function's start, or else the module's.
+  std::string file{};        ///< Empty without debug information.
+  int line = 0;
+
+  /// Whether it has a line in the program's own source, and not in a system's or a vendor's.
+  [[nodiscard]] bool is_users() const;
+  /// "fit.cpp:41", or "main+0x1f (app)".
+  [[nodiscard]] std::string brief() const;
+};
+
+/// Innermost first. An inlined call has a frame of its own.
+using Backtrace = std::vector<Location>;
+
+class Symbols {
+ public:
+  /// Ends at main, or at a thread's first function.
+  Backtrace resolve(const model::Trace& trace);
+
+ private:
+  std::map<std::string, std::shared_ptr<Dwfl>> modules_;
+};
+
+/// The frame to point at: the innermost in the user's source, or else the innermost of all.
+const Location& blamed_frame(const Backtrace& backtrace);
+
+}  // namespace plumbline::report

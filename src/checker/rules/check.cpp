@@ -1,0 +1,102 @@
+#include "checker/rules/check.hpp"
+
+namespace plumbline::rules {
+namespace {
+
+using Hook = void (*)(Inspection&);
+
+class Stateless : public Check {
+ public:
+  Stateless(Hook run_before, Hook run_after) : before_(run_before), after_(run_after) {}
+
+  void before(Inspection& inspection) override {
+    if (before_ != nullptr) before_(inspection);
+  }
+  void after(Inspection& inspection) override {
+    if (after_ != nullptr) after_(inspection);
+  }
+
+ private:
+  Hook before_;
+  Hook after_;
+};
+
+/// What a scan of the inputs would have sighted.
+std::vector<state::Sighting> kept_poison(const Inspection& inspection) {
+  std::vector<state::Sighting> sightings;
+  for (std::size_t index = 0; index < inspection.call.operands.size(); ++index) {
+    const Operand& operand = inspection.call.operands[index];
+    const bool is_scanned = state::is_scanned(inspection.call, operand, state::Phase::inputs) && !operand.indirect;
+    const auto values = is_scanned ? inspection.snapshot(operand.cells, operand.element) : std::nullopt;
+    if (!values) continue;
+    state::scan_on_host(operand, values->cells, [&](const state::CellVerdict& cell) {
+      const auto [row, column, batch] = cell.position;
+      const state::Sighting sighting{index, false, operand.cells.at(row, column, batch), cell.verdict};
+      if (sighting.is_poison()) sightings.push_back(sighting);
+      return !sighting.is_poison();
+    });
+  }
+  return sightings;
+}
+
+}  // namespace
+
+std::unique_ptr<Check> stateless(Hook before, Hook after) { return std::make_unique<Stateless>(before, after); }
+
+bool is_watched(const Inspection& inspection, const Operand& operand, Index part) {
+  const auto allocation = inspection.place(operand, part).allocation;
+  return inspection.program.device.is_tracked() && allocation && !allocation->host_can_read();
+}
+
+std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
+  std::vector<std::unique_ptr<Check>> checks;
+  const auto add = [&](std::unique_ptr<Check> check) {
+    program.listen(*check);
+    checks.push_back(std::move(check));
+  };
+  // The arguments alone.
+  add(held_findings_check());
+  add(stateless(check_arguments));
+  add(rejection_check());
+  add(stateless(check_freed));
+  add(stateless(check_pointer_arrays));
+  add(stateless(check_memory_spaces));
+  add(stateless(check_alignment));
+  add(stateless(check_workspaces));
+  add(stateless(check_bounds));
+  add(stateless(check_aliasing));
+  // What came before.
+  add(stream_race_check(program));
+  add(failed_transfer_check(program));
+  add(ignored_failure_check());
+  add(stale_analysis_check());
+  // The operands' contents. A misread scalar comes first, since it decides which arrays are read.
+  add(stateless(check_scalar_types));
+  add(stateless(check_band_layout));
+  add(wrong_triangle_check());
+  add(uninitialized_input_check(program));
+  add(stateless(check_sparse_structure));
+  add(stateless(check_pivots));
+  add(lost_pivots_check());
+  add(stateless(check_array_types));
+  add(non_finite_check());
+  add(visible_poison_check(program));
+  add(stateless(check_singularity, check_convergence));
+  // What may well work comes last, so that it hides no error.
+  add(stateless(check_advised_alignment));
+  add(stateless(check_tolerated_arguments));
+  add(stateless(nullptr, check_speed));
+  return checks;
+}
+
+void check_kept_contents(Inspection& inspection, bool with_triangles) {
+  check_band_layout(inspection);
+  if (with_triangles) wrong_triangle_check()->before(inspection);
+  // Unwritten input would look like a fault in the structure. The caller's rules for sightings judge it.
+  inspection.add_sightings(kept_poison(inspection));
+  if (!inspection.sightings().empty()) return;
+  for (const Hook hook : {check_sparse_structure, check_pivots, check_array_types, check_singularity})
+    if (!inspection.refused) hook(inspection);
+}
+
+}  // namespace plumbline::rules

@@ -1,0 +1,75 @@
+// A rule's implementation. Each has its own file, and a line in all_checks().
+#pragma once
+
+#include "checker/rules/inspection.hpp"
+
+namespace plumbline::rules {
+
+/// The hooks run with the tracker's mutex held.
+class Check : public state::Listener {
+ public:
+  /// Before the call runs. Not called once an earlier check has refused it.
+  virtual void before(Inspection& /*inspection*/) {}
+  /// May run the call in the library's place, and give its status. The one hook that runs without the mutex.
+  virtual std::optional<int> replace(Inspection& /*inspection*/) { return std::nullopt; }
+  /// After the call has returned, even if it was refused. If the inspection is thorough, its work has finished too.
+  /// Not called under graph capture.
+  virtual void after(Inspection& /*inspection*/) {}
+  /// Whether this call must be inspected thoroughly, although on the GPU it repeats one that was.
+  [[nodiscard]] virtual bool needs_contents(const Call& /*call*/) const { return false; }
+  /// Whether `before` and `after` are also to run for a late inspection, which has nothing but sightings.
+  [[nodiscard]] virtual bool reads_sightings() const { return false; }
+};
+
+/// A check that is one function and keeps nothing between calls.
+std::unique_ptr<Check> stateless(void (*before)(Inspection&), void (*after)(Inspection&) = nullptr);
+
+/// In the order in which they run: causes before their effects.
+std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program);
+/// Runs the rules that need nothing but a call's inputs, on the copy that was kept of those. Triangles are to be left
+/// out if their rule did not ask for contents at the time: it then knew which call had written them.
+void check_kept_contents(Inspection& inspection, bool with_triangles);
+
+/// Whether the checker hears of every access to one part of the operand, but for kernels'.
+bool is_watched(const Inspection& inspection, const Operand& operand, Index part = 0);
+
+/// A null or destroyed handle or descriptor. It cannot be asked for its settings, so the call is never described.
+const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program);
+void report_handle(Inspection& inspection, const contracts::Argument& handle);
+/// Nor can a destroyed stream be asked.
+bool is_destroyed(Address stream, const state::Tracker& program);
+void report_stream(Inspection& inspection, Address stream);
+/// Says where the allocation that `name` points into was freed, and gives the fix.
+void explain_release(const state::Allocation& allocation, std::string_view name, Diagnosis& d);
+
+void check_arguments(Inspection& inspection);
+void check_freed(Inspection& inspection);
+void check_pointer_arrays(Inspection& inspection);
+void check_memory_spaces(Inspection& inspection);
+void check_alignment(Inspection& inspection);
+void check_advised_alignment(Inspection& inspection);
+void check_tolerated_arguments(Inspection& inspection);
+void check_workspaces(Inspection& inspection);
+void check_bounds(Inspection& inspection);
+void check_aliasing(Inspection& inspection);
+void check_scalar_types(Inspection& inspection);
+void check_array_types(Inspection& inspection);
+void check_band_layout(Inspection& inspection);
+void check_sparse_structure(Inspection& inspection);
+void check_pivots(Inspection& inspection);
+void check_singularity(Inspection& inspection);
+void check_convergence(Inspection& inspection);
+void check_speed(Inspection& inspection);
+std::unique_ptr<Check> held_findings_check();
+std::unique_ptr<Check> rejection_check();
+std::unique_ptr<Check> lost_pivots_check();
+std::unique_ptr<Check> stream_race_check(state::Tracker& program);
+std::unique_ptr<Check> failed_transfer_check(state::Tracker& program);
+std::unique_ptr<Check> ignored_failure_check();
+std::unique_ptr<Check> stale_analysis_check();
+std::unique_ptr<Check> wrong_triangle_check();
+std::unique_ptr<Check> uninitialized_input_check(state::Tracker& program);
+std::unique_ptr<Check> non_finite_check();
+std::unique_ptr<Check> visible_poison_check(state::Tracker& program);
+
+}  // namespace plumbline::rules

@@ -1,0 +1,156 @@
+// ignored-failure: a call uses a factor whose info is positive, and the program never looks at that info.
+#include <list>
+
+#include "checker/rules/check.hpp"
+#include "checker/rules/wording.hpp"
+
+namespace plumbline::rules {
+namespace {
+
+using contracts::Failure;
+
+constexpr std::size_t most_failures = 256;
+
+struct FailedFactor {
+  Culprit by;
+  Failure failure;
+  Index value;
+  std::optional<Index> problem;
+  Footprint factor;
+  std::string_view info_name;
+  ByteRange info;  ///< Empty once it has been overwritten or freed.
+  bool excused;    ///< The program may have read that info: it is not blamed, nor warned about the factor.
+  std::optional<state::Provisional> use{};
+};
+
+void explain_failure(const FailedFactor& failed, const Operand& operand, Diagnosis& d) {
+  const std::string& routine = failed.by.routine->name;
+  d.headline = fmt::format("uses {} from a call to {} that failed", operand.name, routine);
+  d.say("{} ({}) returned success, but set {} = {}{}: {}.", routine, d.mention(failed.by.site), failed.info_name,
+        failed.value, failed.problem ? fmt::format(" for problem {}", *failed.problem) : "",
+        failed.failure == Failure::zero_pivot
+            ? fmt::format("pivot {} is exactly zero", failed.value)
+            : fmt::format("the leading minor of order {} is not positive definite", failed.value));
+  d.say("The program never reads that value.");
+  d.fix = fmt::format("copy {} to the host after {} and use the result only if it is 0; {}", failed.info_name, routine,
+                      failed.failure == Failure::zero_pivot ? "the matrix is singular, or needs pivoting"
+                                                            : "an indefinite matrix needs getrf and getrs");
+}
+
+class IgnoredFailure : public Check {
+ public:
+  [[nodiscard]] bool needs_contents(const Call& call) const override { return call.failure != Failure::none; }
+
+  void before(Inspection& inspection) override {
+    if (inspection.stream.capturing || failures_.empty()) return;
+    const bool is_copy = inspection.call.operation == contracts::Operation::transfer;
+    bool blamed = inspection.faulty;
+    for (const Operand& operand : inspection.call.operands)
+      for (Index part = 0; part < operand.parts() && operand.reads(); ++part) {
+        const Footprint cells = operand.part(part);
+        on_read(cells.range());
+        for (FailedFactor& failed : failures_) {
+          if (is_copy || !model::overlap(failed.factor, cells)) continue;
+          inspection.spoiled = true;
+          if (!failed.excused && !failed.use && !std::exchange(blamed, true))
+            failed.use =
+                inspection.suspect(Rule::ignored_failure, [&](Diagnosis& d) { explain_failure(failed, operand, d); });
+        }
+      }
+    settle();
+  }
+
+  void after(Inspection& inspection) override {
+    const Call& call = inspection.call;
+    const Operand* info = call.find(Role::info);
+    const std::optional<Index> problem = first_failure(inspection, info);
+    for (const Operand& operand : call.operands)
+      for (Index part = 0; part < operand.parts() && operand.writes() && !failures_.empty(); ++part) {
+        if (&operand == info && problem && inspection.spoiled) continue;
+        on_write(operand.part(part).range());
+      }
+    if (problem && inspection.spoiled) {
+      // This call reports the same failure again, so reading its info will do as well.
+      also_told_ = info->cells.range();
+    } else if (problem) {
+      remember(inspection, *info, *problem);
+    }
+    inspection.failed = problem.has_value();
+    settle();
+  }
+
+  void on_traffic(const state::Traffic& traffic) override {
+    on_read(traffic.from.range());
+    on_write(traffic.to.range());
+    settle();
+  }
+
+  void on_opaque_work() override {
+    for (FailedFactor& failed : failures_)
+      if (!failed.info.empty()) excuse(failed);
+  }
+
+ private:
+  static std::optional<Index> first_failure(const Inspection& inspection, const Operand* info) {
+    const Failure failure = inspection.call.failure;
+    if (info == nullptr || inspection.refused || failure == Failure::none || failure == Failure::not_converged)
+      return {};
+    const auto values = inspection.status == 0 ? inspection.snapshot(info->cells, info->element) : std::nullopt;
+    for (Index batch = 0; values && batch < info->cells.batches; ++batch)
+      if (values->at(0, 0, batch).real() > 0) return batch;
+    return std::nullopt;
+  }
+
+  void remember(Inspection& inspection, const Operand& info, Index problem) {
+    const Call& call = inspection.call;
+    const auto factor = std::ranges::find_if(call.operands, [](const Operand& operand) {
+      return operand.role == Role::data && operand.writes() && !operand.destroyed;
+    });
+    const auto value = inspection.snapshot(info.member(problem), info.element);
+    if (!value || factor == call.operands.end() || inspection.faulty || inspection.has_tainted_input()) return;
+    if (failures_.size() == most_failures) failures_.pop_front();
+    failures_.push_back({inspection.culprit_with_stack(), call.failure, static_cast<Index>(value->at(0).real()),
+                         call.batches > 1 ? std::optional(problem) : std::nullopt, factor->member(problem), info.name,
+                         info.member(problem).range(), !is_watched(inspection, info)});
+  }
+
+  /// A program that has seen the failure before it uses the factor is on its own, and other rules may warn it.
+  void on_read(ByteRange bytes) {
+    std::erase_if(failures_, [&](const FailedFactor& failed) {
+      return !failed.use && !failed.excused && failed.info.intersects(bytes);
+    });
+    for (FailedFactor& failed : failures_)
+      if (failed.info.intersects(bytes) || (failed.use && also_told_.intersects(bytes))) excuse(failed);
+  }
+
+  void on_write(ByteRange bytes) {
+    if (also_told_.intersects(bytes)) also_told_ = {};
+    for (FailedFactor& failed : failures_)
+      if (failed.info.intersects(bytes)) failed.info = {};
+    std::erase_if(failures_,
+                  [&](const FailedFactor& failed) { return !failed.use && bytes.intersects(failed.factor.range()); });
+  }
+
+  static void excuse(FailedFactor& failed) {
+    if (failed.use) failed.use->withdraw();
+    failed.use.reset();
+    failed.excused = true;
+  }
+
+  /// A use stands once its info can no longer be read.
+  void settle() {
+    std::erase_if(failures_, [](const FailedFactor& failed) {
+      if (failed.use && failed.info.empty()) failed.use->confirm();
+      return failed.use && failed.info.empty();
+    });
+  }
+
+  std::list<FailedFactor> failures_;
+  ByteRange also_told_;
+};
+
+}  // namespace
+
+std::unique_ptr<Check> ignored_failure_check() { return std::make_unique<IgnoredFailure>(); }
+
+}  // namespace plumbline::rules

@@ -1,0 +1,95 @@
+// invalid-argument: what the contract requires, and pivots that name no row.
+#include "checker/rules/invalid_argument.hpp"
+
+#include "checker/rules/check.hpp"
+#include "checker/rules/repair.hpp"
+#include "checker/rules/row_major.hpp"
+#include "checker/rules/wording.hpp"
+
+namespace plumbline::rules {
+namespace {
+
+/// Libraries differ in what they ask of an empty problem, so only its rejection is certain.
+bool is_empty(const Call& call) {
+  return std::ranges::none_of(call.operands, [](const Operand& o) { return o.role == Role::data && o.used(); });
+}
+
+}  // namespace
+
+void explain_violation(const Inspection& inspection, Diagnosis& d) {
+  const contracts::Violation& first = inspection.call.violations.front();
+  d.headline = "is given an invalid " + std::string(first.argument);
+  for (const contracts::Violation& violation : inspection.call.violations) d.say("{}.", violation.message);
+  d.say("The library's manual forbids this; it usually returns an error status and computes nothing.");
+  const bool general_advice = first.fix.starts_with("pass ") || first.fix.starts_with("create ");
+  const auto repair = general_advice ? find_repair(inspection, d) : std::nullopt;
+  d.fix = with_row_major_first(inspection, d, repair.value_or(first.fix));
+}
+
+void explain_unsupported(const contracts::Violation& lack, Diagnosis& d) {
+  d.headline = fmt::format("does not support this {}", lack.argument);
+  d.say("{}.", lack.message);
+  d.fix = lack.fix;
+}
+
+void check_arguments(Inspection& inspection) {
+  const Call& call = inspection.call;
+  if (!call.violations.empty()) {
+    const bool is_negative = call.arguments.value(call.violations.front().argument) < 0;
+    if (is_negative || !is_empty(call)) {
+      inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) { explain_violation(inspection, d); });
+      return;
+    }
+  }
+  // A GPU's library gives its own verdict, for rejection_check().
+  if (call.unsupported && !inspection.program.device.is_gpu())
+    inspection.report(Rule::invalid_argument, [&, lack = *call.unsupported](Diagnosis& d) {
+      explain_unsupported(lack, d);
+      d.severity = model::Severity::warning;
+      d.say("The CPU device runs the call, but the vendor's library is not expected to.");
+    });
+  for (const Operand& operand : call.operands)
+    for (Index part = 0; part < operand.parts(); ++part) {
+      if (operand.part_pointer(part) != 0 || operand.role == Role::workspace) continue;
+      inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) {
+        d.headline = "is given a null pointer as " + name_of(operand, part);
+        d.say("The call would {} {} there.", verb_for(operand), shape_of(call, operand));
+        d.fix =
+            fmt::format("give {} its memory before the call, and check that the allocation succeeded", operand.name);
+      });
+      return;
+    }
+}
+
+void check_tolerated_arguments(Inspection& inspection) {
+  const Call& call = inspection.call;
+  if (!call.tolerated || is_empty(call)) return;
+  inspection.report(Rule::invalid_argument, [&, violation = *call.tolerated](Diagnosis& d) {
+    d.severity = model::Severity::warning;
+    d.headline = "is given an invalid " + std::string(violation.argument);
+    d.say("{}.", violation.message);
+    d.say("The library does not test for this. Whether it faults depends on the sizes and on its version.");
+    d.fix = violation.fix;
+  });
+}
+
+void check_pivots(Inspection& inspection) {
+  const Operand* pivots = inspection.call.find(Role::pivots);
+  const auto values =
+      pivots != nullptr && pivots->reads() ? inspection.snapshot(pivots->cells, pivots->element) : std::nullopt;
+  if (!values) return;
+  for (Index batch = 0; batch < values->cells.batches; ++batch)
+    for (Index i = 0; i < values->cells.rows; ++i) {
+      const auto row = static_cast<Index>(values->at(i, 0, batch).real());
+      if (row >= 1 && row <= pivots->limit) continue;
+      inspection.report_contents(*pivots, Rule::invalid_argument, [&](Diagnosis& d) {
+        d.headline = "is given a pivot that names no row";
+        d.say("{} is {}, but pivots count rows from 1 to {}.", cell_name(*pivots, {i, 0, batch}), row, pivots->limit);
+        d.fix = fmt::format("pass the pivots that the factorisation wrote, as {}", model::traits(pivots->element).name);
+      });
+      inspection.refused = true;
+      return;
+    }
+}
+
+}  // namespace plumbline::rules

@@ -1,0 +1,106 @@
+// invalid-sparse-structure: the index arrays break the format. The fix names a reading under which they are valid.
+#include "checker/rules/check.hpp"
+#include "checker/rules/sparse_view.hpp"
+#include "checker/rules/wording.hpp"
+
+namespace plumbline::rules {
+namespace {
+
+using Format = contracts::Sparse::Format;
+using Kind = model::StructureFault::Kind;
+
+/// The view with 64-bit indices, if the allocations have room for them.
+std::optional<SparseView> widened(const Inspection& inspection, SparseView view) {
+  const auto widen = [&](std::string_view name, model::IndexArray& array) {
+    Footprint cells = inspection.call.find(name)->member(0);
+    cells.element_bytes = 8;
+    const auto wide =
+        array.width == 4 && cells.address % 8 == 0 ? inspection.snapshot(cells, Element::i64) : std::nullopt;
+    if (wide) array = {wide->data(), 8};
+    return wide;
+  };
+  const auto major = widen(view.matrix.major, view.structure.major);
+  if (view.minor) view.minor = widen(view.matrix.minor, view.structure.minor);
+  if (!major || (!view.minor && !view.matrix.minor.empty())) return std::nullopt;
+  view.major = *major;
+  return view;
+}
+
+void explain_width(const Call& call, Diagnosis& d) {
+  d.headline = "reads the indices as ints, but they are 64-bit integers";
+  d.severity = model::Severity::error;
+  d.say("As 64-bit integers they fit their allocations and describe a valid matrix.");
+  for (const contracts::Argument& argument : call.arguments.list)
+    if (argument.kind == contracts::Kind::index_type) propose(d, call, argument.name, 3);
+  d.fix = d.changes.empty() ? "convert the indices to int" : "create the matrix with CUSPARSE_INDEX_64I";
+}
+
+std::string general_advice(const SparseView& view, Kind kind) {
+  switch (kind) {
+    case Kind::unsorted_rows:
+      return "sort the entries by row first, with cusparseXcoosortByRow or on the host";
+    case Kind::first_offset:
+    case Kind::decreasing_offset:
+      return "offsets are running totals that start at the index base, not counts or indices";
+    case Kind::last_offset:
+      return fmt::format("the offsets need one more entry than there are {}, and that last one is nnz plus the base",
+                         view.matrix.format == Format::csc ? "columns" : "rows");
+    default:
+      return "keep every index inside the matrix, counting from the index base";
+  }
+}
+
+std::string advise_on_structure(const Call& call, const SparseView& view, Kind kind, Diagnosis& d) {
+  SparseView other = view;
+  other.structure.base = 1 - view.structure.base;
+  if (!other.fault())
+    return fmt::format("the arrays count from {}: pass {}", other.structure.base,
+                       propose(d, call, view.matrix.base_argument, other.structure.base));
+  other = view;
+  if (kind == Kind::last_offset) {
+    const Index lines = view.major.cells.rows - 1;
+    other.structure.entries = view.structure.major[lines] - view.structure.base;
+    if (other.structure.entries > view.structure.major[lines - 1] - view.structure.base &&
+        other.structure.entries < view.structure.entries && !other.fault())
+      return fmt::format("the offsets describe {} entries: pass that as nnz", other.structure.entries);
+  }
+  other = view;
+  if (view.matrix.format == Format::coo && view.minor) {
+    std::swap(other.structure.major, other.structure.minor);
+    if (kind != Kind::unsorted_rows && !other.fault()) return "the row and column arrays are swapped: exchange them";
+  }
+  return general_advice(view, kind);
+}
+
+}  // namespace
+
+void check_sparse_structure(Inspection& inspection) {
+  if (!inspection.call.sparse) return;
+  const contracts::Sparse& matrix = *inspection.call.sparse;
+  const Operand& major = *inspection.call.find(matrix.major);
+  const Operand* minor = inspection.call.find(matrix.minor);
+  const bool batched = major.cells.batch_stride != 0 || (minor != nullptr && minor->cells.batch_stride != 0);
+  for (Index batch = 0; batch < (batched ? inspection.call.batches : 1); ++batch) {
+    const auto view = SparseView::of(inspection, batch);
+    const auto fault = view ? view->fault() : std::nullopt;
+    if (!view || !fault) continue;
+    const Operand& array = fault->kind == Kind::minor_index && minor != nullptr ? *minor : major;
+    const auto wide = widened(inspection, *view);
+    const bool is_wide = wide && !wide->fault();
+    inspection.report_contents(
+        array, is_wide ? Rule::type_mismatch : Rule::invalid_sparse_structure, [&](Diagnosis& d) {
+          constexpr std::array<std::string_view, 3> formats{"CSR", "CSC", "COO"};
+          d.headline = fmt::format("is given an invalid {} matrix", formats[static_cast<std::size_t>(matrix.format)]);
+          d.say("In {}{}, {}.", array.name, batched ? fmt::format(" of problem {}", batch) : "", fault->message);
+          if (is_wide) {
+            explain_width(inspection.call, d);
+          } else {
+            d.fix = advise_on_structure(inspection.call, *view, fault->kind, d);
+          }
+        });
+    inspection.refused = true;
+    return;
+  }
+}
+
+}  // namespace plumbline::rules

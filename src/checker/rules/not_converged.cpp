@@ -1,0 +1,53 @@
+// not-converged: decodes what cuSOLVER's iterative routines say in iter and info.
+#include <cstring>
+
+#include "checker/rules/check.hpp"
+
+namespace plumbline::rules {
+namespace {
+
+std::string meaning_of(int iterations) {
+  switch (iterations) {
+    case -1:
+      return "working in the lower precision was not thought worthwhile";
+    case -2:
+      return "an entry overflowed on conversion to the lower precision";
+    case -3:
+      return "the factorisation failed in the lower precision";
+    case -5:
+      return "the computation overflowed";
+    default:
+      return "refinement reached its iteration limit, as it does for least squares with a residual that is not zero";
+  }
+}
+
+}  // namespace
+
+void check_convergence(Inspection& inspection) {
+  const Call& call = inspection.call;
+  if (inspection.refused || inspection.status != 0) return;
+  if (const Operand* counter = call.find(Role::iterations)) {
+    int iterations = 0;
+    std::memcpy(&iterations, reinterpret_cast<const void*>(counter->pointer), sizeof iterations);
+    if (iterations < 0)
+      inspection.report(Rule::not_converged, [&](Diagnosis& d) {
+        d.headline = fmt::format("returned {} = {}", counter->name, iterations);
+        d.say("That is no bad argument: {}.", meaning_of(iterations));
+        d.say("Unless the fallback is disabled, the answer then comes from a solve in full precision.");
+        d.fix = "nothing is wrong; to save the wasted iterations, factor and solve directly (geqrf or getrf)";
+      });
+  }
+  const Operand* info = call.failure == contracts::Failure::not_converged ? call.find(Role::info) : nullptr;
+  const auto values = info != nullptr ? inspection.snapshot(info->cells, info->element) : std::nullopt;
+  for (Index batch = 0; values && batch < info->cells.batches; ++batch)
+    if (const double value = values->at(0, 0, batch).real(); value > 0) {
+      inspection.report(Rule::not_converged, [&](Diagnosis& d) {
+        d.headline = fmt::format("set {} = {}", info->name, value);
+        d.say("The iteration stopped before it reached its tolerance, so the results are approximate.");
+        d.fix = "allow more sweeps or a wider tolerance, and check that the input is finite";
+      });
+      return;
+    }
+}
+
+}  // namespace plumbline::rules

@@ -1,0 +1,62 @@
+// The program's allocations, live and recently freed. Those that the vendor's libraries make are not among them.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "checker/state/site.hpp"
+
+namespace plumbline::state {
+
+enum class MemoryKind : std::uint8_t {
+  device,
+  stream_ordered,  ///< From cudaMallocAsync.
+  managed,
+  pinned,
+  registered,  ///< Host memory that was pinned later, in pieces that say nothing about the arrays in it.
+  mapped,      ///< Reserved addresses or another process's memory.
+};
+
+struct Allocation {
+  ByteRange bytes;
+  MemoryKind kind = MemoryKind::device;
+  Site made{};
+  std::optional<Site> freed{};
+  std::uint64_t uploads = 0;    ///< Copies and fills that have written to it.
+  Address context = 0;          ///< Whose end frees it.
+  bool of_graph = false;        ///< Each launch of a graph makes it anew.
+  std::string_view ended_by{};  ///< The routine that destroyed its context, if that is how it was freed.
+
+  [[nodiscard]] bool is_host_memory() const { return kind == MemoryKind::pinned || kind == MemoryKind::registered; }
+  [[nodiscard]] bool host_can_read() const { return kind == MemoryKind::managed || is_host_memory(); }
+};
+
+class Memory {
+ public:
+  /// Forgets whatever was known of those addresses.
+  void add(const Allocation& allocation);
+  void mark_freed(Allocation& allocation, Site site);
+  void forget(ByteRange bytes);
+  /// The live allocations that do not outlast `context`.
+  [[nodiscard]] std::vector<Allocation*> ending_with(Address context);
+  /// A reservation with those that adjoin it: the program may map them all, and use them as one array.
+  [[nodiscard]] Allocation with_neighbours(Allocation reservation) const;
+
+  /// The live or freed allocation that holds the address.
+  [[nodiscard]] Allocation* find(Address address);
+  /// The last allocation that starts at or before the address.
+  [[nodiscard]] const Allocation* before(Address address) const;
+
+  /// The number for the poison of an allocation made at `site`.
+  std::uint32_t origin_number(Site site);
+  /// Nothing if too many places have allocated for each to have its own number.
+  [[nodiscard]] std::optional<Site> origin(std::uint32_t number) const;
+
+ private:
+  std::map<Address, Allocation> allocations_;
+  std::deque<Address> freed_;
+  std::vector<Site> origins_;
+};
+
+}  // namespace plumbline::state

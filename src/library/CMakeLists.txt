@@ -1,0 +1,62 @@
+find_package(OpenMP REQUIRED COMPONENTS CXX)
+find_package(ZLIB REQUIRED)
+find_library(PLUMBLINE_GMP_LIBRARY gmp REQUIRED)
+find_path(PLUMBLINE_GMP_INCLUDE_DIR gmpxx.h REQUIRED)
+
+# What code that calls or defines kernels is compiled with.
+add_library(plumbline_backend INTERFACE)
+target_include_directories(plumbline_backend INTERFACE ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(plumbline_backend INTERFACE PLUMBLINE_HAS_GPU_BACKEND=$<BOOL:${PLUMBLINE_HAS_GPU_BACKEND}>)
+target_link_libraries(plumbline_backend INTERFACE plumbline_settings plumbline_model fmt::fmt)
+
+add_library(plumbline_cpu STATIC)
+plumbline_add_sources(plumbline_cpu cpu APART)
+plumbline_precompile(plumbline_cpu)
+target_link_libraries(plumbline_cpu PRIVATE plumbline_backend plumbline_lapack OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+# Fusing a product with a sum would break the error-free transformations of double_double.cpp, and make a result depend on
+# the instruction set.
+target_compile_options(plumbline_cpu PRIVATE -ffp-contract=off)
+
+add_library(plumbline_io STATIC)
+plumbline_add_sources(plumbline_io io)
+target_link_libraries(plumbline_io PRIVATE plumbline_settings fmt::fmt ZLIB::ZLIB)
+target_compile_options(plumbline_io PRIVATE -O2)
+
+add_library(plumbline_operations OBJECT)
+plumbline_add_sources(plumbline_operations operations)
+target_include_directories(plumbline_operations SYSTEM PRIVATE ${PLUMBLINE_GMP_INCLUDE_DIR})
+target_link_libraries(plumbline_operations PUBLIC plumbline_backend plumbline_cpu plumbline_lapack ${PLUMBLINE_GMP_LIBRARY})
+
+if(PLUMBLINE_HAS_GPU_BACKEND)
+  add_library(plumbline_cuda STATIC)
+  plumbline_add_sources(plumbline_cuda cuda)
+  # The runtime is static and cuBLAS is loaded at first use, so that the library also starts on a machine without CUDA.
+  target_link_libraries(plumbline_cuda PRIVATE plumbline_backend CUDA::cudart_static ${CMAKE_DL_LIBS})
+  # Kernels call the constexpr members of the operands.
+  target_compile_options(plumbline_cuda PRIVATE $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+  target_link_libraries(plumbline_operations PUBLIC plumbline_cuda)
+endif()
+
+add_library(plumbline SHARED)
+add_library(plumbline::plumbline ALIAS plumbline)
+set_target_properties(plumbline PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_compile_features(plumbline PUBLIC cxx_std_20)
+target_include_directories(plumbline PUBLIC
+  $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_link_libraries(plumbline PRIVATE plumbline_operations)
+target_link_options(plumbline PRIVATE
+  LINKER:--exclude-libs,ALL LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+if(PLUMBLINE_HAS_CUDA)
+  # The engine has a private copy of the library, so it shares no version, memory or pending fault with a program's own.
+  add_library(plumbline_engine MODULE)
+  plumbline_add_sources(plumbline_engine engine)
+  target_include_directories(plumbline_engine SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_options(plumbline_engine PRIVATE -O1)
+  target_link_libraries(plumbline_engine PRIVATE plumbline_operations)
+  target_link_options(plumbline_engine PRIVATE
+    LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/engine/exports.map LINKER:--no-undefined)
+  set_target_properties(plumbline_engine PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/plumbline)
+  install(TARGETS plumbline_engine LIBRARY DESTINATION lib/plumbline)
+endif()

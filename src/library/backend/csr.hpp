@@ -1,0 +1,59 @@
+// The kernels of CSR matrices.
+#pragma once
+
+#include "library/backend/kernel.hpp"
+
+namespace plumbline::backend {
+
+/// CSR offsets and indices, both 32-bit or both 64-bit, counted from `base`.
+struct CsrIndices {
+  Index rows;
+  Index columns;
+  Index entries;
+  const void* row_offsets;
+  const void* column_indices;
+  bool wide;
+  int base;
+
+  /// Calls visit(offsets, indices) with the arrays' real type.
+  template <class Visit> decltype(auto) visit(Visit&& visit) const {
+    if (wide) {
+      return visit(static_cast<const std::int64_t*>(row_offsets), static_cast<const std::int64_t*>(column_indices));
+    }
+    return visit(static_cast<const std::int32_t*>(row_offsets), static_cast<const std::int32_t*>(column_indices));
+  }
+};
+
+/// Entry k of a CSR matrix has the value data[k] or, if there are positions, data[positions[k]].
+template <class T> struct CsrValues {
+  const T* data;
+  const Index* positions;
+  bool conjugated;
+};
+
+/// A back end's analysis of a valid CSR structure. It serves every element type.
+class CsrPlan {
+ public:
+  explicit CsrPlan(const CsrIndices& structure) : indices(structure) {}
+  CsrPlan(const CsrPlan&) = delete;
+  CsrPlan& operator=(const CsrPlan&) = delete;
+  virtual ~CsrPlan() = default;
+
+  CsrIndices indices;
+};
+
+/// Validates and analyses a structure, which must outlive the plan. Null if it is invalid. Waits. rows may be 0.
+PLUMBLINE_UNTYPED_KERNEL(std::unique_ptr<CsrPlan>, analyse_csr, const CsrIndices& indices);
+
+/// Writes the structure of the transpose of a valid structure, with the same width and base 0, and for each new entry
+/// the position of the old one. Entries of one column keep their order. There may be no entries.
+PLUMBLINE_UNTYPED_KERNEL(void, transpose_csr, const CsrIndices& indices, void* row_offsets, void* column_indices,
+                         Index* positions);
+
+/// Writes out values that have positions, in the order of their entries.
+PLUMBLINE_KERNEL(void, gather, CsrValues<T> values, Index count, T* target);
+
+/// y = alpha A x + beta y for contiguous x and y. alpha is not 0; with beta = 0, y is not read.
+PLUMBLINE_KERNEL(void, csr_product, const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y);
+
+}  // namespace plumbline::backend

@@ -1,0 +1,132 @@
+// Validates a CSR structure and cuts it into tiles, in one pass over each array.
+#include "library/backend/csr.hpp"
+#include "library/cuda/csr/plan.hpp"
+#include "library/cuda/device/launch.cuh"
+#include "library/cuda/device/warp.cuh"
+
+#include <numeric>
+
+namespace plumbline::backend::cuda {
+namespace {
+
+constexpr int threads = tuning::csr::threads;
+constexpr Index tile_step = tile_capacity - tuning::csr::slack;
+
+/// A tile's place is where the middle of its columns lies in x, on a scale of this many steps. A tile whose columns
+/// span more than half of x is scattered, and has place 0.
+constexpr int last_place = 255;
+
+struct Findings {
+  int bad_offsets;
+  int bad_columns;
+  int splits_rows;
+  unsigned narrow_tiles;
+  unsigned scattered_tiles;
+};
+
+template <class I> __global__ void check_offsets(CsrIndices a, const I* offsets, Findings* findings) {
+  const Index i = grid_thread_index();
+  if (i > a.rows) return;
+  const bool starts_well = i > 0 || offsets[0] == a.base;
+  const bool goes_on_well = i < a.rows ? offsets[i] <= offsets[i + 1] : offsets[i] == a.entries + a.base;
+  if (!starts_well || !goes_on_well) findings->bad_offsets = 1;
+}
+
+template <class I>
+__global__ void place_cuts(CsrIndices a, const I* offsets, Index tiles, Cut* cuts, Findings* findings) {
+  const Index k = grid_thread_index();
+  if (k > tiles || findings->bad_offsets) return;
+  const Index steps = std::min(k * tile_step, a.rows + a.entries);
+  const Index row = last_where(a.rows + 1, [&](Index i) { return offsets[i] - a.base + i <= steps; });
+  const Index start = offsets[row] - a.base;
+  const bool splits = steps - row - start > tuning::csr::slack;
+  const Index last_split = splits ? (offsets[row + 1] - a.base + row) / tile_step : 0;
+  cuts[k] = {row, splits ? steps - row : start, -1, splits, static_cast<int>(last_split)};
+  if (splits) findings->splits_rows = 1;
+}
+
+/// A block a tile.
+template <class I>
+__global__ void __launch_bounds__(threads)
+    survey_columns(CsrIndices a, const I* indices, Cut* cuts, std::uint16_t* narrow, std::uint8_t* places,
+                   Findings* findings) {
+  __shared__ I extremes[threads / warp_size][2];
+  if (findings->bad_offsets) return;
+  const Index first = cuts[blockIdx.x].entry;
+  const int count = static_cast<int>(cuts[blockIdx.x + 1].entry - first);
+  if (count == 0) return;
+  I columns[tuning::csr::entries_per_thread];
+  I low = std::numeric_limits<I>::max();
+  I high = std::numeric_limits<I>::min();
+  const auto cover = [&](I lowest, I highest) {
+    low = std::min(low, lowest);
+    high = std::max(high, highest);
+  };
+#pragma unroll
+  for (int k = 0; k < tuning::csr::entries_per_thread; ++k) {
+    columns[k] = indices[first + std::min(thread_index() + k * threads, count - 1)];
+    cover(columns[k], columns[k]);
+  }
+  for (int distance = 1; distance < warp_size; distance *= 2)
+    cover(__shfl_xor_sync(whole_warp, low, distance), __shfl_xor_sync(whole_warp, high, distance));
+  if (lane_index() < 2) extremes[warp_index()][lane_index()] = lane_index() == 0 ? low : high;
+  __syncthreads();
+  for (const auto& pair : extremes) cover(pair[0], pair[1]);
+
+  if (low < a.base || high - a.base >= a.columns) {
+    findings->bad_columns = 1;
+    return;
+  }
+  if (places && thread_index() == 0) {
+    if (high - low > a.columns / 2) {
+      atomicAdd(&findings->scattered_tiles, 1U);
+    } else {
+      places[blockIdx.x] = 1 + (low + (high - low) / 2 - a.base) / divide_up(a.columns, last_place);
+    }
+  }
+  if (high - low <= std::numeric_limits<std::uint16_t>::max()) {
+#pragma unroll
+    for (int k = 0; k < tuning::csr::entries_per_thread; ++k)
+      if (const int entry = thread_index() + k * threads; entry < count) narrow[first + entry] = columns[k] - low;
+    if (thread_index() > 0) return;
+    cuts[blockIdx.x].lowest_column = low - a.base;
+    atomicAdd(&findings->narrow_tiles, 1U);
+  }
+}
+
+/// The scattered tiles as they come, and then the others by their places.
+std::vector<int> order_by(const std::vector<std::uint8_t>& places) {
+  std::vector<int> order(places.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, [&](int tile) { return places[tile]; });
+  return order;
+}
+
+}  // namespace
+
+std::unique_ptr<CsrPlan> analyse_csr(Context& context, const CsrIndices& indices) {
+  auto plan = std::make_unique<TiledCsr>(indices);
+  const Index tiles = divide_up(indices.rows + indices.entries, tile_step);
+  plan->cuts = Buffer<Cut>(context, tiles + 1, Memory::lasting);
+  plan->narrow_columns = Buffer<std::uint16_t>(context, indices.entries, Memory::lasting);
+  const auto findings = filled<Findings>(context, 1);
+  const auto places = indices.columns >= tuning::csr::least_ordered_columns ? filled<std::uint8_t>(context, tiles)
+                                                                            : Buffer<std::uint8_t>{};
+  indices.visit([&]<class I>(const I* offsets, const I* columns) {
+    launch(context, check_offsets<I>, thread_each(indices.rows + 1), indices, offsets, findings.data());
+    launch(context, place_cuts<I>, thread_each(tiles + 1), indices, offsets, tiles, plan->cuts.data(), findings.data());
+    if (indices.entries == 0) return;
+    launch(context, survey_columns<I>, {tiles, threads}, indices, columns, plan->cuts.data(),
+           plan->narrow_columns.data(), places.data(), findings.data());
+  });
+  const Findings found = findings.to_host().front();
+  if (found.bad_offsets || found.bad_columns) return nullptr;
+  plan->splits_rows = found.splits_rows;
+  if (found.narrow_tiles * tuning::csr::narrow_fraction < tiles) plan->narrow_columns = {};
+  // Where few tiles are scattered, the order of the rows serves the cache as well.
+  if (found.scattered_tiles > tiles / 2 && found.scattered_tiles < tiles - tiles / tuning::csr::ordered_fraction)
+    plan->order = Buffer<int>(context, order_by(places.to_host()), Memory::lasting);
+  return plan;
+}
+
+}  // namespace plumbline::backend::cuda

@@ -1,0 +1,27 @@
+// The numbers of the triangular solve that were chosen by measurement on an H100. None affects correctness.
+#pragma once
+
+#include "library/backend/scalar.hpp"
+
+namespace plumbline::backend::cuda::tuning::solve {
+
+/// Rows of a diagonal block: as many as registers hold, since each block costs a round trip through the cache.
+template <class T> constexpr int vector_side = sizeof(T) == 16 ? 32 : 64;
+template <class T> constexpr int panel_side = is_complex<T> ? 32 : 64;
+/// Right-hand sides are solved one by one while all their blocks fit on the GPU this easily.
+constexpr Index vector_blocks_per_multiprocessor = 3;
+/// On a multiprocessor, as registers allow. Panels are as narrow as lets all their blocks run at once.
+template <class T> constexpr int panel_blocks = sizeof(T) == 16 ? 1 : 2;
+/// With so few blocks of rows, passing results between them costs more than working side by side gains.
+constexpr int most_unshared_blocks = 4;
+/// A block that is this many steps from its turn sleeps this long between looks, to keep the cache free for others.
+constexpr int patient_distance = 2;
+constexpr unsigned sleep_nanoseconds = 400;
+/// Past all three, the work outweighs the chain of dependences, and gemm does it faster. That comes sooner for complex
+/// numbers, which cost four products, and in single precision, where panels have no tensor cores.
+template <class T> constexpr Index most_direct_order = std::is_same_v<T, double> ? 512 : 256;
+constexpr Index least_gemm_columns = 64;
+template <class T>
+constexpr Index most_direct_elements = (sizeof(Real<T>) == 8 ? 3 << 20 : 1 << 20) / (is_complex<T> ? 3 : 1);
+
+}  // namespace plumbline::backend::cuda::tuning::solve

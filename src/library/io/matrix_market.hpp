@@ -1,0 +1,20 @@
+// Matrix Market files (https://math.nist.gov/MatrixMarket/formats.html). Every function throws FileError.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "library/io/matrix_file.hpp"
+
+namespace plumbline::io {
+
+/// Reads a file, gzipped or not; "-" is standard input.
+[[nodiscard]] MatrixFile read_matrix_market(const std::string& path);
+
+/// Reads text that is already in memory; `name` is for messages.
+[[nodiscard]] MatrixFile parse_matrix_market(std::string_view text, std::string name);
+
+/// Writes the shortest digits that read back to the same bits. `path` is as for OutputFile.
+void write_matrix_market(const MatrixFile& matrix, const std::string& path);
+
+}  // namespace plumbline::io
