@@ -15,12 +15,14 @@ enum class ErrorCode {
   overlap = 4,            ///< An output shares elements with an input, or with itself.
   never_written = 5,      ///< An input comes from uninitialized() and nothing has written to it.
   invalid_structure = 6,  ///< Bad CSR arrays, or data outside the stated band or triangle.
-  singular = 7,           ///< A zero on a triangle's diagonal.
-  non_finite = 8,         ///< A NaN or Inf in a least-squares problem, or a solution that overflows.
+  singular = 7,           ///< A zero on a triangle's diagonal, or a system of whose solution no digit is sure.
+  non_finite = 8,         ///< A NaN or Inf in a system or a fit, or a solution that overflows.
   out_of_memory = 9,
   out_of_bounds = 10,   ///< A view reaches outside its matrix or its allocation.
   no_device = 11,       ///< The GPU asked for does not exist, or this build has no GPU back end.
   device_failure = 12,  ///< CUDA or LAPACK reported a failure, or cudaDeviceReset took an operand.
+  not_positive_definite = 13,
+  not_converged = 14,  ///< An iteration did not reach its tolerance.
 };
 
 /// What the library throws. The message names the argument, its value and the fix.

@@ -7,6 +7,7 @@
 #include <plumbline/error.hpp>
 #include <plumbline/least_squares.hpp>
 #include <plumbline/matrix.hpp>
+#include <plumbline/solution.hpp>
 #include <plumbline/streaming.hpp>
 #include <plumbline/transpose.hpp>
 #include <plumbline/triangular.hpp>
