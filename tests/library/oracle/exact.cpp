@@ -1,6 +1,6 @@
 #include "library/oracle/exact.hpp"
 
-#include <gmpxx.h>
+#include "library/oracle/numbers.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -35,10 +35,12 @@ Column transposed_times(const Columns& a, const Column& x) {
   return y;
 }
 
+/// What is left of a unit vector that should cancel holds no more than a quarter of the bits. This is its square.
+mpf_class spent_square() { return mpf_class(1) >> (3 * mpf_get_default_prec() / 2); }
+
 /// An orthonormal basis of the span, with the columns that are least spent first.
 Columns basis_of(Columns a) {
-  // What is left of a column that depends on others holds no more than a quarter of the bits.
-  const mpf_class spent = mpf_class(1) >> (3 * mpf_get_default_prec() / 2);
+  const mpf_class spent = spent_square();
   std::erase_if(a, [](const Column& column) { return dot(column, column) == 0; });
   for (Column& column : a) column = times({column}, {1 / sqrt(dot(column, column))}, column.size());
   Columns q;
@@ -124,28 +126,11 @@ Columns to_columns(const Table& a, int parts) {
   return columns;
 }
 
-long double to_long_double(mpf_class value) {
-  long exponent = 0;
-  mpf_get_d_2exp(&exponent, value.get_mpf_t());
-  value = exponent > 0 ? mpf_class(value >> exponent) : mpf_class(value << -exponent);
-  const double high = value.get_d();
-  return std::scalbln(static_cast<long double>(high) + mpf_class(value - high).get_d(), exponent);
-}
-
-int exponent_range(const Table& a) {
-  std::vector<int> exponents{};
-  for (const Value value : a.cells)
-    for (const double part : {value.real(), value.imag()})
-      if (part != 0) exponents.push_back(std::ilogb(part));
-  return exponents.empty() ? 0 : std::ranges::max(exponents) - std::ranges::min(exponents);
-}
-
 }  // namespace
 
 Exact solve_exactly(const Table& a, const Table& b, Index most_rank, const std::vector<double>& weights) {
   mpf_set_default_prec(512 + 4 * exponent_range(a) + exponent_range(b));
-  const auto is_complex = [](Value value) { return value.imag() != 0; };
-  const int parts = std::ranges::any_of(a.cells, is_complex) || std::ranges::any_of(b.cells, is_complex) ? 2 : 1;
+  const int parts = std::max(parts_of(a), parts_of(b));
   Columns matrix = to_columns(a, parts);
   Columns q = basis_of(matrix);
   if (std::ssize(q) > parts * most_rank) {
@@ -164,7 +149,11 @@ Exact solve_exactly(const Table& a, const Table& b, Index most_rank, const std::
   Exact exact{{}, std::ssize(q) / parts};
   const Columns sides = to_columns(b, parts);
   for (Index j = 0; j < b.columns; ++j) {
-    const Column x = times(p, solve_square(core, transposed_times(q, sides[parts * j])), matrix.size());
+    const Column& side = sides[parts * j];
+    Column in_range = transposed_times(q, side);
+    // Where b is orthogonal to the range, the last of our own bits are left in the place of 0.
+    if (dot(in_range, in_range) <= spent_square() * dot(side, side)) in_range = Column(q.size());
+    const Column x = times(p, solve_square(core, in_range), matrix.size());
     for (Index i = 0; i < a.columns; ++i)
       exact.x.emplace_back(to_long_double(x[parts * i]), parts == 2 ? to_long_double(x[2 * i + 1]) : 0);
   }
@@ -172,8 +161,6 @@ Exact solve_exactly(const Table& a, const Table& b, Index most_rank, const std::
 }
 
 double Exact::error_of(const Table& got) const {
-  // Where x is 0, the last of our own bits are left in its place.
-  const long double noise = std::ldexp(1.0L, -static_cast<int>(mpf_get_default_prec() / 2));
   long double worst = 0;
   for (Index j = 0; j < got.columns; ++j) {
     long double error = 0;
@@ -183,7 +170,7 @@ double Exact::error_of(const Table& got) const {
       error = std::max(error, std::abs(test::Exact(got(i, j)) - x[i + j * got.rows]));
       size = std::max(size, std::abs(test::Exact(got(i, j))));
     }
-    if (size > 0 || error > noise) worst = std::max(worst, error / size);
+    if (error > 0) worst = std::max(worst, error / size);
   }
   return static_cast<double>(worst);
 }

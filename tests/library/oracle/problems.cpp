@@ -130,7 +130,8 @@ class Maker {
   Index order_;
 };
 
-/// Multiplies by 2^exponent, or by as much as fits in the type. False if that rounds an element.
+}  // namespace
+
 bool shift(Table& table, int exponent, Precision precision) {
   int highest = std::numeric_limits<int>::min() / 2;
   for (const Value value : table.cells)
@@ -144,8 +145,6 @@ bool shift(Table& table, int exponent, Precision precision) {
   }
   return exact;
 }
-
-}  // namespace
 
 Problem random_problem(Trial& trial, Precision precision, Index rows, Index columns, Index sides) {
   Maker maker(trial, precision, rows, columns);

@@ -18,6 +18,9 @@ struct Problem {
   bool rank_is_exact = false;
 };
 
+/// Multiplies by 2^exponent, or by as much as fits in the type. False if that rounds an element.
+bool shift(Table& table, int exponent, Precision precision);
+
 /// Every value is one of the element type.
 Problem random_problem(Trial& trial, Precision precision, Index rows, Index columns, Index sides);
 
