@@ -9,7 +9,7 @@
 namespace plumbline::c {
 namespace {
 
-static_assert(PLUMBLINE_DEVICE_FAILURE == static_cast<int>(ErrorCode::device_failure));
+static_assert(PLUMBLINE_BAD_FILE == static_cast<int>(ErrorCode::bad_file));
 
 enum DeviceKind { automatic, cpu, gpu, gpu_stream };
 

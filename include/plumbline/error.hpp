@@ -23,6 +23,7 @@ enum class ErrorCode {
   device_failure = 12,  ///< CUDA or LAPACK reported a failure, or cudaDeviceReset took an operand.
   not_positive_definite = 13,
   not_converged = 14,  ///< An iteration did not reach its tolerance.
+  bad_file = 15,  ///< A file cannot be read or written, is malformed or ambiguous, or does not fit the element type.
 };
 
 /// What the library throws. The message names the argument, its value and the fix.

@@ -29,7 +29,10 @@ typedef enum plumbline_status {
   PLUMBLINE_OUT_OF_MEMORY = 9,
   PLUMBLINE_OUT_OF_BOUNDS = 10,
   PLUMBLINE_NO_DEVICE = 11,
-  PLUMBLINE_DEVICE_FAILURE = 12
+  PLUMBLINE_DEVICE_FAILURE = 12,
+  PLUMBLINE_NOT_POSITIVE_DEFINITE = 13,
+  PLUMBLINE_NOT_CONVERGED = 14,
+  PLUMBLINE_BAD_FILE = 15
 } plumbline_status;
 
 /// The message of this thread's latest failure, valid until its next; "" if there has been none.

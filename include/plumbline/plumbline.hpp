@@ -5,6 +5,7 @@
 #include <plumbline/csr.hpp>
 #include <plumbline/device.hpp>
 #include <plumbline/error.hpp>
+#include <plumbline/files.hpp>
 #include <plumbline/least_squares.hpp>
 #include <plumbline/matrix.hpp>
 #include <plumbline/solution.hpp>

@@ -2,6 +2,9 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)
 find_library(PLUMBLINE_GMP_LIBRARY gmp REQUIRED)
 find_path(PLUMBLINE_GMP_INCLUDE_DIR gmpxx.h REQUIRED)
+# Headers alone: the cells of CSV, and the decoding of UTF-16.
+find_path(PLUMBLINE_FCCP_INCLUDE_DIR libfccp/csv.h REQUIRED)
+find_path(PLUMBLINE_RAPIDJSON_INCLUDE_DIR rapidjson/encodedstream.h REQUIRED)
 
 # What code that calls or defines kernels is compiled with.
 add_library(plumbline_backend INTERFACE)
@@ -20,12 +23,14 @@ target_compile_options(plumbline_cpu PRIVATE -ffp-contract=off)
 add_library(plumbline_io STATIC)
 plumbline_add_sources(plumbline_io io)
 target_link_libraries(plumbline_io PRIVATE plumbline_settings fmt::fmt ZLIB::ZLIB)
+target_include_directories(plumbline_io SYSTEM PRIVATE ${PLUMBLINE_FCCP_INCLUDE_DIR} ${PLUMBLINE_RAPIDJSON_INCLUDE_DIR})
 target_compile_options(plumbline_io PRIVATE -O2)
 
 add_library(plumbline_operations OBJECT)
 plumbline_add_sources(plumbline_operations operations)
 target_include_directories(plumbline_operations SYSTEM PRIVATE ${PLUMBLINE_GMP_INCLUDE_DIR})
 target_link_libraries(plumbline_operations PUBLIC plumbline_backend plumbline_cpu plumbline_lapack ${PLUMBLINE_GMP_LIBRARY})
+target_link_libraries(plumbline_operations PUBLIC plumbline_io)
 
 if(PLUMBLINE_HAS_GPU_BACKEND)
   add_library(plumbline_cuda STATIC)

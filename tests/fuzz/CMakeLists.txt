@@ -15,6 +15,7 @@ function(add_fuzz_target name)
   endif()
 endfunction()
 
+add_fuzz_target(csv plumbline_io)
 add_fuzz_target(expected plumbline_io)
 add_fuzz_target(matrix_market plumbline_io)
 if(PLUMBLINE_HAS_CUDA)

@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <memory>
 #include <utility>
 
-#include "library/io/matrix_market.hpp"
+#include "library/io/any_format.hpp"
 #include "library/io/output_file.hpp"
 
 namespace plumbline::cli {
@@ -18,6 +19,10 @@ struct Settings {
   std::string output = "-";
   std::string device = "auto";
   bool quiet = false;
+  std::string separator;
+  std::string decimal;
+  std::string skip_rows;
+  std::string skip_columns;
 };
 
 Device choose_device(const std::string& name) {
@@ -30,12 +35,58 @@ Device choose_device(const std::string& name) {
   return Device::automatic();
 }
 
-std::vector<io::MatrixFile> read_inputs(const std::vector<std::string>& paths) {
+std::optional<char> mark_named(std::string_view name) {
+  if (name.empty()) return std::nullopt;
+  if (name == "point") return '.';
+  if (name == "comma") return ',';
+  if (name == "semicolon") return ';';
+  return name == "tab" ? '\t' : ' ';
+}
+
+/// One count for all the files, or a list with one for each, in which "auto" leaves it open.
+std::vector<std::optional<Index>> counts_for(std::size_t files, std::string_view flag, const std::string& list) {
+  std::vector<std::optional<Index>> counts;
+  bool valid = true;
+  for (std::size_t start = 0, end = 0; start <= list.size(); start = end + 1) {
+    end = std::min(list.find(',', start), list.size());
+    Index count = -1;
+    const bool is_count = std::from_chars(&list[start], &list[end], count).ptr == &list[end] && count >= 0;
+    valid = valid && (is_count || list.empty() || list.substr(start, end - start) == "auto");
+    counts.push_back(is_count ? std::optional(count) : std::nullopt);
+  }
+  if (!valid || (counts.size() != 1 && counts.size() != files)) {
+    throw std::invalid_argument(
+        fmt::format("{} is '{}', but must be one count for all files, or a count or 'auto' for each of the {}, with "
+                    "commas between",
+                    flag, list, files));
+  }
+  counts.resize(files, std::optional(counts.front()));
+  return counts;
+}
+
+/// A matrix that comes with a second file has columns. That file writes its numbers as the matrix does.
+io::Pairs pairs_after(const std::vector<io::MatrixFile>& earlier, std::size_t files) {
+  if (earlier.empty()) return files > 1 ? io::Pairs::two_numbers : io::Pairs::doubtful;
+  if (earlier.front().decimal == 0) return io::Pairs::doubtful;
+  return earlier.front().decimal == ',' ? io::Pairs::one_number : io::Pairs::two_numbers;
+}
+
+std::vector<io::MatrixFile> read_inputs(const Settings& settings, std::size_t required) {
+  std::vector<std::string> paths = settings.paths;
+  if (paths.size() > required && paths.back().empty()) paths.pop_back();
   if (std::ranges::count(paths, "-") > 1) throw std::invalid_argument("only one input can be '-', standard input");
-  std::vector<io::MatrixFile> inputs(paths.size());
-  std::ranges::transform(paths, inputs.begin(), io::read_matrix_market);
-  for (const io::MatrixFile& input : inputs) {
-    if (!input.warning.empty()) fmt::print(stderr, "plumbline: warning: {}\n", input.warning);
+  const auto rows = counts_for(paths.size(), "--skip-rows", settings.skip_rows);
+  const auto columns = counts_for(paths.size(), "--skip-columns", settings.skip_columns);
+  std::vector<io::MatrixFile> inputs;
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    const io::CsvFormat format{mark_named(settings.separator), mark_named(settings.decimal), rows[i], columns[i],
+                               pairs_after(inputs, paths.size())};
+    const io::MatrixFile& input = inputs.emplace_back(io::read_any(*io::open_file(paths[i]), format));
+    if (!settings.quiet && !input.layout.empty()) fmt::print(stderr, "read {}: {}\n", input.name, input.layout);
+    if (!input.warning.empty()) {
+      fmt::print(stderr, "plumbline: warning: {}{}\n", input.warning,
+                 input.has_doubtful_commas ? " (as read now)" : "");
+    }
   }
   if (std::ranges::any_of(inputs, &io::MatrixFile::is_complex)) {
     for (io::MatrixFile& input : inputs) input = io::to_complex(std::move(input));
@@ -43,11 +94,11 @@ std::vector<io::MatrixFile> read_inputs(const std::vector<std::string>& paths) {
   return inputs;
 }
 
-void run(const Settings& settings, const Computation& computation) {
+void run(const Settings& settings, std::size_t required, const Computation& computation) {
   const Device device = choose_device(settings.device);
   io::OutputFile::require_writable(settings.output);
-  const Outcome outcome = computation(device, read_inputs(settings.paths));
-  io::write_matrix_market(outcome.result, settings.output);
+  const Outcome outcome = computation(device, read_inputs(settings, required));
+  io::write_any(outcome.result, settings.output);
 
   if (!settings.quiet) fmt::print(stderr, "device: {}\n{}", outcome.device.name(), outcome.facts);
   if (const auto entry = find_entry(outcome.result, is_not_finite)) {
@@ -63,22 +114,35 @@ Command file_command(std::string name, std::string summary, const std::vector<In
   settings->paths.resize(inputs.size());
   Command command{.name = std::move(name),
                   .summary = std::move(summary),
-                  .footer = "Files are Matrix Market, gzipped or not; '-' is standard input or output."};
+                  .footer = "Files are Matrix Market or CSV, gzipped or not; '-' is standard input or output."};
+  std::size_t required = 0;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
-    command.options.push_back({inputs[i].name, &settings->paths[i], inputs[i].help, "FILE", {}, true});
+    const bool is_required = !inputs[i].name.starts_with('-');
+    required += is_required ? 1 : 0;
+    command.options.push_back({inputs[i].name, &settings->paths[i], inputs[i].help, "FILE", {}, is_required});
   }
   command.options.insert(command.options.end(), options.begin(), options.end());
   command.options.insert(
       command.options.end(),
-      {{"-o,--output", &settings->output, "Write the result here, not to standard output; .gz compresses it", "FILE"},
+      {{"-o,--output", &settings->output,
+        "Write the result here, not to standard output; .csv makes it CSV, and .gz compresses it", "FILE"},
        {"--device",
         &settings->device,
         "Where to compute; auto takes a GPU if there is one",
         "",
         {"auto", "gpu", "cpu"}},
-       {"-q,--quiet", &settings->quiet, "Print only errors and warnings to standard error"}});
-  command.action = [settings, computation = std::move(computation)] {
-    run(*settings, computation);
+       {"-q,--quiet", &settings->quiet, "Print only errors and warnings to standard error"},
+       {"--separator",
+        &settings->separator,
+        "CSV: what stands between cells",
+        "",
+        {"comma", "semicolon", "tab", "space"}},
+       {"--decimal", &settings->decimal, "CSV: the decimal mark", "", {"point", "comma"}},
+       {"--skip-rows", &settings->skip_rows, "CSV: lines above the numbers, in all files or, as in 1,auto, in each",
+        "N[,N]"},
+       {"--skip-columns", &settings->skip_columns, "CSV: columns left of the numbers, in the same way", "N[,N]"}});
+  command.action = [settings, required, computation = std::move(computation)] {
+    run(*settings, required, computation);
     return 0;
   };
   return command;
@@ -87,9 +151,11 @@ Command file_command(std::string name, std::string summary, const std::vector<In
 void require_rows(const io::MatrixFile& operand, Index rows, const io::MatrixFile& matrix) {
   if (operand.rows == rows) return;
   throw io::FileError(fmt::format(
-      "{}: this matrix is {} x {}, but it needs {} rows, since {} is {} x {}{}", operand.place(), operand.rows,
+      "{}: this matrix is {} x {}, but it needs {} rows, since {} is {} x {}{}{}", operand.place(), operand.rows,
       operand.columns, rows, matrix.name, matrix.rows, matrix.columns,
-      operand.columns == rows ? "; if its vectors are rows, 'plumbline transpose' turns them into columns" : ""));
+      operand.columns == rows ? "; if its vectors are rows, 'plumbline transpose' turns them into columns" : "",
+      operand.rows == rows + 1 && !operand.layout.empty() ? "; if its first row is a header, --skip-rows leaves it out"
+                                                          : ""));
 }
 
 io::MatrixFile blank_result(const io::MatrixFile& source, Index rows, Index columns) {

@@ -1,4 +1,4 @@
-// What the commands on Matrix Market files share: they read their inputs, compute one matrix and write it.
+// What the commands on files share: they read their inputs, compute one matrix and write it.
 #pragma once
 
 #include <plumbline/transpose.hpp>
@@ -21,11 +21,11 @@ struct Outcome {
 };
 
 struct Input {
-  std::string name;
+  std::string name;  ///< one that starts with dashes is an option, and comes last
   std::string help;
 };
 
-/// Gets one matrix for each Input. Either all are complex or none is.
+/// Gets one matrix for each Input that was given. Either all are complex or none is.
 using Computation = std::function<Outcome(Device, std::vector<io::MatrixFile>)>;
 
 /// A command with its inputs as positional arguments, then `options`, --output, --device and --quiet.

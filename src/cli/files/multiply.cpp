@@ -10,12 +10,8 @@ namespace {
 template <class T> CsrMatrix<T> to_csr(Device device, const io::MatrixFile& a) {
   std::vector<Triplet<T>> triplets(a.stored());
   for (Index position = 0; position < a.stored(); ++position) {
-    const auto [row, column, value] = a.entry(position);
-    if constexpr (std::is_same_v<T, double>) {
-      triplets[position] = {row, column, value.real()};
-    } else {
-      triplets[position] = {row, column, value};
-    }
+    const io::Entry entry = a.entry(position);
+    triplets[position] = {entry.row, entry.column, entry.as<T>()};
   }
   return CsrMatrix<T>::from_triplets(device, a.rows, a.columns, triplets);
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <clocale>
 #include <cmath>
 #include <cstdlib>
 
@@ -62,7 +63,9 @@ std::optional<double> parse_number(std::string_view word) {
   const std::errc error = parse_all(text, value);
   if (error == std::errc{}) return value;
   if (error != std::errc::result_out_of_range) return std::nullopt;
-  value = std::strtod(text.c_str(), nullptr);  // tells underflow, which is only rounding, from overflow
+  // This tells underflow, which is only rounding, from overflow. The program's own locale may have decimal commas.
+  static auto* const c_locale = newlocale(LC_ALL_MASK, "C", nullptr);
+  value = strtod_l(text.c_str(), nullptr, c_locale);
   return std::isinf(value) ? std::nullopt : std::optional(value);
 }
 

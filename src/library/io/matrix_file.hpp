@@ -23,6 +23,15 @@ struct Entry {
   std::complex<double> value;
 
   bool operator==(const Entry&) const = default;
+
+  /// A real T takes the real part.
+  template <class T> [[nodiscard]] T as() const {
+    if constexpr (std::is_floating_point_v<T>) {
+      return static_cast<T>(value.real());
+    } else {
+      return T(value);
+    }
+  }
 };
 
 /// Symmetric storage is already unfolded: both triangles are here.
@@ -35,11 +44,16 @@ struct MatrixFile {
   bool is_complex = false;
   std::vector<Entry> entries{};  ///< if sparse: by column, then by row, each position once
   std::vector<double> values{};  ///< if dense: by column; a complex value is two neighbours
-  std::string warning{};         ///< "NAME:LINE: ...", if reading lost something
+  std::string warning{};         ///< "NAME:LINE: ...", if reading lost something or left a doubt
+
+  // Of a CSV file.
+  std::string layout{};              ///< where the numbers were found
+  char decimal = 0;                  ///< the mark, if any number shows it
+  bool has_doubtful_commas = false;  ///< which `warning` then describes
 
   [[nodiscard]] int parts() const { return is_complex ? 2 : 1; }
   /// "NAME:LINE", for a message about the shape.
-  [[nodiscard]] std::string place() const { return name + ':' + std::to_string(size_line); }
+  [[nodiscard]] std::string place() const { return size_line > 0 ? name + ':' + std::to_string(size_line) : name; }
 
   /// The number of entries, or of elements if dense.
   [[nodiscard]] std::int64_t stored() const { return is_sparse ? std::ssize(entries) : rows * columns; }

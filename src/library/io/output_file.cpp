@@ -7,7 +7,7 @@
 #include <zlib.h>
 
 #include <cerrno>
-#include <cstdlib>
+#include <cstdint>
 #include <cstring>
 #include <filesystem>
 #include <utility>
@@ -34,13 +34,6 @@ fs::path resolve(fs::path path) {
     path = path.parent_path() / fs::read_symlink(path);
   }
   return path;
-}
-
-mode_t mode_for(const std::string& path) {
-  if (struct stat status{}; stat(path.c_str(), &status) == 0) return status.st_mode & 0777U;
-  const mode_t mask = umask(0);
-  umask(mask);
-  return 0666U & ~mask;
 }
 
 }  // namespace
@@ -74,11 +67,16 @@ int OutputFile::open_temporary() {
   if (existing >= 0) close(existing);
   if (existing < 0 && (errno != ENOENT || target_.empty())) return -1;
 
-  std::string temporary = fs::path(target_).replace_filename(".plumbline-XXXXXX");
-  const int descriptor = mkostemp(temporary.data(), O_CLOEXEC);
+  // open() applies the umask, which cannot be read without changing it under the program's other threads.
+  struct stat old{};
+  const bool replaces = stat(target_.c_str(), &old) == 0;
+  std::uint64_t tag = 0;
+  if (getentropy(&tag, sizeof tag) != 0) return -1;
+  std::string temporary = fs::path(target_).replace_filename(fmt::format(".plumbline-{:x}", tag));
+  const int descriptor = open(temporary.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, replaces ? 0600 : 0666);
   if (descriptor < 0) return -1;
   temporary_ = std::move(temporary);
-  fchmod(descriptor, mode_for(target_));  // some file systems have no modes, and that is no failure
+  if (replaces) fchmod(descriptor, old.st_mode & 0777U);  // some file systems have no modes, and that is no failure
   return descriptor;
 }
 

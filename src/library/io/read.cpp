@@ -212,7 +212,9 @@ class BodyReader {
 
 }  // namespace
 
-MatrixFile read_matrix_market(const std::string& path) { return BodyReader(*open_file(path)).read(); }
+MatrixFile read_matrix_market(Source& source) { return BodyReader(source).read(); }
+
+MatrixFile read_matrix_market(const std::string& path) { return read_matrix_market(*open_file(path)); }
 
 MatrixFile parse_matrix_market(std::string_view text, std::string name) {
   return BodyReader(*open_text(text, std::move(name))).read();

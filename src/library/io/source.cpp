@@ -20,7 +20,7 @@ namespace {
 /// One line on the terminal, drawn once a read has lasted long enough to be noticed, and wiped when it ends.
 class Progress {
  public:
-  Progress() = default;
+  explicit Progress(ShowProgress show) : on_terminal_(show != ShowProgress::no && isatty(STDERR_FILENO) != 0) {}
   Progress(const Progress&) = delete;
   Progress& operator=(const Progress&) = delete;
   ~Progress() {
@@ -38,14 +38,14 @@ class Progress {
 
  private:
   using Clock = std::chrono::steady_clock;
-  bool on_terminal_ = isatty(STDERR_FILENO) != 0;
+  bool on_terminal_;
   bool drawn_ = false;
   Clock::time_point next_ = Clock::now() + std::chrono::milliseconds(500);
 };
 
 class FileSource : public Source {
  public:
-  explicit FileSource(const std::string& path) {
+  FileSource(const std::string& path, ShowProgress show) : progress_(show) {
     name = path == "-" ? "standard input" : path;
     const int descriptor = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) throw FileError(fmt::format("{}: cannot open: {}", name, std::strerror(errno)));
@@ -99,7 +99,9 @@ class TextSource : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> open_file(const std::string& path) { return std::make_unique<FileSource>(path); }
+std::unique_ptr<Source> open_file(const std::string& path, ShowProgress show) {
+  return std::make_unique<FileSource>(path, show);
+}
 
 std::unique_ptr<Source> open_text(std::string_view text, std::string name) {
   return std::make_unique<TextSource>(text, std::move(name));

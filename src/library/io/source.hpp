@@ -21,8 +21,11 @@ class Source {
   double most_bytes = std::numeric_limits<double>::infinity();  ///< a bound on all that read() will give
 };
 
-/// A file, gzipped or not; "-" is standard input. A long read shows its progress if stderr is a terminal.
-[[nodiscard]] std::unique_ptr<Source> open_file(const std::string& path);
+enum class ShowProgress { no, on_a_terminal };
+
+/// A file, gzipped or not; "-" is standard input. A long read may show its progress on stderr.
+[[nodiscard]] std::unique_ptr<Source> open_file(const std::string& path,
+                                                ShowProgress show = ShowProgress::on_a_terminal);
 
 /// `text` must outlive the result.
 [[nodiscard]] std::unique_ptr<Source> open_text(std::string_view text, std::string name);

@@ -39,15 +39,14 @@ std::size_t unit_length(std::string_view word) {
   return word.ends_with('i') || word.ends_with('j') ? 1 : 0;
 }
 
-/// Where the imaginary part of "1e-3+2e-3j" starts; 0 if there is no real part.
+}  // namespace
+
 std::size_t imaginary_start(std::string_view word) {
   for (std::size_t i = word.size(); i-- > 1;)
     if ((word[i] == '+' || word[i] == '-') && std::string_view("eEdD").find(word[i - 1]) == std::string_view::npos)
       return i;
   return 0;
 }
-
-}  // namespace
 
 bool is_imaginary(std::string_view word) { return unit_length(word) > 0 && imaginary_start(word) == 0; }
 
