@@ -8,6 +8,7 @@
 #include <plumbline/files.hpp>
 #include <plumbline/least_squares.hpp>
 #include <plumbline/matrix.hpp>
+#include <plumbline/product.hpp>
 #include <plumbline/solution.hpp>
 #include <plumbline/streaming.hpp>
 #include <plumbline/transpose.hpp>

@@ -1,4 +1,4 @@
-// What the band and the sparse product y = alpha A x + beta y share.
+// What the dense, band and sparse products y = alpha A x + beta y share.
 #pragma once
 
 #include "library/backend/elementwise.hpp"
