@@ -2,6 +2,7 @@
 #pragma once
 
 #include <plumbline/band.hpp>
+#include <plumbline/batch.hpp>
 #include <plumbline/csr.hpp>
 #include <plumbline/device.hpp>
 #include <plumbline/error.hpp>
