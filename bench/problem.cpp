@@ -29,6 +29,10 @@ std::string to_text(const Solve& p) {
                      p.diagonal == Diagonal::unit ? ", unit" : "");
 }
 
+std::string to_text(const SquareSolve& p) {
+  return fmt::format("{} {}, {} rhs", p.is_definite ? "positive definite" : "general", p.order, p.sides);
+}
+
 std::string to_text(const BandProduct& p) {
   return fmt::format("n {}, kl {}, ku {}{}{}", p.order, p.band.lower, p.band.upper, suffix(p.op),
                      p.accumulates ? ", beta 1" : "");

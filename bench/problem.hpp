@@ -36,6 +36,13 @@ struct Solve {
   Diagonal diagonal = Diagonal::stored;
 };
 
+/// A whole solve of one dense matrix, with its bound.
+struct SquareSolve {
+  Index order;
+  Index sides = 1;
+  bool is_definite = false;
+};
+
 struct BandProduct {
   Index order;
   Bandwidths band;
@@ -76,7 +83,7 @@ struct Target {
 
 struct Problem {
   std::string name;
-  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct> operation;
+  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct, SquareSolve> operation;
   Target target;
   Type type = Type::real64;
   Index padding = 0;  ///< Added to every leading dimension.

@@ -44,6 +44,10 @@ std::vector<Problem> table(bool on_gpu) {
       {"csr-27-point", SparseProduct{Pattern::twenty_seven_point, on_gpu ? 160 : 80}, vendor(1.15)},
       {"csr-power-law", SparseProduct{Pattern::power_law, 4 * m / length}, vendor(1)},
       {"csr-70k", SparseProduct{Pattern::scattered, 70'128, 8}, vendor(1.2)},
+      {"lu-256", SquareSolve{256}, vendor(1)},
+      {"lu-4k", SquareSolve{4 * k / side}, vendor(1)},
+      {"lu-16k", SquareSolve{16 * k / length}, vendor(0.95)},
+      {"cholesky-16k", SquareSolve{16 * k / length, 1, true}, vendor(0.85)},
   };
   if (on_gpu) {
     // The floor is the upload alone.

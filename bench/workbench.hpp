@@ -41,6 +41,7 @@ template <class T> struct Workbench {
 template <class T> void measure(Workbench<T>& bench, const LeastSquares& p);
 template <class T> void measure(Workbench<T>& bench, const Streaming& p);
 template <class T> void measure(Workbench<T>& bench, const Solve& p);
+template <class T> void measure(Workbench<T>& bench, const SquareSolve& p);
 template <class T> void measure(Workbench<T>& bench, const BandProduct& p);
 template <class T> void measure(Workbench<T>& bench, const Transpose& p);
 template <class T> void measure(Workbench<T>& bench, const SparseProduct& p);

@@ -26,5 +26,6 @@ else()
 endif()
 
 if(PLUMBLINE_HAS_CUDA)
+  add_example(vendor_beside_ours vendor_beside_ours.cpp plumbline::plumbline CUDA::cudart CUDA::cusolver)
   add_subdirectory(faulty)
 endif()

@@ -11,6 +11,7 @@
 #include <plumbline/matrix.hpp>
 #include <plumbline/product.hpp>
 #include <plumbline/solution.hpp>
+#include <plumbline/solve.hpp>
 #include <plumbline/streaming.hpp>
 #include <plumbline/transpose.hpp>
 #include <plumbline/triangular.hpp>

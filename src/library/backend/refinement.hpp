@@ -87,6 +87,7 @@ class Refinement {
     return size > 0 && size < infinity ? bound() + least / size : infinity;
   }
 
+  [[nodiscard]] constexpr double rate() const { return rate_; }
   [[nodiscard]] constexpr bool is_tight() const { return bound() <= good_enough * result_epsilon_; }
 
  private:
