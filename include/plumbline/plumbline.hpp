@@ -10,6 +10,7 @@
 #include <plumbline/least_squares.hpp>
 #include <plumbline/matrix.hpp>
 #include <plumbline/product.hpp>
+#include <plumbline/regression.hpp>
 #include <plumbline/solution.hpp>
 #include <plumbline/solve.hpp>
 #include <plumbline/streaming.hpp>

@@ -15,9 +15,10 @@ PLUMBLINE_KERNEL(void, gram, In<T> a, In<Wide<T>> b, Out<Wide<T>> products, doub
 /// r = b - a x, accumulated in at least twice the precision of T and rounded once. r may be exactly b.
 PLUMBLINE_KERNEL(void, residual, In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> r);
 
-/// g = a^H (b - a x) and squares[j] = |b_j - a x_j|^2. The residual is never rounded: it and both products keep at
-/// least twice the precision of T, and g is rounded once.
-PLUMBLINE_KERNEL(void, normal_residual, In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g, double* squares);
+/// g = a^H diag(weights) (b - a x) and squares[j] = |b_j - a x_j|^2. Null weights count as ones. The residual is never
+/// rounded: it and the products keep at least twice the precision of T, and g is rounded once.
+PLUMBLINE_KERNEL(void, normal_residual, In<T> a, const double* weights, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g,
+                 double* squares);
 
 /// Replaces a column-major Hermitian matrix of a wide type, given by its upper triangle, with the upper R of
 /// R^H R = a + shift I, zeros below. Waits, and returns false, leaving any values, if a pivot is not positive.

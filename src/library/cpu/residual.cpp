@@ -6,6 +6,7 @@
 #include "library/cpu/double_double.hpp"
 #include "library/cpu/parallel.hpp"
 
+#include <cmath>
 #include <numeric>
 #include <utility>
 
@@ -88,6 +89,17 @@ template <class T> class Slab {
     return sum;
   }
 
+  void weigh_residual(const double* weights) {
+    for (int part = 0; part < parts<T>; ++part) {
+      const Sums r = residual_[part];
+      for (Index i = 0; i < planes_[0].rows; ++i) {
+        const double product = weights[i] * r.high[i];
+        r.low[i] = std::fma(weights[i], r.high[i], -product) + weights[i] * r.low[i];
+        r.high[i] = product;
+      }
+    }
+  }
+
   /// sums += one part of slab^H residual.
   void project_residual(int part, Sums sums) {
     add_transposed_product(precision, 1, planes_[0], residual_[part], sums);
@@ -128,7 +140,8 @@ template <class T> Index rows_per_range(In<T> a, Index right_hand_sides) {
          std::max(divide_up(a.rows, slab * most_partial_sums), items_per_piece(slab * a.columns * right_hand_sides));
 }
 
-template <class T, class W> void normal_residual_pass(In<T> a, In<W> x, In<W> b, Out<W> g, double* squares) {
+template <class T, class W>
+void normal_residual_pass(In<T> a, const double* weights, In<W> x, In<W> b, Out<W> g, double* squares) {
   const Index span = rows_per_range(a, b.columns);
   const Index ranges = divide_up(a.rows, span);
   SumTable sums(a.columns, ranges * b.columns * parts<T>);
@@ -141,6 +154,7 @@ template <class T, class W> void normal_residual_pass(In<T> a, In<W> x, In<W> b,
       for (Index j = 0; j < b.columns; ++j) {
         slab.form_residual(x.column_range(j, 1), b.block(top, j, rows, 1));
         partial_squares[j * ranges + first / span] += slab.residual_square();
+        if (weights != nullptr) slab.weigh_residual(weights + top);
         for (int part = 0; part < parts<T>; ++part) slab.project_residual(part, sums_of(first / span, j, part));
       }
     });
@@ -176,11 +190,12 @@ template <class T> void residual(In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide
   });
 }
 
-template <class T> void normal_residual(In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g, double* squares) {
+template <class T>
+void normal_residual(In<T> a, const double* weights, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g, double* squares) {
   for (Index first = 0; first < b.columns; first += most_columns) {
     const Index count = std::min(most_columns, b.columns - first);
-    normal_residual_pass(a, x.column_range(first, count), b.column_range(first, count), g.column_range(first, count),
-                         squares + first);
+    normal_residual_pass(a, weights, x.column_range(first, count), b.column_range(first, count),
+                         g.column_range(first, count), squares + first);
   }
 }
 

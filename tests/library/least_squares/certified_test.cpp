@@ -24,12 +24,14 @@ struct Regression {
       char letter = 0;
       int index = 0;
       double estimate = 0;
+      double deviation = 0;
       if (++number > header_lines) {
         const std::vector<double> values(std::istream_iterator<double>(words), {});
         if (!values.empty()) observations.push_back(values);
-      } else if (words >> letter >> index >> estimate && letter == 'B') {
+      } else if (words >> letter >> index >> estimate >> deviation && letter == 'B') {
         terms.push_back(index);
         certified.push_back(estimate);
+        deviations.push_back(deviation);
       }
     }
   }
@@ -41,11 +43,23 @@ struct Regression {
 
   std::vector<int> terms;
   std::vector<double> certified;
+  std::vector<double> deviations;
   std::vector<std::vector<double>> observations;
 };
 
-/// In the worst coefficient.
-double correct_digits(Device device, const Regression& regression) {
+/// In the worst element. Where the certified value is 0, they count from the decimal point.
+double correct_digits(const Table& got, const std::vector<double>& certified) {
+  double error = 1e-15;
+  for (Index j = 0; j < got.rows; ++j) {
+    const double own = std::abs(got(j, 0) - certified[j]) / (certified[j] == 0 ? 1 : std::abs(certified[j]));
+    if (std::isnan(own)) return 0;
+    error = std::max(error, own);
+  }
+  return -std::log10(error);
+}
+
+/// Of the coefficients, and of their standard errors.
+std::pair<double, double> correct_digits(Device device, const Regression& regression) {
   Table a(std::ssize(regression.observations), std::ssize(regression.terms));
   Table b(a.rows, 1);
   for (Index i = 0; i < a.rows; ++i) {
@@ -53,10 +67,9 @@ double correct_digits(Device device, const Regression& regression) {
     for (Index j = 0; j < a.columns; ++j) a(i, j) = Regression::term(regression.observations[i], regression.terms[j]);
   }
   Trial trial(0);
-  const Table x = fit<double>(trial, device, a, b).x;
-  double error = 1e-15;
-  for (Index j = 0; j < a.columns; ++j) error = std::max(error, std::abs(x(j, 0) / regression.certified[j] - 1.0));
-  return -std::log10(error);
+  const auto regressed = regress(Placed<double>(device, a).in(), Placed<double>(device, b).in().column(0));
+  return {correct_digits(fit<double>(trial, device, a, b).x, regression.certified),
+          correct_digits(to_table(regressed.standard_errors), regression.deviations)};
 }
 
 DEVICE_TEST(LeastSquares, NistDigits) {
@@ -67,9 +80,11 @@ DEVICE_TEST(LeastSquares, NistDigits) {
   for (const auto& [name, target] : targets) {
     const Regression regression(data_path(fmt::format("nist/{}.dat", name)));
     ASSERT_FALSE(regression.terms.empty()) << name;
-    const double digits = correct_digits(device, regression);
+    const auto [digits, of_errors] = correct_digits(device, regression);
     testing::Test::RecordProperty(name, fmt::format("{:.1f}", digits));
+    testing::Test::RecordProperty(fmt::format("{} standard errors", name), fmt::format("{:.1f}", of_errors));
     EXPECT_GE(digits, target) << name;
+    EXPECT_GE(of_errors, name == std::string_view("Filip") ? 6 : 7) << name;
   }
 }
 

@@ -3,7 +3,7 @@
 #include "library/cuda/device/parts.cuh"
 #include "library/cuda/device/precise.cuh"
 #include "library/cuda/device/staging.cuh"
-#include "library/cuda/least_squares/fused_residual.hpp"
+#include "library/cuda/least_squares/fused_residual.cuh"
 #include "library/cuda/least_squares/tuning.hpp"
 
 namespace plumbline::backend::cuda {
@@ -81,7 +81,8 @@ template <class Sum> __device__ Sum join(Sum sum, Sum* shared, int count, int en
 
 template <class T, class W>
 __global__ void __launch_bounds__(threads, blocks<T>)
-    project_slabs(In<T> a, In<W> x, In<W> b, Slab<T> slab, int parts, PartSink<Precise<T>, NormalResult<T>> sink) {
+    project_slabs(In<T> a, const double* weights, In<W> x, In<W> b, Slab<T> slab, int parts,
+                  PartSink<Precise<T>, NormalResult<T>> sink) {
   const int height = slab.height;
   const int width = slab.width;
   const SharedTile<T> tile = slab.tile();
@@ -108,7 +109,8 @@ __global__ void __launch_bounds__(threads, blocks<T>)
     finish_copies();
     r = join(row.added_to(r, a.conjugated), slab.sums(), height, threads);
     if (thread_index() < height) {
-      slab.sums()[thread_index()] = normalised(r);
+      slab.sums()[thread_index()] =
+          weights && has_row ? weighted(weights[top + thread_index()], normalised(r)) : normalised(r);
       squares += square(rounded(r));
     }
     __syncthreads();
@@ -127,7 +129,8 @@ __global__ void __launch_bounds__(threads, blocks<T>)
 
 template <class T>
 // NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes the squares.
-void fused_normal_residual(Context& context, In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g, double* squares) {
+void fused_normal_residual(Context& context, In<T> a, const double* weights, In<Wide<T>> x, In<Wide<T>> b,
+                           Out<Wide<T>> g, double* squares) {
   using N = Native<T>;
   Slab<N> slab{1 << ceil_log2(std::min<Index>(a.rows, threads)), static_cast<int>(a.columns), runs_down(a)};
   while (slab.bytes() > tuning::residual::slab_bytes<T>) slab.height /= 2;
@@ -135,13 +138,13 @@ void fused_normal_residual(Context& context, In<T> a, In<Wide<T>> x, In<Wide<T>>
       std::clamp<Index>(context.gpu().multiprocessors * blocks<N> / b.columns, 1, divide_up(a.rows, slab.height));
   const NormalResult<N> result{native(g), squares};
   sum_in_parts<Precise<N>>(context, a.columns + 1, b.columns, parts, result, [&](auto sink) {
-    launch(context, project_slabs<N, NativeWide<N>>, {parts * b.columns, threads, slab.bytes()}, native(a), native(x),
-           native(b), slab, static_cast<int>(parts), sink);
+    launch(context, project_slabs<N, NativeWide<N>>, {parts * b.columns, threads, slab.bytes()}, native(a), weights,
+           native(x), native(b), slab, static_cast<int>(parts), sink);
   });
 }
 
 #define PLUMBLINE_INSTANTIATE(T) \
-  template void fused_normal_residual(Context&, In<T>, In<Wide<T>>, In<Wide<T>>, Out<Wide<T>>, double*);
+  template void fused_normal_residual(Context&, In<T>, const double*, In<Wide<T>>, In<Wide<T>>, Out<Wide<T>>, double*);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::backend::cuda

@@ -5,7 +5,7 @@
 #include "library/backend/least_squares.hpp"
 #include "library/cuda/device/parts.cuh"
 #include "library/cuda/device/precise.cuh"
-#include "library/cuda/least_squares/fused_residual.hpp"
+#include "library/cuda/least_squares/fused_residual.cuh"
 #include "library/cuda/least_squares/squares.hpp"
 #include "library/cuda/least_squares/tuning.hpp"
 
@@ -159,6 +159,11 @@ template <class T> __global__ void negate(In<NativeWide<T>> x, Precise<T>* negat
   if (k < x.rows * x.columns) negated[k] = extended<T>(-x(k % x.rows, k / x.rows));
 }
 
+template <class Sum> __global__ void weigh(const double* weights, Out<Sum> r) {
+  const Index k = grid_thread_index();
+  if (k < r.rows * r.columns) r.data[k] = weighted(weights[k % r.rows], r.data[k]);
+}
+
 template <class T> void subtract_product(Context& context, In<T> a, In<NativeWide<T>> x, ProductResult<T> result) {
   const Buffer<Precise<T>> negated(context, x.rows * x.columns);
   launch(context, negate<T>, thread_each(negated.size()), x, negated.data());
@@ -172,19 +177,21 @@ template <class T> void residual(Context& context, In<T> a, In<Wide<T>> x, In<Wi
 }
 
 template <class T>
-void normal_residual(Context& context, In<T> a, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g, double* squares) {
+void normal_residual(Context& context, In<T> a, const double* weights, In<Wide<T>> x, In<Wide<T>> b, Out<Wide<T>> g,
+                     double* squares) {
   using N = Native<T>;
   if (a.columns <= tuning::residual::most_fused_columns &&
       (b.columns <= tuning::residual::most_fused_right_hand_sides ||
        a.rows * a.columns * b.columns <= tuning::residual::small_problem_products))
-    return fused_normal_residual(context, a, x, b, g, squares);
+    return fused_normal_residual(context, a, weights, x, b, g, squares);
   const Temporary<Precise<N>> r(context, b.rows, b.columns);
   subtract_product<N>(context, native(a), native(x), {native(b), {}, r});
-  multiply_precisely<N>(context, native(a.adjoint()), r.data, b.columns, {{}, native(g), {}});
   // The high parts of the residual, as real columns.
   constexpr Index spacing = std::is_same_v<PrecisePart<N>, Doubled> ? 2 : 1;
   const Index reals = b.rows * (is_complex<T> ? 2 : 1);
   sum_squares(context, {reinterpret_cast<const double*>(r.data), reals, b.columns, spacing, spacing * reals}, squares);
+  if (weights != nullptr) launch(context, weigh<Precise<N>>, thread_each(r.rows * r.columns), weights, r);
+  multiply_precisely<N>(context, native(a.adjoint()), r.data, b.columns, {{}, native(g), {}});
 }
 
 PLUMBLINE_PROVIDE(cuda, residual);

@@ -29,10 +29,11 @@ template <class W> In<W> Coefficients<W>::in_double(Out<W> scratch) const {
   return scratch;
 }
 
-template <class W> Temporary<W> Coefficients<W>::copy(const std::vector<double>& scales) const {
+template <class W>
+Temporary<W> Coefficients<W>::copy(const std::vector<double>& scales, const double* row_scales) const {
   Temporary<W> result = device_.matrix(rows(), columns());
   const Buffer<double> factors = device_.from_host(scales);
-  dispatch([&]<class T>(In<T> a) { backend::widen<T>(device_.backend(), a, nullptr, factors.data(), result); });
+  dispatch([&]<class T>(In<T> a) { backend::widen<T>(device_.backend(), a, row_scales, factors.data(), result); });
   return result;
 }
 
@@ -85,12 +86,15 @@ template <class W> void Coefficients<W>::residual(In<W> x, In<W> b, Out<W> r) co
   add_product(-1, x, r);
 }
 
-template <class W> void Coefficients<W>::normal_residual(In<W> x, In<W> b, Out<W> g, double* squares) const {
+template <class W>
+void Coefficients<W>::normal_residual(const double* weights, In<W> x, In<W> b, Out<W> g, double* squares) const {
   if (has_precise_residuals(x.columns))
-    return dispatch([&]<class T>(In<T> a) { backend::normal_residual<T>(device_.backend(), a, x, b, g, squares); });
+    return dispatch(
+        [&]<class T>(In<T> a) { backend::normal_residual<T>(device_.backend(), a, weights, x, b, g, squares); });
   const Temporary<W> r = device_.matrix(b.rows, b.columns);
   residual(x, b, r);
   backend::column_squares<W>(device_.backend(), r, squares);
+  if (weights != nullptr) device_.widen(r, weights, nullptr, r);
   device_.assign(g, g, 0);
   adjoint().add_product(1, r, g);
 }

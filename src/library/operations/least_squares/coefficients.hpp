@@ -36,8 +36,9 @@ template <class W> class Coefficients {
     }
   }
 
-  /// A column-major copy with its columns multiplied by `scales`, or by nothing if there are none.
-  [[nodiscard]] Temporary<W> copy(const std::vector<double>& scales = {}) const;
+  /// A column-major copy with its columns multiplied by `scales`, or by nothing if there are none, and its rows
+  /// by scales that are on the device.
+  [[nodiscard]] Temporary<W> copy(const std::vector<double>& scales = {}, const double* row_scales = nullptr) const;
   /// As backend::column_maxima. Waits.
   [[nodiscard]] std::vector<double> column_maxima() const;
   /// As backend::gram.
@@ -53,7 +54,7 @@ template <class W> class Coefficients {
   /// As backend::residual.
   void residual(In<W> x, In<W> b, Out<W> r) const;
   /// As backend::normal_residual.
-  void normal_residual(In<W> x, In<W> b, Out<W> g, double* squares) const;
+  void normal_residual(const double* weights, In<W> x, In<W> b, Out<W> g, double* squares) const;
 
  private:
   /// Calls work(elements) with the real element type.

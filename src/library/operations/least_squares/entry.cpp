@@ -43,6 +43,18 @@ template <class T> double error_bound(const Solution<backend::Wide<T>>& solution
 
 }  // namespace
 
+template <class T> LeastSquaresInfo deliver(Backend& backend, Solution<backend::Wide<T>>& solution, Out<T> target) {
+  check_representable(solution, Limits<T>::max());
+  throw_pending_fault(backend);  // Solving has waited for earlier work.
+  if (!target.empty()) backend::narrow<T>(backend, solution.x, target);
+  return {.rank = solution.cut.rank,
+          .condition = solution.cut.condition,
+          .residual_norms = std::move(solution.residual_norms),
+          .route = solution.route,
+          .error_bound = error_bound<T>(solution),
+          .uncut_condition = target.rows > 0 ? solution.cut.uncut_condition : 1};
+}
+
 template <class T>
 LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> b, double tolerance, Doubt doubt) {
   using W = backend::Wide<T>;
@@ -56,15 +68,7 @@ LeastSquaresInfo solve_into(const Dense<T>& x, const MatrixOf<T>& a, SidesOf<T> 
     const Temporary<W> zeros = device.zeros(a.rows(), target.empty() ? 1 : 0);
     Solution<W> solution = solve<W>({a.columns() > 0 ? a : Coefficients<W>(device.backend(), In<W>(zeros)),
                                      b.columns > 0 ? b : zeros, tolerance, Limits<T>::epsilon(), doubt});
-    check_representable(solution, Limits<T>::max());
-    throw_pending_fault(device.backend());  // Solving has waited for earlier work.
-    if (!target.empty()) backend::narrow<T>(device.backend(), solution.x, target);
-    info = {.rank = solution.cut.rank,
-            .condition = solution.cut.condition,
-            .residual_norms = std::move(solution.residual_norms),
-            .route = solution.route,
-            .error_bound = error_bound<T>(solution),
-            .uncut_condition = a.columns() > 0 ? solution.cut.uncut_condition : 1};
+    info = deliver(device.backend(), solution, target);
   }
   mark_written(x.storage.get());
   info.residual_norms.resize(b.columns);
@@ -103,6 +107,7 @@ LeastSquaresInfo least_squares(const Dense<T>& a, const Dense<T>& b, const Dense
 
 #define PLUMBLINE_INSTANTIATE(T)                                                                                     \
   template double lstsq::rank_tolerance<T>(const Checks&, const LeastSquaresOptions&, Index, Index);                 \
+  template LeastSquaresInfo lstsq::deliver(Backend&, lstsq::Solution<backend::Wide<T>>&, Out<T>);                    \
   template LeastSquaresInfo lstsq::solve_into(const Dense<T>&, const lstsq::MatrixOf<T>&, lstsq::SidesOf<T>, double, \
                                               lstsq::Doubt);                                                         \
   template LeastSquaresInfo least_squares(const Dense<T>&, const Dense<T>&, const Dense<T>&,                         \

@@ -2,8 +2,7 @@
 #pragma once
 
 #include "library/operations/checks.hpp"
-#include "library/operations/least_squares/coefficients.hpp"
-#include "library/operations/least_squares/doubt.hpp"
+#include "library/operations/least_squares/problem.hpp"
 
 #include <plumbline/least_squares.hpp>
 
@@ -15,6 +14,10 @@ double rank_tolerance(const Checks& checks, const LeastSquaresOptions& options, 
 
 template <class T> using MatrixOf = Coefficients<backend::Wide<T>>;
 template <class T> using SidesOf = In<backend::Wide<T>>;
+
+/// Rounds x into a target that is empty or has its shape, and describes it. Throws first if x is too large for T, or if
+/// earlier work has found a fault.
+template <class T> LeastSquaresInfo deliver(Backend& backend, Solution<backend::Wide<T>>& solution, Out<T> target);
 
 /// Solves for a validated x, which is written only on success. b is column-major and not conjugated. The last two
 /// are those of Problem.

@@ -130,6 +130,13 @@ template <class W> Temporary<W> Factor<W>::unit_r() const {
   return result;
 }
 
+template <class W> Temporary<W> Factor<W>::inverse(double error) {
+  if (contraction() > error) orthogonalise(Goal::orthonormal);
+  const Temporary<W> result = workspace_.factors.identity(r_.rows);
+  workspace_.factors.solve(upper<W>(r_), 1, result, result);
+  return workspace_.factors.to_host(result);
+}
+
 #define PLUMBLINE_INSTANTIATE(W) \
   template struct Gram<W>;       \
   template class Factor<W>;

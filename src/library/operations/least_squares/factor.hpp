@@ -60,6 +60,8 @@ template <class W> class Factor {
   [[nodiscard]] const Temporary<W>& r() const { return r_; }
   /// R with its columns scaled to length 1, but for those that are zero in A.
   [[nodiscard]] Temporary<W> unit_r() const;
+  /// R^-1 on the host, after the further passes if the first may have left more than this relative error.
+  [[nodiscard]] Temporary<W> inverse(double error);
   /// Q^H b.
   [[nodiscard]] In<W> rotated_b() const { return rotated_b_; }
   /// Of the columns of A.

@@ -10,13 +10,18 @@ template <class W> Attempt<W> solve_in_double(const Problem<W>& problem) {
   const bool wide = problem.is_wide();
   const Index sides = problem.b.columns;
   const Workspace<W> workspace(device.backend(), problem.order(), sides);
-  Gram<W> gram(workspace, problem.tall(), wide ? In<W>{} : problem.b);
+  // Rows that are independent are all met exactly, so those of a wide matrix rarely need their weights.
+  std::optional<Rounded<W>> rounded;
+  const Problem<W>& factored = wide || !problem.row_weights ? problem : rounded.emplace(problem).problem();
+  Gram<W> gram(workspace, factored.tall(), wide ? In<W>{} : factored.b);
   if (wide) gram.b_squares = device.column_squares(problem.b);
   if (!in_safe_range(gram.a_squares) || !in_safe_range(gram.b_squares)) {
     if (const Magnitudes<W> magnitudes(problem); magnitudes.are_extreme()) return magnitudes.solve_scaled();
   }
-  if (std::ranges::max(gram.a_squares) > 0)
-    return (wide ? solve_wide<W> : solve_tall<W>)(problem, workspace, std::move(gram));
+  if (std::ranges::max(gram.a_squares) > 0) {
+    return wide ? solve_wide(problem, workspace, std::move(gram))
+                : solve_tall(problem, factored, workspace, std::move(gram));
+  }
   return Solution<W>{.x = device.zeros(problem.a.columns(), sides),
                      .owner = device,
                      .cut = {.rank = 0, .condition = 1, .uncut_condition = infinity, .dropped = 0},

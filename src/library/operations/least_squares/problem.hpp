@@ -18,6 +18,18 @@ inline constexpr int largest_weight_exponent = 800;
 /// short columns for the least norm. Only truncation.hpp guards against that.
 inline constexpr double largest_unguarded_spread = 1e3;
 
+/// Standard errors come from an InverseRoot, whose relative error is kept below this where that is cheap.
+inline constexpr double largest_root_error = 1e-9;
+
+/// What each squared residual is multiplied by: from 1/4 up to 1, as in backend/row_weights.hpp. So they change neither
+/// the rank nor the scale, and a residual without them bounds the one with them. On the device, and null for all ones.
+struct RowWeights {
+  const double* values = nullptr;
+  const double* roots = nullptr;  // Rounded.
+
+  explicit operator bool() const { return values != nullptr; }
+};
+
 template <class W> struct Problem {
   Coefficients<W> a;
   In<W> b;           // Column-major, not conjugated, and with at least one column.
@@ -26,6 +38,9 @@ template <class W> struct Problem {
   Doubt doubt{};
   /// The norm to minimise is that of x[j] / weights[j]. Empty for all ones.
   std::vector<double> weights{};
+  RowWeights row_weights{};
+  /// Whether a tall A is to yield Solution::root.
+  bool wants_root = false;
 
   [[nodiscard]] bool is_wide() const { return a.rows() < a.columns(); }
   /// The full rank.
@@ -42,10 +57,41 @@ template <class W> struct Problem {
     return 2 * std::clamp(cut.dropped, precision / 2, rounding_level());
   }
 
-  /// The same terms for other numbers, without weights.
+  /// The same terms for other numbers in the same rows, without weights on x.
   [[nodiscard]] Problem with(Coefficients<W> other_a, In<W> other_b) const {
-    return {other_a, other_b, tolerance, precision, doubt};
+    return {other_a, other_b, tolerance, precision, doubt, {}, row_weights, wants_root};
   }
+};
+
+/// A problem whose rows have been multiplied by the roots of their weights. That rounds them, so it is fit for a
+/// factor, and for a solution whose bound allows for an epsilon in each element.
+template <class W> class Rounded {
+ public:
+  explicit Rounded(const Problem<W>& exact) : problem_(exact) {
+    if (!exact.row_weights) return;
+    Backend& backend = exact.a.device().backend();
+    a_ = exact.a.copy({}, exact.row_weights.roots);
+    b_ = Coefficients<W>(backend, exact.b).copy({}, exact.row_weights.roots);
+    problem_.a = {backend, In<W>(a_)};
+    problem_.b = b_;
+    problem_.row_weights = {};
+  }
+
+  [[nodiscard]] const Problem<W>& problem() const { return problem_; }
+
+ private:
+  Problem<W> problem_;
+  Temporary<W> a_;
+  Temporary<W> b_;
+};
+
+/// An F with F F^H = (A^H diag(row_weights) A)^+, at the rank of the solution.
+template <class W> struct InverseRoot {
+  Temporary<W> matrix;         // On the host.
+  std::vector<int> exponents;  // Row j of F is 2^exponents[j] times that of the matrix.
+
+  InverseRoot() = default;
+  explicit InverseRoot(Temporary<W> on_host) : matrix(std::move(on_host)), exponents(matrix.rows) {}
 };
 
 template <class W> struct Solution {
@@ -56,9 +102,11 @@ template <class W> struct Solution {
   /// For each right-hand side, a bound on max |x - x*|, but for the rounding of each element of x to double. Errors
   /// that no double can hold still count beside a solution near underflow.
   std::vector<long double> errors;
-  std::vector<double> residual_norms;
+  std::vector<double> residual_norms;  // Under row weights, only bounds on them.
   /// For each right-hand side, as Kernels::column_maxima of x. Only solve() sets them.
   std::vector<double> maxima{};
+  /// If the problem wants it, and the rank is neither 0 nor the number of rows.
+  InverseRoot<W> root{};
 };
 
 template <class W> using Attempt = std::optional<Solution<W>>;
@@ -77,9 +125,10 @@ template <class W> Solution<W> solve(const Problem<W>& problem);
 template <class W> Attempt<W> solve_in_double(const Problem<W>& problem);
 
 // These take a problem whose magnitudes are in a safe range (range.hpp), and whose A is not zero. They start from the
-// Gram matrix of the shorter side.
+// Gram matrix of the shorter side: that of the Rounded problem if A is tall, and of A itself if it is wide.
 
-template <class W> Attempt<W> solve_tall(const Problem<W>&, const Workspace<W>&, Gram<W> gram);
+template <class W>
+Attempt<W> solve_tall(const Problem<W>&, const Problem<W>& rounded, const Workspace<W>&, Gram<W> gram);
 template <class W> Attempt<W> solve_wide(const Problem<W>&, const Workspace<W>&, Gram<W> gram);
 
 }  // namespace plumbline::detail::lstsq

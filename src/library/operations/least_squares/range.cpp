@@ -157,7 +157,8 @@ template <class W> Attempt<W> Magnitudes<W>::solve_scaled() const {
   }
   solution->x = device.from_host(x);
   solution->owner = device;
-  // An x that has vanished must not keep a residual of 0, which would say that b is 0 and x exact.
+  for (Index i = 0; i < solution->root.matrix.rows; ++i) solution->root.exponents[i] -= of_a_.values[i];
+  // The residual is that of x as it is returned.
   if (underflows) solution->residual_norms = residual_norms_at_any_scale<W>(problem_, solution->x);
   return solution;
 }

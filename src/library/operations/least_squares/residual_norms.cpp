@@ -32,14 +32,18 @@ template <class W> std::vector<double> residual_norms_at_any_scale(const Problem
   const Temporary<W> rounded = as_returned(problem, x);
   const Temporary<W> r = device.matrix(problem.b.rows, problem.b.columns);
   const Coefficients<W> residuals(device.backend(), In<W>(r));
-  problem.a.residual(rounded, problem.b, r);
+  const auto form_residual = [&](In<W> b) {
+    problem.a.residual(rounded, b, r);
+    if (problem.row_weights) device.widen(r, problem.row_weights.roots, nullptr, r);
+  };
+  form_residual(problem.b);
   if (std::ranges::max(residuals.column_maxima()) < infinity) return UnitColumns<W>(residuals).lengths;
 
   // Terms of A x have overflowed. If they still do after this, so does the effect of rounding x.
   constexpr double headroom = 0x1p64;
   device.assign(rounded, rounded, 1 / headroom);
   device.assign(r, problem.b, 1 / headroom);
-  problem.a.residual(rounded, r, r);
+  form_residual(r);
   std::vector<double> norms = UnitColumns<W>(residuals).lengths;
   for (double& norm : norms) norm = std::isnan(norm) ? infinity : norm * headroom;
   return norms;

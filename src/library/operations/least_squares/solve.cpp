@@ -19,13 +19,20 @@ constexpr double seconds_for_a_better_bound = 0.02;
 /// With fewer than three certain digits, the caller would rather wait.
 constexpr double useless_bound = 1e-3;
 constexpr double seconds_for_a_useful_bound = 2;
+/// And so for standard errors with fewer than six digits.
+constexpr double weak_root_error = 1e-6;
 
 /// The largest error, as a fraction of the largest element of its right-hand side's solution. Sets the maxima.
-template <class W> double measure(Solution<W>& solution) {
+template <class W> double measure(const Problem<W>& problem, Solution<W>& solution) {
   solution.maxima = Coefficients<W>(solution.owner.backend(), In<W>(solution.x)).column_maxima();
+  if (std::ranges::min(solution.maxima) == 0) {
+    // The only x of zeros that is surely exact is that for a b of zeros.
+    const std::vector<double> of_b = Coefficients<W>(problem.a.device().backend(), problem.b).column_maxima();
+    for (Index j = 0; j < solution.x.columns; ++j)
+      if (of_b[j] == 0 && solution.maxima[j] == 0) solution.errors[j] = 0;
+  }
   long double bound = 0;
   for (Index j = 0; j < solution.x.columns; ++j) {
-    if (solution.maxima[j] == 0 && solution.residual_norms[j] == 0) solution.errors[j] = 0;  // b is 0.
     if (solution.errors[j] == 0) continue;
     if (std::isnan(solution.errors[j]) || solution.maxima[j] == infinity) solution.errors[j] = infinity;
     bound = std::max(bound, solution.errors[j] / std::min(solution.maxima[j], std::numeric_limits<double>::max()));
@@ -73,9 +80,12 @@ template <class W> class Search {
  private:
   void offer(Attempt<W> attempt) {
     if (!attempt) return;
-    const double bound = measure(*attempt);
+    const double bound = measure(problem_, *attempt);
     // An exact zero among the singular values can lower the rank, which only the multiprecision route sees.
-    if (best_ && bound >= bound_ && attempt->cut.rank == best_->cut.rank) return;
+    if (best_ && bound >= bound_ && attempt->cut.rank == best_->cut.rank) {
+      best_->root = std::move(attempt->root);  // Later routes have more digits.
+      return;
+    }
     best_ = std::move(attempt);
     bound_ = bound;
   }
@@ -88,7 +98,7 @@ template <class W> class Search {
 
   /// Whether the multiprecision route is worth its time. Weights may not cost half of the digits, at any size.
   [[nodiscard]] bool wants_more(bool rows_may_be_to_blame) const {
-    if (!best_) return true;
+    if (!best_ || wants_better_root(best_->cut.condition, rows_may_be_to_blame)) return true;
     const double weak_bound = std::pow(problem_.precision, 2.0 / 3);
     // The condition alone may cost a third of them, and no precision brings back what a factor has lost.
     const bool is_excused = problem_.doubt.rows > 0 || (!rows_may_be_to_blame && best_->cut.rank == problem_.order());
@@ -97,6 +107,14 @@ template <class W> class Search {
     const bool is_useless = bound_ > useless_bound && problem_.doubt.rows == 0;
     return seconds_in_multiprecision(problem_) <=
            (is_useless ? seconds_for_a_useful_bound : seconds_for_a_better_bound);
+  }
+
+  /// No refinement follows the inverse of a factor, so it loses as many digits as the condition has.
+  [[nodiscard]] bool wants_better_root(double condition, bool rows_may_be_to_blame) const {
+    const double error = condition * epsilon;
+    if (!problem_.wants_root || error <= std::max(largest_root_error, problem_.precision)) return false;
+    if (error <= weak_root_error) return seconds_in_multiprecision(problem_) <= seconds_for_a_better_bound;
+    return rows_may_be_to_blame || seconds_in_multiprecision(problem_) <= seconds_for_a_useful_bound;
   }
 
   const Problem<W>& problem_;

@@ -48,7 +48,9 @@ template <class W> class TallSolver {
     if (residual_norms_.empty()) residual_norms_ = residual_norms<W>(problem_, x_);
     std::vector<long double> errors = inverse_ ? errors_below_full_rank() : errors_at_full_rank();
     const Route route = inverse_ ? Route::rank_revealing : factor_.route();
-    return Solution<W>{std::move(x_), algebra_, cut_, route, std::move(errors), std::move(residual_norms_)};
+    Solution<W> solution{std::move(x_), algebra_, cut_, route, std::move(errors), std::move(residual_norms_)};
+    if (problem_.wants_root && inverse_) solution.root = InverseRoot<W>(algebra_.to_host(inverse_->right));
+    return solution;
   }
 
  private:
@@ -120,8 +122,7 @@ template <class W> class TallSolver {
     }
     finish_steps(convergence);
 
-    algebra_.widen(sum, lengths_.data(), nullptr, recent);
-    const std::vector<double> found = square_roots(algebra_.column_squares(recent));
+    const std::vector<double> found = square_roots(algebra_.scaled_squares(sum, lengths_.data()));
     std::vector<double> taken(k);
     for (Index j = 0; j < k; ++j) {
       taken[j] = convergence.stands_clear(j, found[j]) ? 1 : 0;
@@ -141,7 +142,7 @@ template <class W> class TallSolver {
     const Index k = y.columns;
     const Temporary<W> g = workspace_.common(y.rows, k);
     const Buffer<double> residual_squares(workspace_.device.backend(), k, Memory::shared);
-    problem_.a.normal_residual(y, b, g, residual_squares.data());
+    problem_.a.normal_residual(problem_.row_weights.values, y, b, g, residual_squares.data());
 
     // Side by side, so that one kernel measures all three.
     const Temporary<W> measured = algebra_.zeros(y.rows, 3 * k);
@@ -183,10 +184,7 @@ template <class W> class TallSolver {
   }
 
   [[nodiscard]] std::vector<double> z_lengths() const {
-    if (!z_lengths_.empty()) return z_lengths_;
-    const Temporary<W> z = algebra_.matrix(x_.rows, x_.columns);
-    algebra_.widen(x_, lengths_.data(), nullptr, z);
-    return square_roots(algebra_.column_squares(z));
+    return z_lengths_.empty() ? square_roots(algebra_.scaled_squares(x_, lengths_.data())) : z_lengths_;
   }
 
   [[nodiscard]] std::vector<long double> errors_at_full_rank() const {
@@ -234,13 +232,19 @@ template <class W> class TallSolver {
 
 }  // namespace
 
-template <class W> Attempt<W> solve_tall(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
-  Factor<W> factor(workspace, problem.a, problem.b, std::move(gram));
+template <class W>
+Attempt<W> solve_tall(const Problem<W>& problem, const Problem<W>& rounded, const Workspace<W>& workspace,
+                      Gram<W> gram) {
+  Factor<W> factor(workspace, rounded.a, rounded.b, std::move(gram));
   const Goal goal = problem.a.has_precise_residuals(problem.b.columns) ? Goal::backward_stable : Goal::orthonormal;
-  return factor.attempt(goal, [&] { return TallSolver<W>(problem, workspace, factor).solve(); });
+  Attempt<W> solution = factor.attempt(goal, [&] { return TallSolver<W>(problem, workspace, factor).solve(); });
+  if (solution && problem.wants_root && solution->cut.rank == problem.a.columns())
+    solution->root = InverseRoot<W>(factor.inverse(std::max(largest_root_error, problem.precision)));
+  return solution;
 }
 
-#define PLUMBLINE_INSTANTIATE(W) template Attempt<W> solve_tall(const Problem<W>&, const Workspace<W>&, Gram<W>);
+#define PLUMBLINE_INSTANTIATE(W) \
+  template Attempt<W> solve_tall(const Problem<W>&, const Problem<W>&, const Workspace<W>&, Gram<W>);
 PLUMBLINE_FOR_EACH_WIDE(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail::lstsq

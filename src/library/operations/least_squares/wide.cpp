@@ -143,12 +143,11 @@ template <class W> Attempt<W> solve_below_full_rank(const Problem<W>& problem, c
   solution->residual_norms = residual_norms<W>(problem, solution->x);
   const double perturbation = range.perturbation + sum_error(problem.a.rows(), epsilon / 2);
   const Algebra<W> owner = solution->owner;
-  const Temporary<W> z = owner.matrix(solution->x.rows, solution->x.columns);
-  owner.widen(solution->x, owner.from_host(range.lengths).data(), nullptr, z);
-  const std::vector<long double> of_cut = CutError(range.cut, shortest(range.lengths), std::ranges::max(range.lengths),
-                                                   perturbation + problem.ambiguity(range.cut))
-                                              .of(square_roots(owner.column_squares(solution->x)),
-                                                  square_roots(owner.column_squares(z)), solution->residual_norms);
+  const std::vector<double> z_squares = owner.scaled_squares(solution->x, owner.from_host(range.lengths).data());
+  const std::vector<long double> of_cut =
+      CutError(range.cut, shortest(range.lengths), std::ranges::max(range.lengths),
+               perturbation + problem.ambiguity(range.cut))
+          .of(square_roots(owner.column_squares(solution->x)), square_roots(z_squares), solution->residual_norms);
   std::ranges::transform(solution->errors, of_cut, solution->errors.begin(), std::plus());
   return solution;
 }
@@ -158,7 +157,9 @@ template <class W> Attempt<W> solve_below_full_rank(const Problem<W>& problem, c
 template <class W> Attempt<W> solve_wide(const Problem<W>& problem, const Workspace<W>& workspace, Gram<W> gram) {
   Factor<W> factor(workspace, problem.a.adjoint(), {}, std::move(gram));
   if (!surely_has_full_rank(problem, factor)) {
-    if (const auto range = find_range(problem, workspace)) return solve_below_full_rank(problem, *range);
+    const Rounded<W> rounded(problem);
+    if (const auto range = find_range(rounded.problem(), workspace))
+      return solve_below_full_rank(rounded.problem(), *range);
   }
   auto solution = factor.attempt(Goal::backward_stable, [&] { return refine(problem, workspace, factor); });
   if (solution) solution->residual_norms = residual_norms<W>(problem, solution->x);

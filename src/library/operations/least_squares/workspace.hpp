@@ -60,6 +60,18 @@ template <class W> class Algebra {
     return result;
   }
 
+  [[nodiscard]] Temporary<W> identity(Index order) const {
+    Temporary<W> result = zeros(order, order);
+    fill({result.data, order, 1, order + 1}, 1);
+    return result;
+  }
+
+  /// Any strides.
+  void fill(Out<W> target, W value) const {
+    const Buffer<W> source(*backend_, std::span<const W>(&value, 1));
+    assign(target, {source.data(), target.rows, target.columns, 0, 0});
+  }
+
   [[nodiscard]] Temporary<W> copy(In<W> source) const {
     Temporary<W> result = matrix(source.rows, source.columns);
     assign(result, source);
@@ -103,6 +115,13 @@ template <class W> class Algebra {
   /// Waits.
   [[nodiscard]] std::vector<double> column_squares(In<W> a) const {
     return collect(a.columns, [&](double* squares) { backend::column_squares<W>(*backend_, a, squares); });
+  }
+
+  /// The squared lengths of the columns of diag(scales) a, for scales in this back end's memory. Waits.
+  [[nodiscard]] std::vector<double> scaled_squares(In<W> a, const double* scales) const {
+    const Temporary<W> scaled = matrix(a.rows, a.columns);
+    widen(a, scales, nullptr, scaled);
+    return column_squares(scaled);
   }
 
  private:

@@ -98,14 +98,23 @@ Numbers Ldl::transposed_times(const Numbers& c) const {
   return w;
 }
 
-Symmetric Ldl::gram() const {
+Symmetric Ldl::gram(const double* weights) const {
   Symmetric product(rank());
   for_each_line(rank(), std::ssize(rows_) * rank(), [&](Index k) {
     product[k] = zeros(k + 1, bits_);
-    for (const Numbers& row : rows_)
-      if (k < std::ssize(row)) add_multiple(product[k], row[k], row);
+    for (std::size_t i = 0; i < rows_.size(); ++i) {
+      const Numbers& row = rows_[i];
+      if (k >= std::ssize(row)) continue;
+      add_multiple(product[k], weights != nullptr ? Number(row[k] * weights[i], bits_) : row[k], row);
+    }
   });
   return product;
+}
+
+Numbers Ldl::inverse_root(Index k) const {
+  Numbers w = zeros(rank(), bits_);
+  w[k] = 1 / sqrt(d_[k]);
+  return w;
 }
 
 }  // namespace plumbline::detail::lstsq::multiprecision

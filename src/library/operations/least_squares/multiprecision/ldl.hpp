@@ -29,8 +29,10 @@ class Ldl {
   [[nodiscard]] Numbers times(const Numbers& w) const;
   /// L^T c.
   [[nodiscard]] Numbers transposed_times(const Numbers& c) const;
-  /// L^T L.
-  [[nodiscard]] Symmetric gram() const;
+  /// L^T diag(weights) L. Null weights count as ones.
+  [[nodiscard]] Symmetric gram(const double* weights) const;
+  /// Column k of D^-1/2.
+  [[nodiscard]] Numbers inverse_root(Index k) const;
 
  private:
   void eliminate(const Symmetric& g, Index pivot, const std::vector<Index>& remaining, Numbers& diagonal);

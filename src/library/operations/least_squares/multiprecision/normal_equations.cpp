@@ -27,12 +27,14 @@ long double largest(const Reals& x) {
 class NormalEquations {
  public:
   explicit NormalEquations(const RealProblem& problem)
-      : problem_(problem), gram_(exact_gram(problem.t)), floors_(problem.t.columns) {
+      : problem_(problem),
+        gram_(exact_gram(problem.t, problem.wide ? nullptr : problem.weights)),
+        floors_(problem.t.columns) {
     const int lightest = std::ranges::min(problem.scaling.rows);
     for (Index j = 0; j < problem.t.columns; ++j)
       floors_[j] = 2.0 * (lightest + problem.scaling.columns[j] - dependence_bits);
     if (!problem.wide) {
-      sides_ = exact_products(problem.t, problem.b);
+      sides_ = exact_products(problem.t, problem.weights, problem.b);
       return;
     }
     sides_.resize(problem.b.columns);
@@ -46,26 +48,43 @@ class NormalEquations {
     // L^+ = (L^T L)^-1 L^T. At full rank it is B^-1.
     std::optional<Ldl> inner;
     if (outer.rank() < problem_.t.columns)
-      inner.emplace(outer.gram(), std::vector<double>(outer.rank(), -static_cast<double>(bits)), outer.rank(), bits);
+      inner.emplace(outer.gram(problem_.wide ? problem_.weights : nullptr),
+                    std::vector<double>(outer.rank(), -static_cast<double>(bits)), outer.rank(), bits);
+
+    // L^+T w, for a tall A.
+    const auto to_x = [&](const Numbers& w) {
+      Reals x;
+      for (const Number& element : inner ? outer.times(inner->solve(w)) : outer.backward(w))
+        x.push_back(rounded(element));
+      return x;
+    };
 
     RealSolution solution{std::vector<Reals>(sides_.size()), Reals(sides_.size()), outer.rank(), outer.is_exact()};
     backend::cpu::parallel_for(std::ssize(sides_), [&](Index j) {
       const Numbers& side = sides_[j];
       if (problem_.wide) {
-        const Numbers w = inner ? inner->solve(outer.transposed_times(side)) : outer.forward(side);
+        const Numbers w = inner ? inner->solve(outer.transposed_times(weighted(side, bits))) : outer.forward(side);
         solution.x[j] = times_t(outer.backward(outer.divide(w)), bits);
       } else {
-        const Numbers w = outer.divide(outer.forward(side));
-        for (const Number& element : inner ? outer.times(inner->solve(w)) : outer.backward(w))
-          solution.x[j].push_back(rounded(element));
+        solution.x[j] = to_x(outer.divide(outer.forward(side)));
       }
       const bool broke_down = inner && inner->rank() < outer.rank();
       solution.errors[j] = broke_down ? infinity : std::ldexp(largest(solution.x[j]), -negligible_bits);
     });
+    solution.root.resize(problem_.wants_root ? outer.rank() : 0);
+    backend::cpu::parallel_for(std::ssize(solution.root),
+                               [&](Index k) { solution.root[k] = to_x(outer.inverse_root(k)); });
     return solution;
   }
 
  private:
+  [[nodiscard]] Numbers weighted(const Numbers& side, Bits bits) const {
+    if (problem_.weights == nullptr) return side;
+    Numbers product;
+    for (std::size_t i = 0; i < side.size(); ++i) product.emplace_back(side[i] * problem_.weights[i], bits);
+    return product;
+  }
+
   [[nodiscard]] Reals times_t(const Numbers& y, Bits bits) const {
     const In<double> t = problem_.t;
     Reals x(t.rows);

@@ -14,16 +14,19 @@ struct RealProblem {
   In<double> t;  // Column-major.
   In<double> b;  // Column-major.
   bool wide;
-  Scaling scaling;   // Of T.
-  Index rank;        // The highest to use.
-  double condition;  // Of the scaled T at that rank. Infinite if double precision could not resolve it.
+  Scaling scaling;        // Of T.
+  Index rank;             // The highest to use.
+  double condition;       // Of the scaled T at that rank. Infinite if double precision could not resolve it.
+  const double* weights;  // Of the rows of A, as RowWeights::values, but on the host.
+  bool wants_root;        // Only if A is tall.
 };
 
 struct RealSolution {
   std::vector<std::vector<long double>> x;  // For each right-hand side.
   std::vector<long double> errors;          // Bounds on max |x - x*|.
   Index rank;
-  bool exact;  // Whether T was solved with, and not a neighbour of lower rank.
+  bool exact;                                    // Whether T was solved with, and not a neighbour of lower rank.
+  std::vector<std::vector<long double>> root{};  // The columns of an InverseRoot.
 };
 
 RealSolution solve(const RealProblem& problem);

@@ -32,23 +32,26 @@ struct Parts {
 /// Products of equal exponent gather in one machine integer, so that GMP works once for each exponent, not each term.
 class ExactDot {
  public:
-  Number operator()(const double* x, const double* y, Index count) {
-    // A product has 106 bits, and a Sum 127.
-    constexpr Index most_terms = Index{1} << 21;
+  Number operator()(const double* x, const double* weights, const double* y, Index count) {
+    // A product has 107 bits at most, and a Sum 127.
+    constexpr Index most_terms = Index{1} << 20;
     total_ = 0;
     for (Index first = 0; first < count; first += most_terms)
-      add(x + first, y + first, std::min(most_terms, count - first));
+      add(x + first, weights != nullptr ? weights + first : nullptr, y + first, std::min(most_terms, count - first));
     if (total_ == 0) return {0, 1};
     const Bits trailing_zeros = mpz_scan1(total_.get_mpz_t(), 0);
     total_ >>= trailing_zeros;
     Number result(total_, mpz_sizeinbase(total_.get_mpz_t(), 2) + 2 * GMP_NUMB_BITS);  // Shifts can take two limbs.
     result <<= trailing_zeros;
-    result >>= 2 * Parts::bias;
+    result >>= 2 * Parts::bias + (weights != nullptr ? weight_bits : 0);
     return result;
   }
 
  private:
-  void add(const double* x, const double* y, Index count) {
+  /// A weight times 2^this is a whole number.
+  static constexpr int weight_bits = 54;
+
+  void add(const double* x, const double* weights, const double* y, Index count) {
     int lowest = 2 * Parts::exponents;
     int highest = 0;
     for (Index i = 0; i < count; ++i) {
@@ -56,10 +59,18 @@ class ExactDot {
       const Parts right(y[i]);
       if (left.whole == 0 || right.whole == 0) continue;
       const int exponent = left.exponent + right.exponent;
-      sums_[exponent] += Sum{left.whole} * right.whole;
+      if (weights == nullptr) {
+        sums_[exponent] += Sum{left.whole} * right.whole;
+      } else {
+        constexpr std::int64_t unit = std::int64_t{1} << weight_bits;
+        const Sum weighted = Sum{left.whole} * static_cast<std::int64_t>(weights[i] * unit);
+        sums_[exponent] += (weighted & (unit - 1)) * right.whole;
+        sums_[exponent + weight_bits] += (weighted >> weight_bits) * right.whole;
+      }
       lowest = std::min(lowest, exponent);
       highest = std::max(highest, exponent);
     }
+    if (weights != nullptr) highest += weight_bits;
     for (int exponent = lowest; exponent <= highest; ++exponent) {
       const Sum sum = std::exchange(sums_[exponent], 0);
       if (sum == 0) continue;
@@ -71,21 +82,22 @@ class ExactDot {
     }
   }
 
-  std::vector<Sum> sums_ = std::vector<Sum>(2 * Parts::exponents);
+  std::vector<Sum> sums_ = std::vector<Sum>(2 * Parts::exponents + weight_bits);
   mpz_class term_;
   mpz_class total_;
 };
 
 /// Line j holds the products of b's column j with the first length(j) columns of a.
 template <class Length>
-std::vector<Numbers> products(backend::In<double> a, backend::In<double> b, const Length& length) {
+std::vector<Numbers> products(backend::In<double> a, const double* weights, backend::In<double> b,
+                              const Length& length) {
   std::vector<Numbers> lines(b.columns);
   const Index step = backend::cpu::items_per_piece(a.rows * a.columns);
   backend::cpu::parallel_ranges(b.columns, step, [&](Index first, Index last) {
     ExactDot dot;
     for (Index j = first; j < last; ++j) {
       lines[j].reserve(length(j));
-      for (Index i = 0; i < length(j); ++i) lines[j].push_back(dot(&a(0, i), &b(0, j), a.rows));
+      for (Index i = 0; i < length(j); ++i) lines[j].push_back(dot(&a(0, i), weights, &b(0, j), a.rows));
     }
   });
   return lines;
@@ -136,12 +148,12 @@ void add_multiple(Numbers& y, const Number& scale, const Numbers& x) {
   }
 }
 
-Symmetric exact_gram(backend::In<double> a) {
-  return products(a, a, [](Index j) { return j + 1; });
+Symmetric exact_gram(backend::In<double> a, const double* weights) {
+  return products(a, weights, a, [](Index j) { return j + 1; });
 }
 
-std::vector<Numbers> exact_products(backend::In<double> a, backend::In<double> b) {
-  return products(a, b, [&](Index) { return a.columns; });
+std::vector<Numbers> exact_products(backend::In<double> a, const double* weights, backend::In<double> b) {
+  return products(a, weights, b, [&](Index) { return a.columns; });
 }
 
 }  // namespace plumbline::detail::lstsq::multiprecision

@@ -28,11 +28,11 @@ void add_multiple(Numbers& y, const Number& scale, const Numbers& x);
 /// Row i of a symmetric matrix holds its elements up to the diagonal.
 using Symmetric = std::vector<Numbers>;
 
-// Exact products of finite, column-major matrices.
+// Exact products of finite, column-major matrices. The weights lie from 1/4 up to 1, or are null for all ones.
 
-/// a^T a.
-Symmetric exact_gram(backend::In<double> a);
-/// The columns of a^T b.
-std::vector<Numbers> exact_products(backend::In<double> a, backend::In<double> b);
+/// a^T diag(weights) a.
+Symmetric exact_gram(backend::In<double> a, const double* weights);
+/// The columns of a^T diag(weights) b.
+std::vector<Numbers> exact_products(backend::In<double> a, const double* weights, backend::In<double> b);
 
 }  // namespace plumbline::detail::lstsq::multiprecision

@@ -37,10 +37,29 @@ template <class W> Temporary<double> real_form(Temporary<W> a) {
   }
 }
 
-std::vector<int> repeated(const std::vector<int>& exponents, Index times) {
-  std::vector<int> result;
-  for (const int exponent : exponents) result.insert(result.end(), times, exponent);
+template <class Value> std::vector<Value> repeated(const std::vector<Value>& values, Index times) {
+  std::vector<Value> result;
+  for (const Value value : values) result.insert(result.end(), times, value);
   return result;
+}
+
+/// From the columns of a root of the real form. As complex numbers, they count each direction twice.
+template <class W> InverseRoot<W> from_real_root(const std::vector<std::vector<long double>>& columns) {
+  const Index rows = columns.empty() ? 0 : std::ssize(columns.front()) / parts<W>;
+  InverseRoot<W> root(Algebra<W>::host().matrix(rows, std::ssize(columns)));
+  for (Index i = 0; i < rows; ++i) {
+    long double largest = 0;
+    for (const auto& column : columns)
+      for (Index part = 0; part < parts<W>; ++part) largest = std::max(largest, std::abs(column[parts<W> * i + part]));
+    root.exponents[i] = largest > 0 ? std::ilogb(largest) : 0;
+    const long double scale = std::ldexp(1 / std::sqrt(static_cast<long double>(parts<W>)), -root.exponents[i]);
+    for (Index k = 0; k < root.matrix.columns; ++k) {
+      std::transform(&columns[k][parts<W> * i], &columns[k][parts<W> * i] + parts<W>,
+                     reinterpret_cast<double*>(&root.matrix(i, k)),
+                     [&](long double part) { return static_cast<double>(part * scale); });
+    }
+  }
+  return root;
 }
 
 /// Changes of the data that leave x* as valid as before.
@@ -84,6 +103,7 @@ void add_effect(const RealProblem& problem, Leeway leeway, double margin, RealSo
     RealProblem changed = problem;
     changed.t = t;
     changed.b = b;
+    changed.wants_root = false;
     const RealSolution other = multiprecision::solve(changed);
     for (std::size_t j = 0; j < spreads.size(); ++j) {
       for (std::size_t i = 0; i < other.x[j].size(); ++i)
@@ -105,13 +125,19 @@ template <class W> Attempt<W> solve_in_multiprecision(const Problem<W>& problem,
   const Algebra<W> device = problem.a.device();
   const Temporary<double> t = real_form(device.to_host(problem.tall().copy()));
   const Temporary<W> b = device.to_host(problem.b);
+  std::vector<double> weights(problem.row_weights ? b.rows : 0);
+  if (problem.row_weights)
+    device.backend().download(weights.data(), problem.row_weights.values, b.rows * sizeof(double));
+  weights = repeated(weights, parts<W>);
   Cut cut = balance.cut;
   RealProblem real{.t = t,
                    .b = stacked_parts<W>(b),
                    .wide = problem.is_wide(),
                    .scaling = {repeated(balance.scaling.rows, parts<W>), repeated(balance.scaling.columns, parts<W>)},
                    .rank = parts<W> * cut.rank,
-                   .condition = cut.condition <= largest_refinable_condition ? cut.condition : infinity};
+                   .condition = cut.condition <= largest_refinable_condition ? cut.condition : infinity,
+                   .weights = problem.row_weights ? weights.data() : nullptr,
+                   .wants_root = problem.wants_root && !problem.is_wide()};
   real.scaling.rows.resize(parts<W> * problem.a.rows());
   if (real.wide) std::swap(real.scaling.rows, real.scaling.columns);
   RealSolution found = multiprecision::solve(real);
@@ -148,7 +174,8 @@ template <class W> Attempt<W> solve_in_multiprecision(const Problem<W>& problem,
                      .cut = cut,
                      .route = cut.rank < problem.order() ? Route::rank_revealing : Route::multiprecision,
                      .errors = std::move(found.errors),
-                     .residual_norms = std::move(norms)};
+                     .residual_norms = std::move(norms),
+                     .root = from_real_root<W>(found.root)};
 }
 
 template <class W> double seconds_in_multiprecision(const Problem<W>& problem) {
@@ -158,7 +185,7 @@ template <class W> double seconds_in_multiprecision(const Problem<W>& problem) {
   const auto order = static_cast<double>(parts<W> * problem.order());
   const auto sides = static_cast<double>(problem.b.columns);
   return length * order * (order / 2 * exact_product + sides * (problem.is_wide() ? long_product : exact_product)) +
-         order * order * (order / 6 + sides) * long_product;
+         order * order * (order / (problem.wants_root ? 3 : 6) + sides) * long_product;
 }
 
 #define PLUMBLINE_INSTANTIATE(W)                                                        \
