@@ -32,7 +32,8 @@ template <class T> void solve_directly(Context& context, const System<T>& system
   const Index places = context.gpu().multiprocessors * tuning::solve::vector_blocks_per_multiprocessor;
   const VectorSystem<T> vectors{system};
   const Index columns = system.b.columns;
-  if (columns == 1 || vectors.row_blocks() * columns <= places) return solve_vectors<T>(context, vectors);
+  if (columns <= tuning::solve::most_lone_vectors || vectors.row_blocks() * columns <= places)
+    return solve_vectors<T>(context, vectors);
   solve_panels<T>(context, {system});
 }
 

@@ -10,6 +10,8 @@ template <class T> constexpr int vector_side = sizeof(T) == 16 ? 32 : 64;
 template <class T> constexpr int panel_side = is_complex<T> ? 32 : 64;
 /// Right-hand sides are solved one by one while all their blocks fit on the GPU this easily.
 constexpr Index vector_blocks_per_multiprocessor = 3;
+/// So few are always solved so: their blocks run side by side and share each tile through the cache.
+constexpr Index most_lone_vectors = 2;
 /// On a multiprocessor, as registers allow. Panels are as narrow as lets all their blocks run at once.
 template <class T> constexpr int panel_blocks = sizeof(T) == 16 ? 1 : 2;
 /// With so few blocks of rows, passing results between them costs more than working side by side gains.
