@@ -51,6 +51,11 @@ std::string to_text(const SparseProduct& p) {
                      p.wide ? ", 64-bit" : "");
 }
 
+std::string to_text(const BatchSolve& p) {
+  constexpr std::array kinds{"general", "positive definite", "triangular"};
+  return fmt::format("{} {} systems of {}, {} rhs", p.count, kinds.at(static_cast<int>(p.kind)), p.order, p.sides);
+}
+
 }  // namespace
 
 std::string describe(const Problem& problem) {

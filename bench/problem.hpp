@@ -70,6 +70,16 @@ struct SparseProduct {
   bool wide = false;  ///< 64-bit indices.
 };
 
+/// Many square systems of one order.
+struct BatchSolve {
+  enum class Kind { general, positive_definite, triangular };
+
+  Kind kind;
+  Index count;
+  Index order;
+  Index sides = 1;
+};
+
 /// The prefixes of BLAS.
 enum class Type : char { real32 = 's', real64 = 'd', complex32 = 'c', complex64 = 'z' };
 
@@ -83,7 +93,8 @@ struct Target {
 
 struct Problem {
   std::string name;
-  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct, SquareSolve> operation;
+  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct, SquareSolve, BatchSolve>
+      operation;
   Target target;
   Type type = Type::real64;
   Index padding = 0;  ///< Added to every leading dimension.

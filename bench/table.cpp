@@ -10,6 +10,7 @@ std::vector<Problem> table(bool on_gpu) {
   // The CPU's problems are smaller by these factors.
   const Index side = on_gpu ? 1 : 4;
   const Index length = on_gpu ? 1 : 8;
+  const Index members = on_gpu ? 1 : 64;
   const Target on_a_par{Target::Against::vendor, 1 / 1.1};
   const auto vendor = [&](double ratio) { return on_gpu ? Target{Target::Against::vendor, ratio} : on_a_par; };
   const auto tall = [&](double ratio) { return Target{Target::Against::vendor, on_gpu ? ratio : 2}; };
@@ -48,6 +49,15 @@ std::vector<Problem> table(bool on_gpu) {
       {"lu-4k", SquareSolve{4 * k / side}, vendor(1)},
       {"lu-16k", SquareSolve{16 * k / length}, vendor(0.95)},
       {"cholesky-16k", SquareSolve{16 * k / length, 1, true}, vendor(0.85)},
+      {"batch-lu-3", BatchSolve{BatchSolve::Kind::general, 4 * m / members, 3}, vendor(8)},
+      {"batch-lu-8", BatchSolve{BatchSolve::Kind::general, m / members, 8}, vendor(4)},
+      {"batch-lu-16", BatchSolve{BatchSolve::Kind::general, 256 * k / members, 16}, vendor(2.5)},
+      {"batch-lu-32", BatchSolve{BatchSolve::Kind::general, 64 * k / members, 32}, vendor(2)},
+      {"batch-lu-64", BatchSolve{BatchSolve::Kind::general, 16 * k / members, 64}, vendor(2)},
+      {"batch-lu-128", BatchSolve{BatchSolve::Kind::general, 4 * k / members, 128}, vendor(1.5)},
+      {"batch-cholesky-8", BatchSolve{BatchSolve::Kind::positive_definite, m / members, 8}, vendor(15)},
+      {"batch-cholesky-32", BatchSolve{BatchSolve::Kind::positive_definite, 64 * k / members, 32}, vendor(2.5)},
+      {"batch-triangular-8", BatchSolve{BatchSolve::Kind::triangular, m / members, 8}, vendor(2)},
   };
   if (on_gpu) {
     // The floor is the upload alone.

@@ -45,6 +45,7 @@ template <class T> void measure(Workbench<T>& bench, const SquareSolve& p);
 template <class T> void measure(Workbench<T>& bench, const BandProduct& p);
 template <class T> void measure(Workbench<T>& bench, const Transpose& p);
 template <class T> void measure(Workbench<T>& bench, const SparseProduct& p);
+template <class T> void measure(Workbench<T>& bench, const BatchSolve& p);
 
 }  // namespace plumbline::bench
 

@@ -3,6 +3,7 @@
 
 #include <plumbline/band.hpp>
 #include <plumbline/batch.hpp>
+#include <plumbline/batch_solve.hpp>
 #include <plumbline/csr.hpp>
 #include <plumbline/device.hpp>
 #include <plumbline/error.hpp>

@@ -89,6 +89,13 @@ void BatchOutcome::refuse(const MemberFailure& failure) {
   refused_on_host_.push_back(failure);
 }
 
+void BatchOutcome::defer(std::span<const Index> members) {
+  if (members.empty()) return;
+  const backend::VerdictSummary summary{0, 0, members.size()};
+  backend_.upload(deferred_.data(), members.data(), members.size_bytes());
+  backend_.upload(summary_.data(), &summary, sizeof(summary));
+}
+
 BatchInfo BatchOutcome::finish(const BatchOptions& options) {
   std::vector<MemberFailure> found = leading_items(backend_, failures_.data(), seen_.failures);
   found.insert(found.end(), refused_on_host_.begin(), refused_on_host_.end());

@@ -28,6 +28,8 @@ class BatchOutcome {
   /// A verdict that the host has reached. These wait.
   void vouch(Index member, double bound);
   void refuse(const backend::MemberFailure& failure);
+  /// Hands these members to a kernel, if none has run yet.
+  void defer(std::span<const Index> members);
 
   /// After a wait() that followed the last kernel. Throws for the first member that failed, unless it is to be marked.
   BatchInfo finish(const BatchOptions& options);
