@@ -1,84 +1,13 @@
 #include "library/support/placed.hpp"
+#include "library/support/triangular_system.hpp"
 
 #include <cmath>
 
 namespace plumbline::test {
 namespace {
 
-/// M X = alpha B, where M is one triangle of `matrix`. The cells that stand for no element of M hold NaN.
-struct System {
-  /// Diagonally dominant.
-  System(Trial& trial, Precision type, Index n, Index sides)
-      : precision(type),
-        lower(trial.one_in(2)),
-        unit(trial.one_in(4)),
-        matrix(n, n, not_a_number),
-        b(Table::random(trial, type, n, sides)) {
-    trial.note("n {}, {} sides, {}{}", n, sides, lower ? "lower" : "upper", unit ? ", unit" : "");
-    const double scale = std::exp2(-std::ceil(std::log2(n)));
-    for (Index j = 0; j < n; ++j) {
-      for (Index i = first_row(j); i < end_row(j); ++i) matrix(i, j) = scale * precision.random(trial);
-      matrix(j, j) = unit ? not_a_number : precision.round(precision.random(trial) + trial.among({-2.5, 2.5}));
-    }
-  }
-
-  [[nodiscard]] Index first_row(Index column) const { return lower ? column : 0; }
-  [[nodiscard]] Index end_row(Index column) const { return lower ? matrix.rows : column + 1; }
-  [[nodiscard]] Value element(Index i, Index j) const { return unit && i == j ? 1 : matrix(i, j); }
-
-  [[nodiscard]] std::vector<Exact> times(const std::vector<Exact>& x) const {
-    std::vector<Exact> product(x.size());
-    for (Index j = 0; j < matrix.rows; ++j)
-      for (Index i = first_row(j); i < end_row(j); ++i) product[i] += Exact(element(i, j)) * x[j];
-    return product;
-  }
-
-  Precision precision;
-  bool lower;
-  bool unit;
-  Table matrix;
-  Table b;
-  Value alpha = 1;
-};
-
-/// Row by row, |M x - alpha b| is at most (8 + 2 sqrt(n)) eps |row of M|_1 |x|_inf. Large systems are tested on sums of
-/// their columns, which still shows one wrong element.
-testing::AssertionResult is_backward_stable(const System& system, const Table& x) {
-  constexpr Index work = 2'000'000;
-  const Index n = x.rows;
-  const Index probes = std::min(x.columns, std::max<Index>(1, work / (n * n)));
-  std::vector<long double> row_norms(n);
-  for (Index j = 0; j < n; ++j)
-    for (Index i = system.first_row(j); i < system.end_row(j); ++i) row_norms[i] += magnitude(system.element(i, j));
-  Random signs(1);
-  for (Index probe = 0; probe < probes; ++probe) {
-    std::vector<Exact> x_sum(n);
-    std::vector<Exact> b_sum(n);
-    long double squares = 0;  // The columns' errors have random signs.
-    for (Index k = probe; k < x.columns; k += probes) {
-      const long double sign = signs.among({-1, 1});
-      long double largest = 0;
-      for (Index i = 0; i < n; ++i) {
-        x_sum[i] += sign * Exact(x(i, k));
-        b_sum[i] += sign * Exact(system.alpha) * Exact(system.b(i, k));
-        largest = std::max<long double>(largest, magnitude(x(i, k)));
-      }
-      squares += largest * largest;
-    }
-    const std::vector<Exact> product = system.times(x_sum);
-    for (Index i = 0; i < n; ++i) {
-      const double error = magnitude(product[i] - b_sum[i]) / (row_norms[i] * std::sqrt(squares));
-      const double in_ulps = product[i] == b_sum[i] ? 0 : error / system.precision.epsilon();
-      if (!(in_ulps <= 8 + 2 * std::sqrt(n)))
-        return testing::AssertionFailure()
-               << fmt::format("backward error {:.3g} eps in row {}, columns {} modulo {}", in_ulps, i, probe, probes);
-    }
-  }
-  return testing::AssertionSuccess();
-}
-
 /// Poses the system from either side, in any layout, in place or not, and twice.
-template <class T> void try_solve(Device device, Trial& trial, const System& system) {
+template <class T> void try_solve(Device device, Trial& trial, const TriangularSystem& system) {
   const bool right = trial.one_in(3);
   const bool in_place = trial.one_in(3);
   const bool as_vector = system.b.columns == 1 && trial.one_in(2);
@@ -111,7 +40,7 @@ template <class T> void try_solve(Device device, Trial& trial, const System& sys
 }
 
 template <class T> void try_dominant(Device device, Trial& trial, Index n, Index sides) {
-  System system(trial, precision_of<T>, n, sides);
+  TriangularSystem system(trial, precision_of<T>, n, sides);
   if (trial.one_in(2)) system.alpha = system.precision.random(trial);
   try_solve<T>(device, trial, system);
 }
@@ -152,7 +81,7 @@ SCALAR_TEST(Solve, EnoughRightHandSidesToFillAGpu) {
 
 /// Gives a stretch of the diagonal a condition number near eps^-0.7, and b a solution of size 1. Multiplying by an
 /// inverted block then leaves a residual far above eps.
-void make_ill_conditioned(Trial& trial, System& system) {
+void make_ill_conditioned(Trial& trial, TriangularSystem& system) {
   const Index n = system.matrix.rows;
   const Index length = std::min(n, trial.among<Index>({8, 16, 30, 64, 150}));
   const Index first = trial.between(0, n - length) / 8 * 8;
@@ -173,7 +102,7 @@ void make_ill_conditioned(Trial& trial, System& system) {
 SCALAR_TEST(Solve, IllConditionedTrianglesBackwardStably) {
   sweep(30, [&](Trial& trial) {
     const Index n = 7 + trial.size(700);
-    System system(trial, precision_of<T>, n, trial.size(std::min<Index>(2000, 4'000'000 / (n * n))));
+    TriangularSystem system(trial, precision_of<T>, n, trial.size(std::min<Index>(2000, 4'000'000 / (n * n))));
     make_ill_conditioned(trial, system);
     try_solve<T>(device, trial, system);
   });
@@ -182,7 +111,7 @@ SCALAR_TEST(Solve, IllConditionedTrianglesBackwardStably) {
 SCALAR_TEST(Solve, RowsScaledTowardsOverflowAndUnderflow) {
   sweep(20, [&](Trial& trial) {
     const Index n = trial.size(200);
-    System system(trial, precision_of<T>, n, trial.size(100));
+    TriangularSystem system(trial, precision_of<T>, n, trial.size(100));
     const int most = system.precision.single ? 90 : 950;
     for (Index i = 0; i < n && !system.unit; ++i) {
       const double scale = std::ldexp(1, trial.between(-most, most));
@@ -211,7 +140,7 @@ SCALAR_TEST(Solve, PivotsWhoseReciprocalsOverflow) {
 SCALAR_TEST(Solve, NamesAZeroOnTheDiagonal) {
   sweep(20, [&](Trial& trial) {
     const Index n = trial.size(700);
-    System system(trial, precision_of<T>, n, trial.size(300));
+    TriangularSystem system(trial, precision_of<T>, n, trial.size(300));
     if (system.unit) return;
     const Index zero = trial.between(0, n - 1);
     system.matrix(zero, zero) = 0;
