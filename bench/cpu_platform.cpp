@@ -1,5 +1,6 @@
 #include "platform.hpp"
 #include "random.hpp"
+#include "sparse.hpp"
 
 #include <cblas.h>
 #include <fmt/core.h>
@@ -135,6 +136,24 @@ void copy_on_threads(void* target, const void* source, std::size_t bytes) {
 }
 
 }  // namespace
+
+template <class T> Run eigen_sparse_columns(const SparseArrays<T>& a, const MatrixView<T>& x, const MatrixView<T>& y) {
+  const auto in_order = [&]<int Layout>(std::integral_constant<int, Layout>) -> Run {
+    return [=] {
+      using Dense = Eigen::Map<Eigen::Matrix<T, Eigen::Dynamic, Eigen::Dynamic, Layout>, 0, Eigen::OuterStride<>>;
+      const auto map = [](const MatrixView<T>& m) {
+        return Dense(m.data(), m.rows(), m.columns(), std::max(m.row_stride(), m.column_stride()));
+      };
+      const Eigen::Map<Eigen::SparseMatrix<T, Eigen::RowMajor>> matrix(
+          a.rows, a.rows, a.entries, static_cast<int*>(a.offsets), static_cast<int*>(a.columns), a.values);
+      map(y).noalias() = matrix * map(x);
+    };
+  };
+  return x.row_stride() > 1 ? in_order(std::integral_constant<int, Eigen::RowMajor>{})
+                            : in_order(std::integral_constant<int, Eigen::ColMajor>{});
+}
+
+PLUMBLINE_FOR_EACH_TYPE(eigen_sparse_columns);
 
 void restart_with_fit_kernels([[maybe_unused]] char** arguments) {
 #ifdef __x86_64__

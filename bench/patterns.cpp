@@ -11,10 +11,14 @@ namespace {
 
 using enum SparseProduct::Pattern;
 
+bool is_stencil(const SparseProduct& problem) {
+  return problem.pattern == five_point || problem.pattern == seven_point || problem.pattern == twenty_seven_point;
+}
+
 Index row_count(const SparseProduct& problem) {
   const Index size = problem.size;
   if (problem.pattern == five_point) return size * size;
-  return problem.pattern == twenty_seven_point ? size * size * size : size;
+  return is_stencil(problem) ? size * size * size : size;
 }
 
 template <class Visit> void visit_stencil(const SparseProduct& problem, Index row, Visit visit) {
@@ -24,16 +28,20 @@ template <class Visit> void visit_stencil(const SparseProduct& problem, Index ro
       if (column >= 0 && column < side * side) visit(column);
     return;
   }
+  if (problem.pattern == seven_point) {
+    for (const Index step : {side * side, side, Index{1}})
+      if (row / step % side > 0) visit(row - step);
+    visit(row);
+    for (const Index step : {Index{1}, side, side * side})
+      if (row / step % side < side - 1) visit(row + step);
+    return;
+  }
   const auto around = [side](Index centre, auto each) {
     for (Index k = std::max<Index>(centre - 1, 0); k < std::min(centre + 2, side); ++k) each(k);
   };
   around(row / side / side, [&](Index z) {
     around(row / side % side, [&](Index y) { around(row % side, [&](Index x) { visit((z * side + y) * side + x); }); });
   });
-}
-
-bool is_stencil(const SparseProduct& problem) {
-  return problem.pattern == five_point || problem.pattern == twenty_seven_point;
 }
 
 Index row_length(const SparseProduct& problem, Index row) {

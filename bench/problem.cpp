@@ -45,7 +45,8 @@ std::string to_text(const Transpose& p) {
 }
 
 std::string to_text(const SparseProduct& p) {
-  constexpr std::array patterns{"5-point, side", "27-point, side", "power law, n", "scattered, n", "banded, n"};
+  constexpr std::array patterns{"5-point, side", "27-point, side", "power law, n",
+                                "scattered, n",  "banded, n",      "7-point, side"};
   return fmt::format("{} {}{}{}{}", patterns.at(static_cast<int>(p.pattern)), p.size,
                      p.length > 0 ? fmt::format(", {} or {} a row", p.length, p.length + 1) : "", suffix(p.op),
                      p.wide ? ", 64-bit" : "");
@@ -55,6 +56,13 @@ std::string to_text(const BatchSolve& p) {
   constexpr std::array kinds{"general", "positive definite", "triangular"};
   return fmt::format("{} {} systems of {}, {} rhs", p.count, kinds.at(static_cast<int>(p.kind)), p.order, p.sides);
 }
+
+std::string to_text(const SparseColumns& p) {
+  return fmt::format("{}, {} columns{}", to_text(p.matrix), p.columns,
+                     p.order == Order::row_major ? ", row-major" : "");
+}
+
+std::string to_text(const ConjugateGradient& p) { return to_text(p.stencil) + ", one iteration"; }
 
 }  // namespace
 

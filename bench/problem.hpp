@@ -61,13 +61,25 @@ struct Transpose {
 };
 
 struct SparseProduct {
-  enum class Pattern { five_point, twenty_seven_point, power_law, scattered, banded };
+  enum class Pattern { five_point, twenty_seven_point, power_law, scattered, banded, seven_point };
 
   Pattern pattern;
   Index size;        ///< The side of a stencil's grid; otherwise the number of rows.
   Index length = 0;  ///< Scattered and banded rows have this many entries or one more.
   Op op = Op::none;
   bool wide = false;  ///< 64-bit indices.
+};
+
+/// A sparse matrix, which is not transposed and has 32-bit indices, times a dense one.
+struct SparseColumns {
+  SparseProduct matrix;
+  Index columns;
+  Order order;
+};
+
+/// One iteration, on a stencil's Laplacian.
+struct ConjugateGradient {
+  SparseProduct stencil;
 };
 
 /// Many square systems of one order.
@@ -93,7 +105,8 @@ struct Target {
 
 struct Problem {
   std::string name;
-  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct, SquareSolve, BatchSolve>
+  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct, SparseColumns, ConjugateGradient,
+               SquareSolve, BatchSolve>
       operation;
   Target target;
   Type type = Type::real64;

@@ -46,6 +46,8 @@ template <class T> void measure(Workbench<T>& bench, const BandProduct& p);
 template <class T> void measure(Workbench<T>& bench, const Transpose& p);
 template <class T> void measure(Workbench<T>& bench, const SparseProduct& p);
 template <class T> void measure(Workbench<T>& bench, const BatchSolve& p);
+template <class T> void measure(Workbench<T>& bench, const SparseColumns& p);
+template <class T> void measure(Workbench<T>& bench, const ConjugateGradient& problem);
 
 }  // namespace plumbline::bench
 

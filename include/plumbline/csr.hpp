@@ -69,6 +69,9 @@ template <Scalar T> class PLUMBLINE_API CsrMatrix {
   [[nodiscard]] CsrMatrix flipped(bool conjugate) const;
   [[nodiscard]] CsrMatrix materialized() const;
   void multiply(const detail::Dense<T>& x, const detail::Dense<T>& y, const Scaling<T>& scaling) const;
+  /// The same matrix, such that pattern() is its own and not that of its transpose.
+  [[nodiscard]] CsrMatrix straightened() const { return transposed_ ? materialized() : *this; }
+  [[nodiscard]] const detail::CsrPattern& pattern() const { return *pattern_; }
 
  private:
   CsrMatrix(std::shared_ptr<const detail::CsrPattern> pattern, detail::Dense<T> values)

@@ -4,6 +4,7 @@
 #include <plumbline/band.hpp>
 #include <plumbline/batch.hpp>
 #include <plumbline/batch_solve.hpp>
+#include <plumbline/conjugate_gradient.hpp>
 #include <plumbline/csr.hpp>
 #include <plumbline/device.hpp>
 #include <plumbline/error.hpp>

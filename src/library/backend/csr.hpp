@@ -24,6 +24,16 @@ struct CsrIndices {
   }
 };
 
+/// The last position below `count` at which `holds` is true, given that it is for 0 and never again once false.
+template <class Holds> constexpr Index last_where(Index count, const Holds& holds) {
+  Index low = 0;
+  while (count - low > 1) {
+    const Index middle = low + (count - low) / 2;
+    (holds(middle) ? low : count) = middle;
+  }
+  return low;
+}
+
 /// Entry k of a CSR matrix has the value data[k] or, if there are positions, data[positions[k]].
 template <class T> struct CsrValues {
   const T* data;
@@ -53,7 +63,17 @@ PLUMBLINE_UNTYPED_KERNEL(void, transpose_csr, const CsrIndices& indices, void* r
 /// Writes out values that have positions, in the order of their entries.
 PLUMBLINE_KERNEL(void, gather, CsrValues<T> values, Index count, T* target);
 
+/// Writes the inverse of a permutation, and counts its neighbours that are more than `distance` apart. Waits.
+PLUMBLINE_UNTYPED_KERNEL(Index, invert_positions, const Index* positions, Index count, Index distance, Index* inverse);
+
+/// Sees to it that snapshot[k] and reordered[places[k]], which must agree, have the bits of values[k]. It writes little
+/// where they do already. Several streams of a GPU may run it at once on the same arrays.
+PLUMBLINE_KERNEL(void, reorder_changes, const T* values, Index count, const Index* places, T* snapshot, T* reordered);
+
 /// y = alpha A x + beta y for contiguous x and y. alpha is not 0; with beta = 0, y is not read.
 PLUMBLINE_KERNEL(void, csr_product, const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y);
+
+/// The same for several columns with any strides. x is not conjugated, and the values have no positions.
+PLUMBLINE_KERNEL(void, csr_columns, const CsrPlan& a, CsrValues<T> values, T alpha, In<T> x, T beta, Out<T> y);
 
 }  // namespace plumbline::backend

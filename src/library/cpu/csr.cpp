@@ -1,48 +1,13 @@
-// CSR product. The analysis cuts the rows into ranges of about equal work; one thread sums each row, in stored order.
+// The analysis, transpose and product of a CSR matrix.
 #include "library/backend/csr.hpp"
-#include "library/cpu/arithmetic.hpp"
-#include "library/cpu/parallel.hpp"
+#include "library/cpu/csr_rows.hpp"
 #include "model/sparse_structure.hpp"
 
+#include <cstring>
 #include <utility>
 
 namespace plumbline::backend::cpu {
 namespace {
-
-class RowRanges final : public CsrPlan {
- public:
-  explicit RowRanges(const CsrIndices& structure) : CsrPlan(structure) {
-    indices.visit([&](const auto* offsets, const auto*) {
-      for (Index row = 1; row < indices.rows; ++row)
-        if (offsets[row] - offsets[bounds.back()] + row - bounds.back() >= grain / 2) bounds.push_back(row);
-    });
-    bounds.push_back(indices.rows);
-  }
-
-  std::vector<Index> bounds{0};  // Range k is the rows from bounds[k] up to bounds[k + 1].
-};
-
-template <bool Conjugated, class T, class I>
-void multiply_rows(const I* offsets, const I* columns, Index base, const T* values, T alpha, const T* x, T beta, T* y,
-                   Index first, Index last) {
-  const auto term = [=](Index k) { return times(conjugate_if(Conjugated, values[k]), x[columns[k] - base]); };
-  for (Index row = first; row < last; ++row) {
-    const Index begin = offsets[row] - base;
-    const Index end = offsets[row + 1] - base;
-    Index k = begin;
-    // Two sums halve the chain of dependent additions.
-    T even{};
-    T odd{};
-    for (; k + 1 < end; k += 2) {
-      even += term(k);
-      odd += term(k + 1);
-    }
-    // Whether one term is left over is often unpredictable, so a table decides that, and no branch.
-    const T left_over[2]{T{}, begin < end ? term(end - 1) : T{}};
-    even += left_over[end - k];
-    update(y[row], alpha, even + odd, beta);
-  }
-}
 
 /// A counting sort by column.
 template <class I>
@@ -88,12 +53,11 @@ template <class T> void csr_product(const CsrPlan& a, CsrValues<T> values, T alp
     gather(values, ordered.size(), ordered.data());
     return csr_product(a, {ordered.data(), nullptr, false}, alpha, x, beta, y);
   }
-  const std::vector<Index>& bounds = static_cast<const RowRanges&>(a).bounds;
-  parallel_for(std::ssize(bounds) - 1, [&](Index range) {
+  parallel_rows(a, [&](Index, Index first, Index last) {
     with_conjugation<T>(values.conjugated, [&](auto flag) {
       a.indices.visit([&](const auto* offsets, const auto* columns) {
-        multiply_rows<decltype(flag)::value>(offsets, columns, a.indices.base, values.data, alpha, x, beta, y,
-                                             bounds[range], bounds[range + 1]);
+        multiply_rows<decltype(flag)::value>(offsets, columns, a.indices.base, values.data, x, first, last,
+                                             [=](Index row, T sum) { update(y[row], alpha, sum, beta); });
       });
     });
   });
@@ -105,6 +69,24 @@ template <class T> void gather(CsrValues<T> values, Index count, T* target) {
   });
 }
 
+Index invert_positions(const Index* positions, Index count, Index distance, Index* inverse) {
+  parallel_ranges(count, grain, [&](Index first, Index last) {
+    for (Index k = first; k < last; ++k) inverse[positions[k]] = k;
+  });
+  Index jumps = 0;
+  for (Index k = 1; k < count; ++k) jumps += std::abs(inverse[k] - inverse[k - 1]) > distance ? 1 : 0;
+  return jumps;
+}
+
+template <class T> void reorder_changes(const T* values, Index count, const Index* places, T* snapshot, T* reordered) {
+  parallel_ranges(count, grain, [&](Index first, Index last) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): the bits are what counts, for NaN and -0 too.
+    if (std::memcmp(values + first, snapshot + first, (last - first) * sizeof(T)) == 0) return;
+    for (Index k = first; k < last; ++k) reordered[places[k]] = snapshot[k] = values[k];
+  });
+}
+
+PLUMBLINE_PROVIDE(cpu, reorder_changes);
 PLUMBLINE_PROVIDE(cpu, csr_product);
 PLUMBLINE_PROVIDE(cpu, gather);
 

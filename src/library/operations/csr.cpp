@@ -1,5 +1,5 @@
-// CSR matrices: values on a shared pattern. A transposed one gathers its values into the transposed pattern's order for
-// each product, which needs no atomic sums and so gives the same bits on every run.
+// CSR matrices: values on a shared pattern. A transposed one multiplies by the transposed pattern, with its values
+// in that order, which needs no atomic sums and so gives the same bits on every run.
 #include "library/backend/csr.hpp"
 #include "library/operations/csr_pattern.hpp"
 #include "library/operations/product.hpp"
@@ -204,13 +204,24 @@ void CsrMatrix<T>::multiply(const detail::Dense<T>& x, const detail::Dense<T>& y
   backend::Backend& backend = device().backend();
   const detail::Values<T> stored(*pattern_, values_, transposed_);
   backend::CsrValues<T> values = stored;
+  // Strided values are in scratch memory by now, whose address says nothing.
+  if (transposed_ && stored.data == values_.data)
+    if (const T* reordered = pattern_->reorderings().find(backend, pattern_->transpose().positions, stored.data))
+      values = {reordered, nullptr, stored.conjugated};
   // Several columns share one gathering.
-  const backend::Buffer<T> gathered(backend, transposed_ && x.columns > 1 ? entries() : 0);
+  const backend::Buffer<T> gathered(backend, values.positions && x.columns > 1 ? entries() : 0);
   if (gathered.size() > 0) {
     backend::gather<T>(backend, stored, entries(), gathered.data());
     values = {gathered.data(), nullptr, false};
   }
   const backend::CsrPlan& plan = (transposed_ ? pattern_->transpose().pattern : pattern_)->plan();
+  if (x.columns > 1) {
+    const backend::In<T> cells = detail::strided(x);
+    const detail::Input<T> factor(backend, cells,
+                                  cells.conjugated ? detail::Layout::contiguous : detail::Layout::regular);
+    backend::csr_columns<T>(backend, plan, values, scaling.alpha, factor, scaling.beta, detail::strided(y));
+    return detail::mark_written(y.storage.get());
+  }
   detail::multiply_columns(x, y, scaling, [&](const T* factor, T* sum) {
     backend::csr_product<T>(backend, plan, values, scaling.alpha, factor, scaling.beta, sum);
   });

@@ -4,6 +4,7 @@
 #include "library/backend/buffer.hpp"
 #include "library/backend/csr.hpp"
 #include "library/operations/checks.hpp"
+#include "library/operations/csr_reordering.hpp"
 
 #include <functional>
 #include <mutex>
@@ -36,6 +37,9 @@ class CsrPattern {
   /// The first call builds it, and waits.
   [[nodiscard]] const Transpose& transpose() const;
 
+  /// For the values of matrices with this pattern, in the order of transpose().
+  [[nodiscard]] Reorderings& reorderings() const { return reorderings_; }
+
   /// Calls visit(row, column, position) for every entry, counting from 0. Waits.
   void for_each_entry(const std::function<void(Index, Index, Index)>& visit) const;
 
@@ -53,6 +57,7 @@ class CsrPattern {
   std::unique_ptr<backend::CsrPlan> plan_;
   mutable std::mutex transposing_;
   mutable Transpose transpose_;
+  mutable Reorderings reorderings_;
 };
 
 }  // namespace plumbline::detail

@@ -2,11 +2,22 @@
 
 namespace plumbline::test {
 
+namespace {
+
+/// Mostly one, and many only where the reference stays quick.
+Index column_count(Trial& trial, const Entries& entries, Index lengths) {
+  if (!trial.one_in(4)) return 1;
+  return 1 + trial.size(std::clamp<Index>(40'000 / (std::ssize(entries) + lengths + 1), 1, 80));
+}
+
+}  // namespace
+
 Product::Product(Trial& trial, Precision precision, Index rows, Index columns, const Entries& entries)
     : operation(trial.among({'N', 'N', 'T', 'C'})),
       alpha(precision.scalar(trial)),
       beta(trial.one_in(2) ? 0 : precision.scalar(trial)),
-      x(Table::random(trial, precision, operation == 'N' ? columns : rows, trial.one_in(6) ? 2 : 1)),
+      x(Table::random(trial, precision, operation == 'N' ? columns : rows,
+                      column_count(trial, entries, rows + columns))),
       y(Table::random(trial, precision, operation == 'N' ? rows : columns, x.columns)),
       want(y.rows, y.columns) {
   trial.note("operation {}, alpha {}, beta {}, {} columns", operation, to_text(alpha), to_text(beta), x.columns);

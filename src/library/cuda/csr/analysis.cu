@@ -20,22 +20,43 @@ struct Findings {
   int bad_offsets;
   int bad_columns;
   int splits_rows;
+  int row_bits;  // The longest row has at most 2^row_bits entries.
   unsigned narrow_tiles;
   unsigned scattered_tiles;
+  Index period;
 };
 
 template <class I> __global__ void check_offsets(CsrIndices a, const I* offsets, Findings* findings) {
   const Index i = grid_thread_index();
+  const Index length = i < a.rows ? Index{offsets[i + 1]} - offsets[i] : 0;
+  int bits = length > 1 ? 64 - __clzll(length - 1) : 0;
+  for (int distance = 1; distance < warp_size; distance *= 2)
+    bits = std::max(bits, __shfl_xor_sync(whole_warp, bits, distance));
+  if (lane_index() == 0 && bits > findings->row_bits) atomicMax(&findings->row_bits, bits);
   if (i > a.rows) return;
   const bool starts_well = i > 0 || offsets[0] == a.base;
   const bool goes_on_well = i < a.rows ? offsets[i] <= offsets[i + 1] : offsets[i] == a.entries + a.base;
   if (!starts_well || !goes_on_well) findings->bad_offsets = 1;
 }
 
+/// By one warp, from a sample of the rows.
 template <class I>
-__global__ void place_cuts(CsrIndices a, const I* offsets, Index tiles, Cut* cuts, Findings* findings) {
+__device__ void find_period(const CsrIndices& a, const I* offsets, const I* columns, Findings* findings) {
+  // The square keeps the sample off the edges of a grid whose side divides its step.
+  const Index row = (a.rows / warp_size * lane_index() + Index{lane_index()} * lane_index()) % a.rows;
+  const Index reach =
+      offsets[row + 1] > offsets[row] ? Index{columns[offsets[row + 1] - a.base - 1]} - a.base - row : 0;
+  if (__popc(__match_any_sync(whole_warp, reach)) > warp_size / 2 && reach > 0 && reach < a.columns)
+    findings->period = reach;
+}
+
+template <class I>
+__global__ void place_cuts(CsrIndices a, const I* offsets, const I* columns, Index tiles, Cut* cuts,
+                           Findings* findings) {
   const Index k = grid_thread_index();
-  if (k > tiles || findings->bad_offsets) return;
+  if (findings->bad_offsets) return;
+  if (k < warp_size && a.entries > 0) find_period(a, offsets, columns, findings);
+  if (k > tiles) return;
   const Index steps = std::min(k * tile_step, a.rows + a.entries);
   const Index row = last_where(a.rows + 1, [&](Index i) { return offsets[i] - a.base + i <= steps; });
   const Index start = offsets[row] - a.base;
@@ -77,10 +98,10 @@ __global__ void __launch_bounds__(threads)
     findings->bad_columns = 1;
     return;
   }
-  if (places && thread_index() == 0) {
+  if (thread_index() == 0) {
     if (high - low > a.columns / 2) {
       atomicAdd(&findings->scattered_tiles, 1U);
-    } else {
+    } else if (places) {
       places[blockIdx.x] = 1 + (low + (high - low) / 2 - a.base) / divide_up(a.columns, last_place);
     }
   }
@@ -114,7 +135,8 @@ std::unique_ptr<CsrPlan> analyse_csr(Context& context, const CsrIndices& indices
                                                                             : Buffer<std::uint8_t>{};
   indices.visit([&]<class I>(const I* offsets, const I* columns) {
     launch(context, check_offsets<I>, thread_each(indices.rows + 1), indices, offsets, findings.data());
-    launch(context, place_cuts<I>, thread_each(tiles + 1), indices, offsets, tiles, plan->cuts.data(), findings.data());
+    launch(context, place_cuts<I>, thread_each(tiles + 1), indices, offsets, columns, tiles, plan->cuts.data(),
+           findings.data());
     if (indices.entries == 0) return;
     launch(context, survey_columns<I>, {tiles, threads}, indices, columns, plan->cuts.data(),
            plan->narrow_columns.data(), places.data(), findings.data());
@@ -122,9 +144,12 @@ std::unique_ptr<CsrPlan> analyse_csr(Context& context, const CsrIndices& indices
   const Findings found = findings.to_host().front();
   if (found.bad_offsets || found.bad_columns) return nullptr;
   plan->splits_rows = found.splits_rows;
+  plan->is_scattered = found.scattered_tiles > tiles / 2;
+  plan->period = found.period;
+  plan->longest_row = Index{1} << found.row_bits;
   if (found.narrow_tiles * tuning::csr::narrow_fraction < tiles) plan->narrow_columns = {};
   // Where few tiles are scattered, the order of the rows serves the cache as well.
-  if (found.scattered_tiles > tiles / 2 && found.scattered_tiles < tiles - tiles / tuning::csr::ordered_fraction)
+  if (places.size() > 0 && plan->is_scattered && found.scattered_tiles < tiles - tiles / tuning::csr::ordered_fraction)
     plan->order = Buffer<int>(context, order_by(places.to_host()), Memory::lasting);
   return plan;
 }

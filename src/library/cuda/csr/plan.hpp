@@ -38,16 +38,12 @@ class TiledCsr final : public CsrPlan {
   /// The tile of each block, if that is not its own number. Tiles that read the same part of x then run together.
   Buffer<int> order;
   bool splits_rows = false;
+  /// Most tiles read from all over x.
+  bool is_scattered = false;
+  /// The longest row, rounded up to a power of two.
+  Index longest_row = 1;
+  /// How far right of the diagonal most rows end, as in a stencil, for which it is a layer of the grid. Otherwise 0.
+  Index period = 0;
 };
-
-/// The last position below `count` at which `holds` is true, given that it is for 0 and never again once false.
-template <class Holds> constexpr Index last_where(Index count, const Holds& holds) {
-  Index low = 0;
-  while (count - low > 1) {
-    const Index middle = low + (count - low) / 2;
-    (holds(middle) ? low : count) = middle;
-  }
-  return low;
-}
 
 }  // namespace plumbline::backend::cuda

@@ -20,6 +20,50 @@ constexpr Index narrow_fraction = 4;
 constexpr Index least_ordered_columns = 1 << 20;
 constexpr Index ordered_fraction = 64;
 
+/// Bytes of the values that a thread compares with their snapshot.
+constexpr int compared_bytes = 32;
+
+/// The sort by columns.
+namespace sort {
+/// Each warp writes to a place for each digit, and the cache must hold all of them until their lines are full.
+constexpr int digit_bits = 6;
+/// As many blocks as a multiprocessor holds.
+constexpr Index warps_per_multiprocessor = 32;
+/// Fewer entries do not repay a warp's counts.
+constexpr Index least_stretch = 256;
+}  // namespace sort
+
+/// The product with many columns.
+namespace columns {
+constexpr int threads = 128;
+/// A lane sums two of the widest loads where the rows of x allow those, and otherwise this many single cells.
+constexpr int run_bytes = 16;
+constexpr int runs = 2;
+template <class T> constexpr int cells = sizeof(T) <= 8 ? 4 : 2;
+/// Entries whose loads a lane has in flight.
+constexpr int batch = 2;
+/// Lanes side by side cover at least a sector of a row of x, and at most a cache line.
+constexpr Index sector_bytes = 32;
+constexpr Index most_side = 8;
+/// Where the columns of x lie apart, the lanes of a warp do better on different rows.
+constexpr Index most_strided_side = 2;
+/// A block takes rows from four layers of a stencil that has many.
+constexpr int layer_shift = 2;
+constexpr Index least_layers = 16;
+/// Up to this many entries a lane, fewer lanes a row are faster.
+constexpr Index entries_per_lane = 8;
+/// A row is cut into pieces if it is this many times the mean, within these limits.
+constexpr Index piece_in_mean_rows = 4;
+constexpr Index shortest_piece = 64;
+constexpr Index longest_piece = 1024;
+/// x is copied into rows for a matrix with longer rows than this, unless it is so small that the launch decides.
+constexpr Index longest_stencil_row = 32;
+constexpr Index least_copied_entries = Index{1} << 16;
+/// Columns in one launch. The first keeps the grid within its limit, and the second the scratch memory small.
+constexpr Index most_columns = 1024;
+constexpr Index most_columns_with_scratch = 32;
+}  // namespace columns
+
 /// The product without analysis.
 namespace rows {
 constexpr int threads = 256;

@@ -2,7 +2,7 @@
 // memory, and the host adds them in order: one launch, no copy, and the same bits on every run.
 #include "library/backend/product.hpp"
 #include "library/cuda/device/launch.cuh"
-#include "library/cuda/device/warp.cuh"
+#include "library/cuda/dot/block_sum.cuh"
 #include "library/cuda/dot/tuning.hpp"
 
 #include <numeric>
@@ -17,7 +17,6 @@ template <class T>
 __global__ void __launch_bounds__(threads)
     sum_blocks(In<T> x, In<T> y, double scale, Index down, Index across, NativeWide<T>* sums) {
   using W = NativeWide<T>;
-  __shared__ W warp_sums[threads / warp_size];
   Index i = grid_thread_index() % x.rows;
   Index j = grid_thread_index() / x.rows;
   W sum{};
@@ -38,10 +37,7 @@ __global__ void __launch_bounds__(threads)
                          convert<W>(conjugate_if(y.conjugated, right[k])) * scale, sum);
     }
   }
-  sum = group_sum(sum, warp_size);
-  if (lane_index() == 0) warp_sums[warp_index()] = sum;
-  __syncthreads();
-  sum = group_sum(warp_sums[lane_index() % (threads / warp_size)], threads / warp_size);
+  sum = block_sum<threads>(sum);
   if (thread_index() == 0) sums[blockIdx.x] = sum;
 }
 
