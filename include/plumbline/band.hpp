@@ -1,7 +1,8 @@
-// Band matrices and their product.
+// Band matrices, their product and their solve.
 #pragma once
 
 #include <plumbline/matrix.hpp>
+#include <plumbline/solution.hpp>
 
 namespace plumbline {
 
@@ -54,9 +55,10 @@ template <Scalar T> class PLUMBLINE_API BandMatrix {
   }
   [[nodiscard]] Matrix<T> to_dense() const;
 
-  /// Not for users: call transposed(), adjoint() and multiply().
+  /// Not for users: call transposed(), adjoint(), multiply() and solve().
   [[nodiscard]] BandMatrix flipped(bool conjugate) const;
   void multiply(const detail::Dense<T>& x, const detail::Dense<T>& y, const Scaling<T>& scaling) const;
+  [[nodiscard]] SolveInfo solve(const detail::Dense<T>& b, const detail::Dense<T>& x) const;
 
  private:
   BandMatrix(detail::Dense<T> packed, Index rows, Bandwidths bandwidths)
@@ -82,6 +84,19 @@ template <Scalar T, int Rank> [[nodiscard]] Array<T, Rank> multiply(const BandMa
   Array<T, Rank> y(detail::allocate<T>(a.device(), a.rows(), x.columns(), Order::column_major));
   multiply(a, x, y);
   return y;
+}
+
+/// Solves A x = b for a square A, and waits for the bound. x may be exactly b. Throws `singular` if no digit is sure,
+/// and `non_finite` for a NaN or Inf in A or b or a solution that overflows; x is then as it was.
+template <Scalar T, int Rank, Output<T, Rank> X>
+SolveInfo solve(const BandMatrix<T>& a, const Operand<T, Rank>& b, X&& x) {
+  return a.solve(b.dense(), x.dense());
+}
+
+template <Scalar T, int Rank>
+[[nodiscard]] SolveResult<Array<T, Rank>> solve(const BandMatrix<T>& a, const Operand<T, Rank>& b) {
+  Array<T, Rank> x(detail::allocate<T>(b.device(), b.rows(), b.columns(), Order::column_major));
+  return {solve(a, b, x), std::move(x)};
 }
 
 }  // namespace plumbline

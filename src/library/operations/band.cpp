@@ -1,6 +1,7 @@
 // Band matrices. Every one is held as LAPACK's band array, of itself or of its transpose.
 #include "library/backend/band.hpp"
 #include "library/backend/elementwise.hpp"
+#include "library/operations/band_solve/entry.hpp"
 #include "library/operations/diagonals.hpp"
 #include "library/operations/product.hpp"
 
@@ -205,6 +206,13 @@ void BandMatrix<T>::multiply(const detail::Dense<T>& x, const detail::Dense<T>& 
   detail::multiply_columns(x, y, scaling, [&](const T* factor, T* sum) {
     backend::band_product<T>(device().backend(), a, scaling.alpha, factor, scaling.beta, sum);
   });
+}
+
+template <Scalar T> SolveInfo BandMatrix<T>::solve(const detail::Dense<T>& b, const detail::Dense<T>& x) const {
+  const backend::In<T> stored = detail::elements(packed_, stored_rows_, stored_);
+  const Bandwidths band = detail::within(bandwidths(), rows(), columns());
+  return detail::band::solve<T>(detail::band_argument("A", packed_, stored_rows_, stored_),
+                                {transposed_ ? stored.transposed() : stored, band.lower, band.upper}, b, x);
 }
 
 #define PLUMBLINE_INSTANTIATE(T) template class BandMatrix<T>;
