@@ -4,10 +4,12 @@ import json
 import os
 import subprocess
 import sys
-import tempfile
 import unittest
 from pathlib import Path
 from xml.etree import ElementTree
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from scratch import WithFolder
 
 PUBLISH = Path(__file__).parents[2] / "bench" / "publish.py"
 
@@ -20,12 +22,11 @@ def bench(*arguments):
     return run(os.environ["PLUMBLINE_BENCH"], "--device", "cpu", "--repeats", "1", *arguments)
 
 
-class Bench(unittest.TestCase):
+class Bench(WithFolder):
     def setUp(self):
-        folder = tempfile.TemporaryDirectory()
-        self.addCleanup(folder.cleanup)
-        self.results = Path(folder.name, "results.json")
-        self.page = Path(folder.name, "page.md")
+        super().setUp()
+        self.results = self.folder / "results.json"
+        self.page = self.folder / "page.md"
         self.page.write_text("before\n<!-- cpu -->\nstale\n<!-- end cpu -->\nafter\n")
 
     def measure(self, *arguments):

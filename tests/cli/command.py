@@ -2,9 +2,11 @@
 
 import os
 import subprocess
-import tempfile
-import unittest
+import sys
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from scratch import WithFolder
 
 PLUMBLINE = os.environ["PLUMBLINE"]
 
@@ -18,12 +20,7 @@ def find_devices():
 DEVICES = find_devices()
 
 
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-
+class CommandTest(WithFolder):
     def run_command(self, *arguments, code=0, **options):
         options.setdefault("stdout", subprocess.PIPE)
         run = subprocess.run(

@@ -2,9 +2,11 @@
 
 import os
 import subprocess
-import tempfile
-import unittest
+import sys
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from scratch import WithFolder
 
 HERE = Path(__file__).parent
 SOURCE = Path(os.environ["SOURCE_DIR"])
@@ -12,12 +14,10 @@ RELEASES = sorted(path.parent for path in HERE.glob("*/symbols.txt"))
 CXX = [os.environ["CXX"], "-std=c++20"]
 
 
-class ReleaseTest(unittest.TestCase):
+class ReleaseTest(WithFolder):
     def setUp(self):
         self.assertTrue(RELEASES)
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
+        super().setUp()
 
     def shell(self, *command):
         run = subprocess.run(command, capture_output=True, text=True, check=False)

@@ -2,20 +2,17 @@
 
 import os
 import subprocess
-import tempfile
-import unittest
+import sys
 from pathlib import Path
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from scratch import WithFolder
 
 SOURCE = Path(os.environ["SOURCE_DIR"])
 CMAKE = Path(os.environ["CMAKE"])
 
 
-class ProjectTest(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-
+class ProjectTest(WithFolder):
     def shell(self, *command, succeeds=True, **variables):
         run = subprocess.run(command, cwd=self.folder, env=os.environ | variables, capture_output=True, text=True)
         self.assertEqual(run.returncode == 0, succeeds, f"{command}\n{run.stdout}\n{run.stderr}")

@@ -1,29 +1,12 @@
 // Streams that are destroyed, GPUs that are reset, and the memory that the library keeps meanwhile.
-#include "library/support/workload.hpp"
-
-#include <cuda_runtime_api.h>
+#include "library/cuda/with_gpu.hpp"
 
 #include <future>
-
-#define EXPECT_CUDA(call) EXPECT_EQ(call, cudaSuccess)
 
 namespace plumbline::test {
 namespace {
 
-using Values = std::vector<double>;
-
-class GpuLifetime : public testing::Test {
- protected:
-  void SetUp() override {
-    if (Device::gpu_count() == 0) GTEST_SKIP() << "no GPU";
-  }
-};
-
-cudaStream_t new_stream() {
-  cudaStream_t stream = nullptr;
-  EXPECT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
-  return stream;
-}
+using GpuLifetime = WithGpu;
 
 /// With enough right-hand sides to need cuBLAS.
 Table every_operation(Device device) {

@@ -1,20 +1,14 @@
 // What only a GPU has: the user's streams, graphs and allocations.
-#include "library/support/workload.hpp"
-
-#include <cuda_runtime_api.h>
-
-#define ASSERT_CUDA(call) ASSERT_EQ(call, cudaSuccess)
+#include "library/cuda/with_gpu.hpp"
 
 namespace plumbline::test {
 namespace {
 
-using Values = std::vector<double>;
-
-class GpuRuntime : public testing::Test {
+class GpuRuntime : public WithGpu {
  protected:
   void SetUp() override {
-    if (Device::gpu_count() == 0) GTEST_SKIP() << "no GPU";
-    ASSERT_CUDA(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    WithGpu::SetUp();
+    if (!IsSkipped()) stream = new_stream();
   }
   void TearDown() override {
     if (stream == nullptr) return;
