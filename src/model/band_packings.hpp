@@ -30,6 +30,7 @@ struct Packing {
   std::string_view description;
   std::string_view formula;
   Index (*index)(const Band& b, Index i, Index j);
+  bool by_diagonals = false;  ///< Each diagonal is contiguous.
 };
 
 // clang-format off
@@ -37,17 +38,17 @@ inline constexpr Packing lapack_packing{
     "", "", [](const Band& b, Index i, Index j) { return b.upper + i - j + j * b.leading; }};
 inline constexpr std::array<Packing, 13> other_packings{{
     {"packed by diagonals", "(ku + i - j) * n + j",
-     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.columns + j; }},
+     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.columns + j; }, true},
     {"packed by diagonals", "(ku + i - j) * m + i",
-     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.rows + i; }},
+     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.rows + i; }, true},
     {"packed by diagonals", "(ku + i - j) * n + min(i, j)",
-     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.columns + std::min(i, j); }},
+     [](const Band& b, Index i, Index j) { return (b.upper + i - j) * b.columns + std::min(i, j); }, true},
     {"packed by diagonals, the lowest first", "(kl + j - i) * n + j",
-     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.columns + j; }},
+     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.columns + j; }, true},
     {"packed by diagonals, the lowest first", "(kl + j - i) * m + i",
-     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.rows + i; }},
+     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.rows + i; }, true},
     {"packed by diagonals, the lowest first", "(kl + j - i) * n + min(i, j)",
-     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.columns + std::min(i, j); }},
+     [](const Band& b, Index i, Index j) { return (b.lower + j - i) * b.columns + std::min(i, j); }, true},
     {"packed by rows", "kl + j - i + i * lda",
      [](const Band& b, Index i, Index j) { return b.lower + j - i + i * b.leading; }},
     {"like a dense matrix", "i + j * lda", [](const Band& b, Index i, Index j) { return i + j * b.leading; }},

@@ -23,6 +23,7 @@ class Includes(unittest.TestCase):
             ("library/cuda/csr/a.cu", '"library/cuda/context.hpp"'),
             ("library/operations/a.cpp", "<plumbline/matrix.hpp>"),
             ("checker/rules/a.cpp", '"model/footprint.hpp"'),
+            ("checker/vendors/cufft/live/a.cpp", '"checker/devices/cpu/handles.hpp"'),
         ]:
             with self.subTest(file=file):
                 self.assertEqual(check(file, include).returncode, 0)
@@ -36,6 +37,11 @@ class Includes(unittest.TestCase):
             ("checker/rules/a.cpp", '"checker/devices/cpu/arena.hpp"'),
             ("checker/rules/a.cpp", '"checker/rules/../report/report.hpp"'),
             ("checker/state/a.cpp", '"checker/report/report.hpp"'),
+            ("checker/devices/cpu/a.cpp", '"checker/layer/dispatch.hpp"'),
+            ("checker/devices/a.cpp", '"checker/vendors/cublas/library.hpp"'),
+            ("checker/reference/a.cpp", '"checker/vendors/catalogue.hpp"'),
+            ("checker/vendors/cublas/a.cpp", '"checker/vendors/cublas/live/live.hpp"'),
+            ("checker/vendors/cublas/a.cpp", '"checker/devices/cpu/handles.hpp"'),
             ("elsewhere/a.cpp", "<string>"),
         ]:
             with self.subTest(file=file, include=include):

@@ -31,6 +31,28 @@ target_link_libraries(driver_work PRIVATE CUDA::cublas ${CMAKE_DL_LIBS})
 target_compile_options(driver_work PRIVATE -g)
 add_library(old_cusparse MODULE programs/old_cusparse.c)
 
+# A cuBLASLt without its constructors, in which every function traps; see checking.py.
+execute_process(COMMAND ${CMAKE_NM} -D --defined-only ${CUDA_cublasLt_LIBRARY} OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
+string(REGEX MATCHALL " T [A-Za-z0-9_]+" functions "${table}")
+list(TRANSFORM functions REPLACE " T (.+)" "void \\1(void) { __builtin_trap() @end@ }\n")
+list(JOIN functions "" functions)
+set(end ";")
+file(CONFIGURE OUTPUT empty_lt.c CONTENT "${functions}" @ONLY)
+file(CONFIGURE OUTPUT empty_lt.map CONTENT "libcublasLt.so.${CUDAToolkit_VERSION_MAJOR} { global: *; };\n")
+add_library(empty_lt SHARED ${CMAKE_CURRENT_BINARY_DIR}/empty_lt.c)
+set_target_properties(empty_lt PROPERTIES OUTPUT_NAME cublasLt SOVERSION ${CUDAToolkit_VERSION_MAJOR}
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/empty)
+target_compile_options(empty_lt PRIVATE -O0 -fno-sanitize=all)
+target_link_options(empty_lt PRIVATE -fno-sanitize=all LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/empty_lt.map)
+add_dependencies(scenarios empty_lt)
+
+add_executable(checker_test)
+plumbline_add_sources(checker_test units)
+target_link_libraries(checker_test PRIVATE plumbline_report plumbline_state plumbline_vendors GTest::gtest_main)
+target_compile_definitions(checker_test PRIVATE PLUMBLINE_STUB_LIST="${PROJECT_BINARY_DIR}/src/checker/layer/stubs_cpu.inc")
+target_compile_options(checker_test PRIVATE -O0)
+gtest_discover_tests(checker_test TEST_PREFIX Checker.)
+
 set(environment PLUMBLINE=$<TARGET_FILE:plumbline_cli> PLUMBLINE_TEST_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}
   PLUMBLINE_OLD_CUSPARSE=$<TARGET_FILE:old_cusparse> PLUMBLINE_CUDA_INCLUDE=${CUDAToolkit_BIN_DIR}/../include
   PLUMBLINE_CUDA_LIB=${CUDAToolkit_LIBRARY_DIR})

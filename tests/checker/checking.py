@@ -15,6 +15,13 @@ HERE = Path(__file__).resolve().parent
 
 needs_device = unittest.skipIf(DEVICE == "gpu" and not Path("/dev/nvidiactl").exists(), "there is no GPU")
 
+# cuBLASLt's constructors take twice as long as all else in a short run, and the CPU device needs only its descriptors.
+# This is the environment for a program that makes none. A call into the empty library would crash it.
+WITHOUT_LT = dict(os.environ)
+if DEVICE == "cpu":
+    folders = [str(PROGRAMS.resolve().parent / "checker/empty"), os.environ.get("LD_LIBRARY_PATH")]
+    WITHOUT_LT["LD_LIBRARY_PATH"] = os.pathsep.join(filter(None, folders))
+
 
 @dataclass
 class Run:

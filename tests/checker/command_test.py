@@ -6,11 +6,14 @@ import resource
 import shutil
 import signal
 import subprocess
-import tempfile
+import sys
 import unittest
 from pathlib import Path
 
 from checking import DEVICE, HERE, PLUMBLINE, PROGRAMS, check, needs_device
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from scratch import WithFolder
 
 PROCESS = PROGRAMS / "process"
 LINE = next(
@@ -24,12 +27,7 @@ def plumbline(*arguments, **keywords):
 
 
 @needs_device
-class CommandTest(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-
+class CommandTest(WithFolder):
     def assert_one_overrun(self, run, count=1):
         found = [(f["rule"], f["routine"], f["line"], f["count"]) for f in run.faults]
         self.assertEqual(found, [("out-of-bounds", "cublasDscal", LINE, count)], run.stderr)

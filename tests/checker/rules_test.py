@@ -7,7 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from checking import DEVICE, HERE, PROGRAMS, check, needs_device
+from checking import DEVICE, HERE, PROGRAMS, WITHOUT_LT, check, needs_device
 
 SCENARIO = re.compile(r'^(?:LEGAL|FAULT)\((\w+)(?:,\s*"(.*?)",\s*"(.*?)",\s*"(.*?)")?\)', re.MULTILINE)
 
@@ -17,23 +17,27 @@ def scenarios():
         text = path.read_text()
         for match in SCENARIO.finditer(text):
             line = text.count("\n", 0, text.find("<- here", match.end())) + 1
-            yield match[1], match[2] and (match[2], match[3], path.name, line), match[4]
+            yield match[1], match[2] and (match[2], match[3], path.name, line), match[4], "cublasLt" in text
 
 
 @needs_device
 class Rules(unittest.TestCase):
     def run_all(self, chosen, mode):
+        def run(scenario):
+            name, *_, needs_lt = scenario
+            return check(PROGRAMS / "scenarios", name, mode, env=None if needs_lt else WITHOUT_LT)
+
         with ThreadPoolExecutor(min(8, os.cpu_count())) as pool:
-            return zip(chosen, pool.map(lambda s: check(PROGRAMS / "scenarios", s[0], mode), chosen), strict=True)
+            return zip(chosen, pool.map(run, chosen), strict=True)
 
     def test_correct_programs_are_silent(self):
-        for (name, _, _), run in self.run_all(list(scenarios()), "fixed"):
+        for (name, *_), run in self.run_all(list(scenarios()), "fixed"):
             with self.subTest(name):
                 self.assertEqual((run.code, run.faults), (0, []), run.stdout + run.stderr)
                 self.assertGreater(run.report["calls_checked"], 0)
 
     def test_each_fault_is_one_finding(self):
-        for (name, expected, words), run in self.run_all([s for s in scenarios() if s[1]], "faulty"):
+        for (name, expected, words, _), run in self.run_all([s for s in scenarios() if s[1]], "faulty"):
             with self.subTest(name):
                 found = [(f["rule"], f["routine"], Path(f["file"]).name, f["line"]) for f in run.faults]
                 self.assertEqual(found, [expected], run.stderr)

@@ -6,12 +6,14 @@ import resource
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 import unittest
 from pathlib import Path
 
 from checking import DEVICE, HERE, PLUMBLINE, PROGRAMS, check, needs_device
+
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+from scratch import WithFolder
 
 UNRULY = PROGRAMS / "unruly"
 SOURCE = (HERE / "programs/unruly.cpp").read_text().splitlines()
@@ -36,12 +38,7 @@ def plumbline(*arguments, **keywords):
 
 
 @needs_device
-class VerdictTest(unittest.TestCase):
-    def setUp(self):
-        scratch = tempfile.TemporaryDirectory()
-        self.addCleanup(scratch.cleanup)
-        self.folder = Path(scratch.name)
-
+class VerdictTest(WithFolder):
     def assert_found(self, run, rule, mark, code=1):
         self.assertEqual([(f["rule"], f["line"]) for f in run.faults], [(rule, line_of(mark))], run.stderr)
         self.assertEqual(run.code, code)

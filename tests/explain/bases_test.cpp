@@ -5,6 +5,7 @@
 #include "checker/explain/expect/judgement.hpp"
 #include "checker/reference/problem.hpp"
 #include "checker/reference/reference.hpp"
+#include "checker/vendors/catalogue.hpp"
 #include "explain/host_call.hpp"
 #include "library/io/expected.hpp"
 
@@ -41,14 +42,14 @@ struct Decomposition {
 /// `spoil` may change the true vectors before they are typed. Every `coarse`-th number is typed with one decimal.
 Judgement judged(const Decomposition& d, unsigned seed, int decimals, Index coarse,
                  const std::function<void(Vectors&)>& spoil) {
-  const HostCall host(*contracts::find_routine(d.symbol), d.options, seed);
+  const HostCall host(*vendors::find_routine(d.symbol), d.options, seed);
   const Call call = contracts::describe(host.arguments);
   const Operand& a = *call.find("A");
   const bool complex = model::is_complex(a.element);
   std::mt19937 engine(seed);
   const Vectors u = random_basis(a.cells.rows, complex, engine);
   const Vectors v = call.operation == Operation::eigen ? u : random_basis(a.cells.columns, complex, engine);
-  emulation::for_each_cell(a.cells, [&](Index i, Index j, void* cell) {
+  reference::for_each_cell(a.cells, [&](Index i, Index j, void* cell) {
     Number sum = 0;
     for (std::size_t k = 0; k < d.values.size(); ++k) sum += u[k][i] * d.values[k] * std::conj(v[k][j]);
     model::store(a.element, cell, sum);
@@ -67,7 +68,7 @@ Judgement judged(const Decomposition& d, unsigned seed, int decimals, Index coar
     }
   const auto expected = io::parse_expected(text, "test");
   Recording recording = Recording::before(call, {}, host);
-  emulation::compute(call);
+  reference::compute(call);
   recording.add_results(call, std::ssize(expected), host);
   return judge(Recording::decode(recording.encode()), expected);
 }
@@ -99,7 +100,7 @@ TEST(ExpectBases, AnyBasisOfARepeatedOrZeroValueMatches) {
           judged(d, seed, 2 + static_cast<int>(seed % 6) * 2, seed % 4 == 3 ? 5 : never, [](Vectors&) {});
       EXPECT_NE(judgement.note.find("the basis for each repeated"), std::string::npos)
           << d.symbol << ", seed " << seed << "\n"
-          << judgement.finding.value_or(model::Finding{}).evidence;
+          << judgement.finding.value_or(protocol::Finding{}).evidence;
     }
 }
 

@@ -10,9 +10,8 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "checker"))
-from checking import DEVICE, HERE, PROGRAMS, check, needs_device
+from checking import DEVICE, HERE, PROGRAMS, WITHOUT_LT, check, needs_device
 
-SUBJECT = PROGRAMS / "subject"
 SOURCE = Path(__file__).with_name("subject.cpp").read_text().splitlines()
 
 
@@ -20,10 +19,14 @@ def line_of(mark):
     return next(number for number, text in enumerate(SOURCE, 1) if text.endswith(mark))
 
 
+def subject(*arguments, env=WITHOUT_LT, **keywords):
+    return check(PROGRAMS / "subject", *arguments, env=env, **keywords)
+
+
 def expect(text, *command, options=()):
     with tempfile.NamedTemporaryFile("w") as file:
         print(text, file=file, flush=True)
-        return check(SUBJECT, *command, options=["--expect", file.name, *options])
+        return subject(*command, options=["--expect", file.name, *options])
 
 
 def each(function, cases):
@@ -35,8 +38,8 @@ def each(function, cases):
 class Verify(unittest.TestCase):
     def test_injected_faults_are_caught(self):
         def run(routine, size, fault):
-            environment = os.environ | {"LD_PRELOAD": str(PROGRAMS / "libfaulty_library.so"), "FAULT": fault}
-            return check(SUBJECT, routine, size, options=["--verify"], env=environment)
+            environment = WITHOUT_LT | {"LD_PRELOAD": str(PROGRAMS / "libfaulty_library.so"), "FAULT": fault}
+            return subject(routine, size, options=["--verify"], env=environment)
 
         faults = ("element", "column", "tail", "none")
         cases = [(r, size, fault) for r in ("gemm", "trsm", "gels") for size in ("7", "200") for fault in faults]
@@ -51,7 +54,7 @@ class Verify(unittest.TestCase):
     def test_right_results_are_verified_in_silence(self):
         names = ("structured", "reduced-precision", "mixed-gels", "half-gels", "half-gesv", "loose-jacobi")
         cases = [(name, size) for name in names for size in ("8", "192")]
-        for case, outcome in each(lambda *words: check(SUBJECT, *words, options=["--verify"]), cases):
+        for case, outcome in each(lambda *words: subject(*words, options=["--verify"]), cases):
             with self.subTest(case):
                 self.assertEqual(outcome.faults, [], outcome.stderr)
                 self.assertEqual(outcome.report["calls_verified"], outcome.report["calls_checked"], outcome.stderr)
@@ -69,7 +72,7 @@ class Verify(unittest.TestCase):
 @needs_device
 class Show(unittest.TestCase):
     def test_operands_are_shown_as_the_library_sees_them(self):
-        shown = check(SUBJECT, "shapes", "50", options=["--show"]).stderr
+        shown = subject("shapes", "50", options=["--show"]).stderr
         for text in (
             "cublasDgemm: C (3x3) = 1 * A^T (3x4) * B (4x3)\n",
             "cublasDtpmv: x (3) = AP^T (3x3) * x (3)\n",
@@ -124,7 +127,7 @@ class At(unittest.TestCase):
         self.assertEqual(outcome.stderr.count("cublasDgeam: C (2x2)"), 3)
 
     def test_a_callers_line_will_do(self):
-        outcome = check(SUBJECT, "shapes", "2", options=["--verify", "--at", f"subject.cpp:{line_of('  gemm(n);')}"])
+        outcome = subject("shapes", "2", options=["--verify", "--at", f"subject.cpp:{line_of('  gemm(n);')}"])
         self.assertEqual((outcome.report["calls_checked"], outcome.report["calls_verified"]), (4, 1))
 
     def test_a_place_without_a_call_is_an_input_error(self):
@@ -134,7 +137,7 @@ class At(unittest.TestCase):
             (["--show", "--at", "subject.cpp"], "--at takes FILE:LINE"),
             (["--at", "subject.cpp:1"], "none of them is given"),
         ):
-            outcome = check(SUBJECT, "steps", options=options)
+            outcome = subject("steps", options=options)
             self.assertEqual(outcome.code, 2)
             self.assertIn(message, outcome.stderr)
 

@@ -7,6 +7,7 @@
 #include "checker/explain/matrix.hpp"
 #include "checker/reference/problem.hpp"
 #include "checker/reference/reference.hpp"
+#include "checker/vendors/catalogue.hpp"
 #include "explain/host_call.hpp"
 #include "library/io/expected.hpp"
 
@@ -20,7 +21,7 @@ Judgement judged(const HostCall& host, const Arguments& arguments, const std::st
   const auto expected = io::parse_expected(text, "test");
   const Call call = contracts::describe(arguments);
   Recording recording = Recording::before(call, {}, host);
-  if (runs) emulation::compute(call);
+  if (runs) reference::compute(call);
   if (runs) recording.add_results(call, std::ssize(expected), host);
   return judge(Recording::decode(recording.encode()), expected);
 }
@@ -28,7 +29,7 @@ Judgement judged(const HostCall& host, const Arguments& arguments, const std::st
 /// Runs the call, and prints its last result in memory order, or row by row.
 std::string printed(const HostCall& host, const Arguments& arguments, bool by_rows = false, int digits = 7) {
   const Call call = contracts::describe(arguments);
-  emulation::compute(call);
+  reference::compute(call);
   const auto result = std::ranges::find_if(call.operands.rbegin(), call.operands.rend(), is_result);
   if (result == call.operands.rend()) throw std::logic_error(call.routine().name + " has no result");
   const std::vector<Number> values = read_output(call, &*result - call.operands.data(), host).value_or(Output{}).values;
@@ -43,11 +44,11 @@ std::string printed(const HostCall& host, const Arguments& arguments, bool by_ro
 }
 
 /// Does what the report says, from its text alone.
-Arguments corrected(const Arguments& wrong, const model::Changes& changes) {
+Arguments corrected(const Arguments& wrong, const protocol::Changes& changes) {
   Arguments arguments = wrong;
   for (const auto& [name, text] : changes) {
     if (name == "routine") {
-      arguments.routine = contracts::find_routine(text + "_v2");
+      arguments.routine = vendors::find_routine(text + "_v2");
     } else if (Argument& argument = *arguments.find(name); argument.number) {
       argument.number = io::parse_expected(text, "change").front().value;
     } else if (argument.kind == contracts::Kind::pointer) {
@@ -121,7 +122,7 @@ std::vector<Planted> planted_mistakes() {
       {"cublasDgeam", square, set("transb", 1)},
       {"cublasDgeam", {}, scale("beta", 0.5)},
       {"cublasSgeam", {}, exchange("A", "B")},
-      {"cublasZdotc_v2", {}, [](Arguments& a) { a.routine = contracts::find_routine("cublasZdotu_v2"); }},
+      {"cublasZdotc_v2", {}, [](Arguments& a) { a.routine = vendors::find_routine("cublasZdotu_v2"); }},
       {"cublasZdotc_v2", {}, exchange("x", "y")},
       {"cublasDdot_v2", {}, set("incy", -1)},
       {"cusparseSpMV", {}, set("opA", 1)},
@@ -145,16 +146,16 @@ TEST(Expect, TheProposedChangesGiveTheExpectedNumbers) {
     for (unsigned seed = 0; seed < 2; ++seed, ++index) {
       SCOPED_TRACE(fmt::format("mistake {} in {}, seed {}", index / 2, planted.symbol, seed));
       const auto fresh = [&](const std::function<std::string(HostCall&)>& use) {
-        HostCall host(*contracts::find_routine(planted.symbol), planted.values, seed, spare);
+        HostCall host(*vendors::find_routine(planted.symbol), planted.values, seed, spare);
         planted.intent(host.arguments);
         return use(host);
       };
       const std::string expected = fresh([&](HostCall& host) { return printed(host, host.arguments, seed == 1); });
-      model::Changes changes;
+      protocol::Changes changes;
       const std::string evidence = fresh([&](HostCall& host) {
         planted.mistake(host.arguments);
-        const model::Finding finding =
-            judged(host, host.arguments, expected, planted.runs).finding.value_or(model::Finding{});
+        const protocol::Finding finding =
+            judged(host, host.arguments, expected, planted.runs).finding.value_or(protocol::Finding{});
         changes = finding.changes;
         return finding.evidence;
       });
@@ -179,7 +180,7 @@ TEST(Expect, EveryRoutineMatchesItsOwnResultAndExplainsNoOther) {
     };
     EXPECT_NE(judged_by(1).note.find("matches in memory order"), std::string::npos);
     if (!searched.insert(routine->family).second) continue;
-    EXPECT_TRUE(judged_by(2).finding.value_or(model::Finding{}).changes.empty());
+    EXPECT_TRUE(judged_by(2).finding.value_or(protocol::Finding{}).changes.empty());
   }
 }
 
@@ -190,39 +191,40 @@ TEST(Expect, EveryLegacyRoutineHasItsScalarCorrected) {
     scale("alpha", -1)(meant.arguments);
     const HostCall host(*routine, values, 1);
     const auto finding =
-        judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(model::Finding{});
-    EXPECT_EQ(finding.changes, (model::Changes{{"alpha", "-1"}})) << routine->name << finding.evidence;
+        judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(protocol::Finding{});
+    EXPECT_EQ(finding.changes, (protocol::Changes{{"alpha", "-1"}})) << routine->name << finding.evidence;
   }
 }
 
 TEST(Expect, EveryOtherBandPackingIsRecognised) {
   const HostCall::Values values{{"m", 7}, {"n", 6}, {"kl", 2}, {"ku", 1}, {"lda", 7}};
-  const contracts::Routine& gbmv = *contracts::find_routine("cublasDgbmv_v2");
+  const contracts::Routine& gbmv = *vendors::find_routine("cublasDgbmv_v2");
   const HostCall meant(gbmv, values, 1, spare);
   const std::string expected = printed(meant, meant.arguments);
   const Operand band = *contracts::describe(meant.arguments).find("A");
   for (const model::Packing& packing : model::other_packings) {
     const HostCall host(gbmv, values, 1, spare);
-    emulation::for_each_cell(band.cells, [&](Index i, Index j, void* cell) {
+    reference::for_each_cell(band.cells, [&](Index i, Index j, void* cell) {
       reinterpret_cast<double*>(host.arguments.value("A"))[packing.index(model::band_of(band.cells, 7), i, j)] =
           *static_cast<double*>(cell);
     });
-    const model::Finding finding = judged(host, host.arguments, expected).finding.value_or(model::Finding{});
-    EXPECT_EQ(finding.changes, (model::Changes{{"A", "element (i, j) at A[1 + i - j + j * 7]"}})) << packing.formula;
+    const protocol::Finding finding = judged(host, host.arguments, expected).finding.value_or(protocol::Finding{});
+    EXPECT_EQ(finding.changes, (protocol::Changes{{"A", "element (i, j) at A[1 + i - j + j * 7]"}})) << packing.formula;
     EXPECT_NE(finding.evidence.find(packing.description), std::string::npos) << finding.evidence;
   }
 }
 
 TEST(Expect, ASolversMatrixStoredByRowsIsRecognised) {
   const HostCall::Values values{{"m", 5}, {"n", 3}, {"nrhs", 1}, {"ldda", 5}};
-  const contracts::Routine& gels = *contracts::find_routine("cusolverDnDDgels");
+  const contracts::Routine& gels = *vendors::find_routine("cusolverDnDDgels");
   const HostCall meant(gels, values, 1);
   const HostCall host(gels, values, 1);
-  emulation::for_each_cell(contracts::describe(meant.arguments).find("dA")->cells, [&](Index i, Index j, void* cell) {
+  reference::for_each_cell(contracts::describe(meant.arguments).find("dA")->cells, [&](Index i, Index j, void* cell) {
     reinterpret_cast<double*>(host.arguments.value("dA"))[i * 3 + j] = *static_cast<double*>(cell);
   });
-  const auto finding = judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(model::Finding{});
-  EXPECT_EQ(finding.changes, (model::Changes{{"dA", "element (i, j) at dA[i + j * 5]"}})) << finding.evidence;
+  const auto finding =
+      judged(host, host.arguments, printed(meant, meant.arguments)).finding.value_or(protocol::Finding{});
+  EXPECT_EQ(finding.changes, (protocol::Changes{{"dA", "element (i, j) at dA[i + j * 5]"}})) << finding.evidence;
 }
 
 TEST(Expect, RandomExpectationsGetNoExplanation) {
@@ -234,8 +236,8 @@ TEST(Expect, RandomExpectationsGetNoExplanation) {
     for (unsigned seed = 0; seed < (count == 4 ? 6U : 60U); ++seed) {
       std::string text;
       for (int k = 0; k < count; ++k) text += fmt::format("{:.{}f} ", draw(engine), seed % 3);
-      const HostCall host(*contracts::find_routine(symbol), {{"m", 2}, {"n", 2}}, seed, spare);
-      const model::Finding finding = judged(host, host.arguments, text).finding.value_or(model::Finding{});
+      const HostCall host(*vendors::find_routine(symbol), {{"m", 2}, {"n", 2}}, seed, spare);
+      const protocol::Finding finding = judged(host, host.arguments, text).finding.value_or(protocol::Finding{});
       EXPECT_TRUE(finding.changes.empty()) << text << "\n" << finding.evidence << "\n" << finding.fix;
     }
 }
@@ -246,34 +248,34 @@ TEST(Expect, RandomComplexExpectationsGetNoExplanation) {
   for (unsigned seed = 0; seed < 150; ++seed) {
     const double real = draw(engine);
     const std::string text = fmt::format("{0:.{2}f}{1:+.{2}f}j", real, draw(engine), seed % 3);
-    const HostCall host(*contracts::find_routine("cublasZdotu_v2"), {{"n", 2}}, seed, spare);
-    EXPECT_TRUE(judged(host, host.arguments, text).finding.value_or(model::Finding{}).changes.empty()) << text;
+    const HostCall host(*vendors::find_routine("cublasZdotu_v2"), {{"n", 2}}, seed, spare);
+    EXPECT_TRUE(judged(host, host.arguments, text).finding.value_or(protocol::Finding{}).changes.empty()) << text;
   }
 }
 
 TEST(Expect, AnExplanationNeedsEnoughDigits) {
   const auto finding = [](int digits) {
-    const contracts::Routine& dot = *contracts::find_routine("cublasDdot_v2");
+    const contracts::Routine& dot = *vendors::find_routine("cublasDdot_v2");
     const HostCall meant(dot, {{"incx", 2}}, 3);
     HostCall host(dot, {{"incx", 2}}, 3);
     host.arguments.find("incx")->value = 1;
     return judged(host, host.arguments, printed(meant, meant.arguments, false, digits))
-        .finding.value_or(model::Finding{});
+        .finding.value_or(protocol::Finding{});
   };
   EXPECT_NE(finding(2).fix.find("type more digits"), std::string::npos);
   EXPECT_TRUE(finding(2).changes.empty());
-  EXPECT_EQ(finding(6).changes, (model::Changes{{"incx", "2"}}));
+  EXPECT_EQ(finding(6).changes, (protocol::Changes{{"incx", "2"}}));
 }
 
 TEST(Expect, MoreDigitsThanTheArithmeticHasStillMatch) {
   for (const std::string name : {"gemm_v2", "trsm_v2", "dot_v2"})
     for (unsigned seed = 0; seed < 10; ++seed) {
-      const HostCall twice(*contracts::find_routine("cublasD" + name), {}, seed);
-      const HostCall single(*contracts::find_routine("cublasS" + name), {}, seed);
+      const HostCall twice(*vendors::find_routine("cublasD" + name), {}, seed);
+      const HostCall single(*vendors::find_routine("cublasS" + name), {}, seed);
       const Call from = contracts::describe(twice.arguments);
       for (const Operand& operand : contracts::describe(single.arguments).operands)
         if (operand.role == Role::data)
-          emulation::for_each_cell(operand.cells, [&](Index i, Index j, void* cell) {
+          reference::for_each_cell(operand.cells, [&](Index i, Index j, void* cell) {
             *static_cast<float*>(cell) = *reinterpret_cast<const double*>(from.find(operand.name)->cells.at(i, j));
           });
       EXPECT_NE(
@@ -284,7 +286,7 @@ TEST(Expect, MoreDigitsThanTheArithmeticHasStillMatch) {
 }
 
 TEST(Expect, EigenvectorsMatchWithEitherSign) {
-  const contracts::Routine& syevd = *contracts::find_routine("cusolverDnDsyevd");
+  const contracts::Routine& syevd = *vendors::find_routine("cusolverDnDsyevd");
   const HostCall meant(syevd, {}, 1);
   std::string negated;
   for (const model::TypedNumber& number : io::parse_expected(printed(meant, meant.arguments, true), "test"))

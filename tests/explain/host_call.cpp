@@ -1,6 +1,7 @@
 #include "explain/host_call.hpp"
 
 #include "checker/reference/problem.hpp"
+#include "checker/vendors/catalogue.hpp"
 
 namespace plumbline::explain {
 namespace {
@@ -104,7 +105,7 @@ void HostCall::fill(const Call& call, const Operand& operand) {
     if (operand.name == "param" && i == 0) return -1;
     if (operand.name == "d" || operand.name == "d1" || operand.name == "d2") return 4;
     if (operand.name == "tau") {  // What makes the reflector orthogonal.
-      const auto vectors = emulation::Problem{call, batch}.read<Number>(*call.find("A"));
+      const auto vectors = reference::Problem{call, batch}.read<Number>(*call.find("A"));
       double square = 1;
       for (Index row = 0; row < vectors.rows; ++row) square += std::norm(vectors(row, i));
       return 2 / square;
@@ -112,7 +113,7 @@ void HostCall::fill(const Call& call, const Operand& operand) {
     return divides && i == j && operand.storage != Storage::vector ? 9 + now.real() : now;
   };
   for (Index batch = 0; batch < call.batches; ++batch)
-    emulation::for_each_cell(operand.member(batch), [&](Index i, Index j, void* cell) {
+    reference::for_each_cell(operand.member(batch), [&](Index i, Index j, void* cell) {
       model::store(operand.element, cell, value_for(i, j, model::load(operand.element, cell), batch));
     });
 }
@@ -127,7 +128,7 @@ ByteRange HostCall::allocation(Address address) const {
 
 std::vector<std::pair<const contracts::Routine*, HostCall::Values>> every_routine() {
   std::vector<std::pair<const contracts::Routine*, HostCall::Values>> all;
-  for (const contracts::Routine& routine : contracts::all_routines()) {
+  for (const contracts::Routine& routine : vendors::all_routines()) {
     const auto has = [&](std::string_view name) {
       return std::ranges::count(routine.parameters, name, &contracts::Parameter::name) > 0;
     };

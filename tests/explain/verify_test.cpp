@@ -2,6 +2,7 @@
 
 #include "checker/explain/verify/verification.hpp"
 #include "checker/reference/reference.hpp"
+#include "checker/vendors/catalogue.hpp"
 #include "explain/host_call.hpp"
 
 namespace plumbline::explain {
@@ -18,7 +19,7 @@ Verdict verdict_on(const HostCall& host, const std::function<void(const Call&)>&
                    const Settings& settings = {}) {
   const Call call = contracts::describe(host.arguments);
   Verification verification(call, settings, host, nullptr);
-  emulation::compute(call);
+  reference::compute(call);
   damage(call);
   return verification.finish(host);
 }
@@ -86,7 +87,7 @@ TEST(Verify, ProbesFindAnyOneElementOfALargeResult) {
   for (const char* symbol : {"cublasSgemm_v2", "cublasZherk_v2", "cublasDtrsm_v2", "cusolverDnDgetrf",
                              "cusolverDnZpotrs", "cusolverDnDgeqrf", "cusolverDnDsyevd", "cusolverDnDgesvd"})
     for (unsigned seed = 0; seed < 4; ++seed) {
-      const HostCall host(*contracts::find_routine(symbol),
+      const HostCall host(*vendors::find_routine(symbol),
                           {{"m", 80}, {"n", 70}, {"k", 90}, {"nrhs", 60}, {"trans", seed % 2 * 2}}, seed);
       const Verdict verdict = verdict_on(host, [&](const Call& call) {
         const Operand& result = *std::ranges::find_if(
@@ -101,7 +102,7 @@ TEST(Verify, ProbesFindAnyOneElementOfALargeResult) {
 
 TEST(Verify, TheBoundFollowsTheComputeTypeAndMathMode) {
   const auto off_by = [](double error, Index compute_type, Index math_mode) {
-    const HostCall host(*contracts::find_routine("cublasGemmEx"),
+    const HostCall host(*vendors::find_routine("cublasGemmEx"),
                         {{"Atype", 0}, {"Btype", 0}, {"Ctype", 0}, {"computeType", compute_type}}, 1);
     return verdict_on(host, [&](const Call& call) { *static_cast<float*>(cell_of(*call.find("C"), 1, 1)) += error; },
                       {math_mode})
@@ -122,7 +123,7 @@ TEST(Verify, TheBoundFollowsTheComputeTypeAndMathMode) {
 
 TEST(Verify, AnIllConditionedSolveGetsNoVerdictForAnErrorThatInversionCouldMake) {
   const auto verdict = [](double diagonal) {
-    const HostCall host(*contracts::find_routine("cublasDtrsv_v2"), {{"n", 30}}, 1);
+    const HostCall host(*vendors::find_routine("cublasDtrsv_v2"), {{"n", 30}}, 1);
     const Call call = contracts::describe(host.arguments);
     for (Index i = 0; i < 30; ++i) *static_cast<double*>(cell_of(*call.find("A"), i, i)) = diagonal;
     return verdict_on(host,
@@ -136,7 +137,7 @@ TEST(Verify, AnIllConditionedSolveGetsNoVerdictForAnErrorThatInversionCouldMake)
 TEST(Verify, TheLuOfASingularMatrixIsNotVerified) {
   // The last column is the first times `first`, plus the second times `second`, plus `own` times what it was.
   const auto verdict = [](const char* symbol, unsigned seed, double first, double second, double own) {
-    const HostCall host(*contracts::find_routine(symbol), {{"m", 5}, {"n", 5}}, seed);
+    const HostCall host(*vendors::find_routine(symbol), {{"m", 5}, {"n", 5}}, seed);
     const Operand a = *contracts::describe(host.arguments).find("A");
     const auto at = [&](Index i, Index j) { return model::load(a.element, cell_of(a, i, j)); };
     for (Index i = 0; i < 5; ++i)
@@ -154,7 +155,7 @@ TEST(Verify, TheLuOfASingularMatrixIsNotVerified) {
 
 TEST(Verify, ANanIsWrongOnlyWhereNothingCouldOverflow) {
   const auto verdict = [](double alpha) {
-    HostCall host(*contracts::find_routine("cublasSgemv_v2"), {}, 1);
+    HostCall host(*vendors::find_routine("cublasSgemv_v2"), {}, 1);
     host.arguments.find("alpha")->number = alpha;
     return verdict_on(host, [](const Call& call) { *static_cast<float*>(cell_of(*call.find("y"), 2, 0)) = NAN; }).kind;
   };

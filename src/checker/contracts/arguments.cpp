@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cctype>
 #include <mutex>
@@ -16,63 +17,27 @@ namespace {
 constexpr Index unknown_letter = 1000;
 
 std::string_view letters(Kind kind) {
-  switch (kind) {
-    case Kind::op:
-      return "NTC";
-    case Kind::fill:
-      return "LU";
-    case Kind::side:
-      return "LR";
-    case Kind::diagonal:
-      return "NU";
-    default:
-      return "";
-  }
+  constexpr std::array<std::pair<Kind, std::string_view>, 4> all{
+      {{Kind::op, "NTC"}, {Kind::fill, "LU"}, {Kind::side, "LR"}, {Kind::diagonal, "NU"}}};
+  const auto* found = std::ranges::find(all, kind, [](const auto& entry) { return entry.first; });
+  return found != all.end() ? found->second : "";
 }
 
-struct Enumeration {
-  Kind kind;
-  bool sparse;
-  std::string_view prefix;
-  Index first;
-  std::array<std::string_view, 14> names;
-};
-
-constexpr std::array<Enumeration, 14> enumerations{{
-    {Kind::op, true, "CUSPARSE_OPERATION_", 0, {"NON_TRANSPOSE", "TRANSPOSE", "CONJUGATE_TRANSPOSE"}},
-    {Kind::fill, true, "CUSPARSE_FILL_MODE_", 0, {"LOWER", "UPPER"}},
-    {Kind::diagonal, true, "CUSPARSE_DIAG_TYPE_", 0, {"NON_UNIT", "UNIT"}},
-    {Kind::index_type, true, "CUSPARSE_INDEX_", 1, {"16U", "32I", "64I"}},
-    {Kind::index_base, true, "CUSPARSE_INDEX_BASE_", 0, {"ZERO", "ONE"}},
-    {Kind::order, true, "CUSPARSE_ORDER_", 1, {"COL", "ROW"}},
-    {Kind::spmv_algorithm, true, "CUSPARSE_SPMV_", 0, {"ALG_DEFAULT", "COO_ALG1", "CSR_ALG1", "CSR_ALG2", "COO_ALG2"}},
-    {Kind::spmm_algorithm,
-     true,
-     "CUSPARSE_SPMM_",
-     0,
-     {"ALG_DEFAULT", "COO_ALG1", "COO_ALG2", "COO_ALG3", "CSR_ALG1", "COO_ALG4", "CSR_ALG2", "", "", "", "", "",
-      "CSR_ALG3"}},
-    {Kind::op, false, "CUBLAS_OP_", 0, {"N", "T", "C", "CONJG"}},
-    {Kind::fill, false, "CUBLAS_FILL_MODE_", 0, {"LOWER", "UPPER", "FULL"}},
-    {Kind::side, false, "CUBLAS_SIDE_", 0, {"LEFT", "RIGHT"}},
-    {Kind::diagonal, false, "CUBLAS_DIAG_", 0, {"NON_UNIT", "UNIT"}},
-    {Kind::eigen_mode, false, "CUSOLVER_EIG_MODE_", 0, {"NOVECTOR", "VECTOR"}},
-    {Kind::compute_type,
-     false,
-     "CUBLAS_COMPUTE_",
-     64,
-     {"16F", "16F_PEDANTIC", "", "", "32F", "32F_PEDANTIC", "64F", "64F_PEDANTIC", "32I", "32I_PEDANTIC",
-      "32F_FAST_16F", "32F_FAST_16BF", "", "32F_FAST_TF32"}},
+/// cuBLAS's, which the other dense libraries take too.
+constexpr std::array<Enumeration, 4> dense_enumerations{{
+    {Kind::op, "CUBLAS_OP_", 0, {"N", "T", "C", "CONJG"}},
+    {Kind::fill, "CUBLAS_FILL_MODE_", 0, {"LOWER", "UPPER", "FULL"}},
+    {Kind::side, "CUBLAS_SIDE_", 0, {"LEFT", "RIGHT"}},
+    {Kind::diagonal, "CUBLAS_DIAG_", 0, {"NON_UNIT", "UNIT"}},
 }};
 
-std::string spell_enumerator(const Argument& argument, Library library) {
-  if (argument.kind == Kind::order && library == Library::cublas)
-    return argument.value == 1 ? "CUBLASLT_ORDER_COL" : "CUBLASLT_ORDER_ROW";
-  for (const Enumeration& e : enumerations) {
-    const Index position = argument.value - e.first;
-    const bool applies = e.kind == argument.kind && e.sparse == (library == Library::cusparse);
-    if (applies && position >= 0 && position < std::ssize(e.names) && !e.names[position].empty())
-      return fmt::format("{}{}", e.prefix, e.names[position]);
+std::string spell_enumerator(const Argument& argument, const Library& library) {
+  for (const auto enumerations : {library.enumerations, std::span<const Enumeration>(dense_enumerations)}) {
+    const auto e = std::ranges::find(enumerations, argument.kind, &Enumeration::kind);
+    if (e == enumerations.end()) continue;
+    const Index position = argument.value - e->first;
+    if (position < 0 || position >= std::ssize(e->names) || e->names[position].empty()) break;
+    return fmt::format("{}{}", e->prefix, e->names[position]);
   }
   return std::to_string(argument.value);
 }
@@ -127,9 +92,23 @@ std::string Arguments::spell(const Argument& argument) const {
       if (const auto element = model::from_cuda_type(argument.value); element && *element != Element::byte)
         return std::string(model::traits(*element).cuda_name);
       return std::to_string(argument.value);
-    default:
-      return spell_enumerator(argument, routine->library);
+    case Kind::integer:
+    case Kind::number:
+    case Kind::op:
+    case Kind::fill:
+    case Kind::side:
+    case Kind::diagonal:
+    case Kind::eigen_mode:
+    case Kind::compute_type:
+    case Kind::index_type:
+    case Kind::index_base:
+    case Kind::order:
+    case Kind::other_enum:
+    case Kind::spmv_algorithm:
+    case Kind::spmm_algorithm:
+      break;
   }
+  return spell_enumerator(argument, *routine->library);
 }
 
 std::vector<std::string_view> words(std::string_view text) {

@@ -43,12 +43,16 @@ enum class Kind : std::uint8_t {
   spmm_algorithm,
 };
 
+/// What an integer stands for, or each integer of an array.
+enum class Measure : std::uint8_t { size, leading_dimension, increment, batch_stride, workspace, flag };
+
 struct Parameter {
   Kind kind = Kind::integer;
   Element element = Element::byte;  ///< Of the value, or of what it points to; `byte` for void*.
   std::string_view name{};
   std::string_view typed_by{};  ///< The argument that gives a void*'s element type.
   bool optional = false;        ///< A handle or descriptor that may be null.
+  Measure measure = Measure::size;
 };
 
 struct Argument : Parameter {
@@ -72,12 +76,17 @@ struct Arguments {
   [[nodiscard]] Index value(std::string_view name, std::string_view suffix = {}) const;
   /// Appends an argument that is not one of the routine's parameters.
   Argument& add(const std::string& name, Kind kind, Index value, const std::string& typed_by = {});
+  void add(const std::string& name, Measure measure, Index value) { add(name, Kind::integer, value).measure = measure; }
   /// As it would be written in source: "10", "CUBLAS_OP_T", "'U'".
   [[nodiscard]] std::string spell(const Argument& argument) const;
 };
 
-/// The value of a Kind::order for a matrix that is stored by rows.
+/// The values of a Kind::order.
+inline constexpr Index column_order = 1;
 inline constexpr Index row_order = 2;
+/// The values of a Kind::index_type that the checker knows.
+inline constexpr Index indices_of_32_bits = 2;
+inline constexpr Index indices_of_64_bits = 3;
 
 /// The names in a list that separates them by spaces.
 std::vector<std::string_view> words(std::string_view text);

@@ -151,7 +151,7 @@ enum class Operation : std::uint8_t {
   compress_rows,
   expand_rows,
   sparse_transpose,
-  fused_product,  ///< The formula, with cuBLASLt's scales and epilogue.
+  fused_product,  ///< The formula, with cuBLASLt's scales and epilogue. The call brings its own reference.
 };
 
 /// How far one element of an input reaches.
@@ -166,16 +166,38 @@ struct RowMajorForm {
   std::string_view exchanged{};  ///< Pairs of arguments: "m/n A/B".
   std::string_view flipped{};    ///< Options that take their other value: "side uplo".
   Op transposing = Op::transpose;
+  /// Otherwise they leave a conjugation over, or cannot be written as arguments. --expect tries them; no rule advises
+  /// them.
+  bool is_exact = true;
 };
 
 /// What a positive info means.
 enum class Failure : std::uint8_t { none, zero_pivot, not_positive_definite, not_converged };
+
+/// What a violation's fix is worth.
+enum class Advice : std::uint8_t {
+  specific,
+  legal_values,  ///< It only says what is allowed. The value that was meant is better, if a rule can find it.
+};
 
 /// A requirement on the arguments that the call breaks.
 struct Violation {
   std::string_view argument;
   std::string message;
   std::string fix;
+  Advice advice = Advice::specific;
+};
+
+/// Contracts hold references to operands, so the list is reserved once and never moves.
+inline constexpr std::size_t most_operands = 16;
+
+struct Call;
+
+/// For an operation that only one library has, whose folder then defines it.
+struct OwnReference {
+  /// Throws Unsupported for the forms that `compute` lacks.
+  void (*require)(const Call& call);
+  void (*compute)(const Call& call, Index batch);
 };
 
 struct Call {
@@ -195,7 +217,10 @@ struct Call {
   std::optional<RowMajorForm> row_major{};
   std::string_view algorithm{};  ///< The argument that chooses among the library's algorithms.
   Index default_algorithm = 0;
-  bool exchanges_rows = false;  ///< A tridiagonal solve that pivots.
+  bool exchanges_rows = false;   ///< A tridiagonal solve that pivots.
+  bool factors_copy = false;     ///< A solver that leaves its matrix alone on the CPU device.
+  bool may_be_unsorted = false;  ///< A spectrum that is sorted only if the program asks for that.
+  const OwnReference* own_reference = nullptr;
 
   [[nodiscard]] const Routine& routine() const { return *arguments.routine; }
   /// The first operand of that name, pointer arrays aside, or null.
@@ -207,6 +232,13 @@ struct Call {
   [[nodiscard]] bool evaluates(const Term& term) const {
     return term.multiplies_zero || scalar(term.scalar).value_or(0) != Number{0};
   }
+};
+
+/// What a call's handle and descriptors say beyond its arguments.
+struct Settings {
+  Index math_mode = 0;      ///< A cublasMath_t.
+  Index compute_type = -1;  ///< cuBLASLt's cublasComputeType_t.
+  double tolerance = 0;     ///< Where the program has told an iteration to stop.
 };
 
 /// Reads the scalars and pointer arrays that a contract depends on.

@@ -2,13 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 namespace plumbline::contracts {
 namespace {
 
-/// Contracts hold references to operands, so the list must never move.
-constexpr std::size_t most_operands = 16;
 /// Batches beyond this are sizes gone wrong; their pointer arrays are reported without being read.
 constexpr Index most_pointers = Index{1} << 26;
 
@@ -30,21 +29,17 @@ std::string spell(Size size) {
   return size.name.empty() ? std::to_string(size.value) : fmt::format("{} = {}", size.name, size.value);
 }
 
+// Values of cublasComputeType_t, some of which older headers lack. All others compute in floats.
+constexpr Index first_compute_type = 64;
+constexpr std::array<Index, 2> computed_in_halves{64, 65};
+constexpr std::array<Index, 3> computed_in_doubles{70, 71, 79};
+constexpr std::array<Index, 2> computed_in_integers{72, 73};
+
 Element scalar_element(Index compute_type, bool complex) {
-  switch (compute_type) {
-    case 64:
-    case 65:
-      return Element::f16;
-    case 70:
-    case 71:
-    case 79:
-      return complex ? Element::c64 : Element::f64;
-    case 72:
-    case 73:
-      return Element::i32;
-    default:
-      return complex ? Element::c32 : Element::f32;
-  }
+  if (std::ranges::count(computed_in_halves, compute_type) > 0) return Element::f16;
+  if (std::ranges::count(computed_in_integers, compute_type) > 0) return Element::i32;
+  if (std::ranges::count(computed_in_doubles, compute_type) > 0) return complex ? Element::c64 : Element::f64;
+  return complex ? Element::c32 : Element::f32;
 }
 
 void make_single(Operand& operand) {
@@ -72,10 +67,10 @@ Element Describer::element(std::string_view name) const {
   if (type == nullptr) return argument->element;
   if (type->kind == Kind::compute_type) {
     // Before CUDA 11, and still through cublas_api.h's overloads, the compute type was a data type.
-    if (type->value >= 64) return scalar_element(type->value, model::is_complex(element("C")));
+    if (type->value >= first_compute_type) return scalar_element(type->value, model::is_complex(element("C")));
   } else if (type->kind == Kind::index_type) {
-    if (type->value < 2) throw Unsupported("16-bit indices");
-    return type->value == 2 ? Element::i32 : Element::i64;
+    if (type->value < indices_of_32_bits) throw Unsupported("16-bit indices");
+    return type->value == indices_of_32_bits ? Element::i32 : Element::i64;
   }
   if (const auto known = model::from_cuda_type(type->value)) return *known;
   throw Unsupported(fmt::format("{} = {}", type->name, type->value));
@@ -83,7 +78,7 @@ Element Describer::element(std::string_view name) const {
 
 Size Describer::size(std::string_view name) {
   const Index value = integer(name);
-  if (value < 0) reject(name, "is negative", fmt::format("pass a size of 0 or more as {}", name));
+  if (value < 0) reject(name, "is negative", fmt::format("pass a size of 0 or more as {}", name), Advice::legal_values);
   return {std::max<Index>(value, 0), name};
 }
 
@@ -94,23 +89,26 @@ Index Describer::choice(std::string_view name, Index count) {
   std::string options;
   for (option.value = 0; option.value < count; ++option.value)
     options += (options.empty() ? "" : " or ") + call.arguments.spell(option);
-  reject(name, "is not a value that this routine takes", fmt::format("pass {} as {}", options, name));
+  reject(name, "is not a value that this routine takes", fmt::format("pass {} as {}", options, name),
+         Advice::legal_values);
   return 0;
 }
 
 void Describer::nonzero(std::string_view name) {
   if (has(name) && integer(name) == 0)
-    reject(name, "is not allowed here", fmt::format("pass {} = 1 for consecutive elements", name));
+    reject(name, "is not allowed here", fmt::format("pass {} = 1 for consecutive elements", name),
+           Advice::legal_values);
 }
 
 void Describer::at_least(std::string_view name, Size bound) {
   const Argument* argument = call.arguments.find(name);
   if (argument != nullptr && argument->value < bound.value)
-    reject(name, "is less than " + spell(bound), fmt::format("pass {} = {} or more", name, bound.value));
+    reject(name, "is less than " + spell(bound), fmt::format("pass {} = {} or more", name, bound.value),
+           Advice::legal_values);
 }
 
-void Describer::at_most(Size size, Size bound, std::string_view advice) {
-  if (size.value > bound.value) reject(size.name, "is more than " + spell(bound), std::string(advice));
+void Describer::at_most(Size size, Size bound, std::string_view fix, Advice advice) {
+  if (size.value > bound.value) reject(size.name, "is more than " + spell(bound), std::string(fix), advice);
 }
 
 std::optional<Violation> Describer::violation(std::string_view name, std::string_view problem, std::string fix) const {
@@ -121,8 +119,9 @@ std::optional<Violation> Describer::violation(std::string_view name, std::string
                    std::move(fix)};
 }
 
-void Describer::reject(std::string_view name, std::string_view problem, std::string fix) {
-  if (auto found = violation(name, problem, std::move(fix))) call.violations.push_back(std::move(*found));
+void Describer::reject(std::string_view name, std::string_view problem, std::string fix, Advice advice) {
+  if (auto found = violation(name, problem, std::move(fix)))
+    call.violations.emplace_back(std::move(*found)).advice = advice;
 }
 
 void Describer::lacks(std::string_view name, std::string_view problem, std::string fix) {

@@ -65,9 +65,9 @@ class Describer {
   bool left(std::string_view name = "side") { return choice(name, 2) == 0; }
   void nonzero(std::string_view name);
   void at_least(std::string_view name, Size bound);
-  void at_most(Size size, Size bound, std::string_view advice = {});
+  void at_most(Size size, Size bound, std::string_view fix = {}, Advice advice = Advice::specific);
   /// The message reads "NAME = VALUE `problem`".
-  void reject(std::string_view name, std::string_view problem, std::string fix = {});
+  void reject(std::string_view name, std::string_view problem, std::string fix = {}, Advice advice = Advice::specific);
   /// The same for something that a later version of the library may accept.
   void lacks(std::string_view name, std::string_view problem, std::string fix);
 

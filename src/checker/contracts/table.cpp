@@ -7,10 +7,36 @@
 namespace plumbline::contracts {
 namespace {
 
-Kind kind_of_letter(std::string_view name) {
-  if (name.starts_with("trans")) return Kind::op;
-  if (name == "uplo") return Kind::fill;
-  return name == "side" ? Kind::side : Kind::diagonal;
+template <class Meaning> using Vocabulary = std::map<std::string_view, Meaning>;
+
+template <class Meaning>
+Vocabulary<Meaning> vocabulary(std::initializer_list<std::pair<Meaning, std::string_view>> lists) {
+  Vocabulary<Meaning> all;
+  for (const auto& [meaning, names] : lists)
+    for (const std::string_view name : words(names)) all.emplace(name, meaning);
+  return all;
+}
+
+/// Gives a parameter what its type leaves open: what an integer measures, and which option a legacy letter is.
+void add_meaning(Parameter& parameter, std::string_view word, const EntryPoint& entry) {
+  static const auto measures = vocabulary<Measure>({
+      {Measure::size, "m n k kl ku nrhs nnz rows cols elemSize batchCount batchSize group_count"},
+      {Measure::leading_dimension, "lda ldb ldc ldu ldv ldvt ldda lddb lddx lda_inv"},
+      {Measure::increment, "incx incy"},
+      {Measure::batch_stride, "strideA strideB strideC stridex stridey batchStride"},
+      {Measure::workspace, "lwork lwork_bytes workspaceSizeInBytes workspaceInBytesOnDevice workspaceInBytesOnHost"},
+      {Measure::flag, "econ updatePart"},
+  });
+  static const auto options = vocabulary<Kind>(
+      {{Kind::op, "trans transa transb"}, {Kind::fill, "uplo"}, {Kind::side, "side"}, {Kind::diagonal, "diag"}});
+  const bool is_option = entry.legacy && parameter.kind == Kind::letter;
+  if (const auto measure = measures.find(word); measure != measures.end()) {
+    parameter.measure = measure->second;
+  } else if (is_option && options.contains(word)) {
+    parameter.kind = options.at(word);
+  } else if (is_option || parameter.kind == Kind::integer) {
+    throw std::logic_error(fmt::format("{0}: say what {1} means, as in {1}=lda or {1}=n", entry.symbol, word));
+  }
 }
 
 std::vector<Parameter> name_parameters(const EntryPoint& entry, std::string_view text) {
@@ -23,63 +49,96 @@ std::vector<Parameter> name_parameters(const EntryPoint& entry, std::string_view
     Parameter& parameter = parameters[i];
     parameter.optional = names[i].ends_with('?');
     if (parameter.optional) names[i].remove_suffix(1);
-    const std::size_t colon = names[i].find(':');
-    parameter.name = names[i].substr(0, colon);
-    if (colon != std::string_view::npos) parameter.typed_by = names[i].substr(colon + 1);
-    if (entry.legacy && parameter.kind == Kind::letter) parameter.kind = kind_of_letter(parameter.name);
+    const auto after = [&](char mark, std::string_view otherwise) {
+      const std::size_t at = names[i].find(mark);
+      return at != std::string_view::npos ? names[i].substr(at + 1) : otherwise;
+    };
+    parameter.name = names[i].substr(0, names[i].find_first_of(":="));
+    parameter.typed_by = after(':', {});
+    add_meaning(parameter, after('=', parameter.name), entry);
   }
   return parameters;
 }
 
-Step step_of(std::string_view symbol) {
-  if (symbol.find("_bufferSize") != std::string_view::npos) return Step::size_query;
-  if (symbol.ends_with("_analysis") || symbol.ends_with("_preprocess")) return Step::analysis;
-  return symbol.ends_with("_updateMatrix") ? Step::update : Step::compute;
-}
+bool receives_size(const Parameter& parameter) { return parameter.name.ends_with(".needed"); }
 
-Library library_of(std::string_view symbol) {
-  if (symbol.starts_with("cublas")) return Library::cublas;
-  return symbol.starts_with("cusolver") ? Library::cusolver : Library::cusparse;
-}
-
-const Routine* search(std::span<const Routine> sorted, std::string_view symbol) {
-  const auto found = std::ranges::lower_bound(sorted, symbol, {}, &Routine::symbol);
-  return found != sorted.end() && found->symbol == symbol ? &*found : nullptr;
-}
-
-std::vector<Routine> build_table() {
-  Table table;
-  for (const auto add : {add_level1, add_level2, add_level3, add_batched_solvers, add_transfers, add_lt,
-                         add_factorizations, add_spectral, add_refinement, add_sparse_algebra, add_sparse_arrays})
-    add(table);
-  std::ranges::sort(table.routines, {}, &Routine::symbol);
-  for (Routine& routine : table.routines) {
-    const std::string_view stem =
-        routine.step == Step::analysis ? routine.symbol.substr(0, routine.symbol.rfind('_')) : routine.symbol;
-    for (const char* suffix : {"_bufferSize", "_bufferSizeExt"})
-      if (const Routine* query = search(table.routines, std::string(stem) + suffix)) routine.size_query = query;
+void expand_into(std::vector<std::string>& names, const std::string& head, std::string_view rest) {
+  const std::size_t open = rest.find('{');
+  if (open == std::string_view::npos) {
+    names.push_back(head + std::string(rest));
+    return;
   }
-  return std::move(table.routines);
+  const std::size_t close = rest.find('}');
+  for (std::size_t start = open + 1, end = 0; start <= close; start = end + 1) {
+    end = rest.find_first_of(",}", start);
+    expand_into(names, std::string(head).append(rest, 0, open).append(rest, start, end - start),
+                rest.substr(close + 1));
+  }
 }
 
 }  // namespace
 
-void Table::add(std::string_view family, Contract contract, std::string_view names,
-                std::initializer_list<EntryPoint> entries) {
-  for (const EntryPoint& entry : entries) {
-    std::string name(entry.symbol);
-    if (const std::size_t suffix = name.find("_v2"); suffix != std::string::npos) name.erase(suffix, 3);
-    routines.push_back({entry.symbol, std::move(name), family, contract, library_of(entry.symbol),
-                        step_of(entry.symbol), entry.legacy, name_parameters(entry, names),
-                        entry.returns == Element::byte ? std::nullopt : std::optional(entry.returns)});
+std::string name_in_source(std::string_view symbol) {
+  constexpr std::string_view version = "_v2";
+  std::string name(symbol);
+  if (const std::size_t at = name.find(version); at != std::string::npos) name.erase(at, version.size());
+  return name;
+}
+
+std::vector<std::string> expanded(std::string_view names) {
+  std::vector<std::string> all;
+  for (const std::string_view name : words(names)) expand_into(all, "", name);
+  return all;
+}
+
+Table::Table(std::span<const Library* const> libraries) {
+  for (const Library* library : libraries) {
+    declaring_ = library;
+    library->declare(*this);
+  }
+  std::ranges::sort(routines_, {}, &Routine::symbol);
+  for (Routine& routine : routines_) {
+    routine.size_query = find_routine(routine.sized_by);
+    for (const char* suffix : {"_bufferSize", "_bufferSizeExt"})
+      if (routine.size_query == nullptr) routine.size_query = find_routine(std::string(routine.symbol) + suffix);
+    if (const auto other = conjugates_.find(routine.symbol); other != conjugates_.end())
+      routine.conjugate = find_routine(other->second);
   }
 }
 
-std::span<const Routine> all_routines() {
-  static const auto& routines = *new std::vector(build_table());  // Programs call cuBLAS from static destructors.
-  return routines;
+void Table::add(std::string_view family, Contract contract, std::string_view names,
+                std::initializer_list<EntryPoint> entries, const Traits& traits) {
+  for (const EntryPoint& entry : entries) {
+    routines_.push_back({traits, entry.symbol, name_in_source(entry.symbol), family, contract, declaring_, entry.legacy,
+                         name_parameters(entry, names),
+                         entry.returns == Element::byte ? std::nullopt : std::optional(entry.returns)});
+    if (std::ranges::any_of(routines_.back().parameters, receives_size)) routines_.back().step = Step::size_query;
+  }
 }
 
-const Routine* find_routine(std::string_view symbol) { return search(all_routines(), symbol); }
+void Table::add_helpers(std::string_view prefix, std::string_view names, Helper helper) {
+  helper.library = declaring_;
+  for (const std::string& name : expanded(names))
+    if (!helpers_.emplace(std::string(prefix) + name, helper).second)
+      throw std::logic_error(fmt::format("{}{} is declared twice", prefix, name));
+}
+
+void Table::add_conjugates(std::string_view plain, std::string_view conjugating) {
+  const std::vector<std::string> others = expanded(conjugating);
+  for (std::size_t i = 0; const std::string& symbol : expanded(plain)) {
+    conjugates_[symbol] = others.at(i);
+    conjugates_[others.at(i++)] = symbol;
+  }
+}
+
+const Routine* Table::find_routine(std::string_view symbol) const {
+  const auto found = std::ranges::lower_bound(routines_, symbol, {}, &Routine::symbol);
+  return found != routines_.end() && found->symbol == symbol ? &*found : nullptr;
+}
+
+const Helper* Table::find_helper(std::string_view symbol) const {
+  const auto found = helpers_.find(symbol);
+  return found != helpers_.end() ? &found->second : nullptr;
+}
 
 }  // namespace plumbline::contracts

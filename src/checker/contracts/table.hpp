@@ -7,6 +7,7 @@
 #include <cublas_api.h>
 
 #include <array>
+#include <map>
 #include <type_traits>
 
 #include "checker/contracts/describer.hpp"
@@ -68,27 +69,35 @@ template <class Result, class... Types> struct Signature<Result(Types...)> {
 #define COMPLEX(FORM, name) FORM(C##name), FORM(Z##name)
 #define ALL_TYPES(FORM, name) REAL(FORM, name), COMPLEX(FORM, name)
 
+/// The names in a list that separates them by spaces, with braces expanded: "{S,D}dot{,_64}" stands for four.
+std::vector<std::string> expanded(std::string_view names);
+
 class Table {
  public:
+  explicit Table(std::span<const Library* const> libraries);
+
   /// `names` lists the parameters, separated by spaces; "A:Atype" says that Atype gives A's element type, and "vecX?"
-  /// that this descriptor may be null. The legacy API lacks the handle, and may lack the last few. Throws
-  /// std::logic_error if a signature does not match.
+  /// that this descriptor may be null. An integer has one of the usual names, which table.cpp lists, or says which it
+  /// is like: "ldq=lda". The legacy API lacks the handle, and may lack the last few. Throws std::logic_error if a
+  /// signature does not match.
   void add(std::string_view family, Contract contract, std::string_view names,
-           std::initializer_list<EntryPoint> entries);
+           std::initializer_list<EntryPoint> entries, const Traits& traits = {});
+  /// Declares `prefix` followed by each of expanded(names). The installed toolkit need not have them all. Throws
+  /// std::logic_error for a name that is declared twice.
+  void add_helpers(std::string_view prefix, std::string_view names, Helper helper = {});
+  /// Pairs the routines in two such lists, in order. A pair of which one has no contract is passed over.
+  void add_conjugates(std::string_view plain, std::string_view conjugating);
 
-  std::vector<Routine> routines;
+  /// In the order of their symbols.
+  [[nodiscard]] std::span<const Routine> routines() const { return routines_; }
+  [[nodiscard]] const Routine* find_routine(std::string_view symbol) const;
+  [[nodiscard]] const Helper* find_helper(std::string_view symbol) const;
+
+ private:
+  const Library* declaring_ = nullptr;
+  std::vector<Routine> routines_;
+  std::map<std::string, Helper, std::less<>> helpers_;
+  std::map<std::string, std::string, std::less<>> conjugates_;
 };
-
-void add_level1(Table& table);
-void add_level2(Table& table);
-void add_level3(Table& table);
-void add_batched_solvers(Table& table);
-void add_transfers(Table& table);
-void add_lt(Table& table);
-void add_factorizations(Table& table);
-void add_spectral(Table& table);
-void add_refinement(Table& table);
-void add_sparse_algebra(Table& table);
-void add_sparse_arrays(Table& table);
 
 }  // namespace plumbline::contracts

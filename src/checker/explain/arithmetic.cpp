@@ -47,9 +47,19 @@ Format format_of(Element element) {
       return {"8-bit integers", single.epsilon, 1, 127};
     case Element::i32:
       return {"integers", single.epsilon, 1, 0x1p31};
-    default:
-      return twice;
+    case Element::f64:
+    case Element::i64:
+    case Element::byte:
+    case Element::pointer:
+    // No part is complex.
+    case Element::ci8:
+    case Element::c16:
+    case Element::cbf16:
+    case Element::c32:
+    case Element::c64:
+      break;
   }
+  return twice;
 }
 
 bool is_set(const char* variable) {

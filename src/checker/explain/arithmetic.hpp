@@ -1,23 +1,30 @@
 // How precisely the library was asked to compute.
 #pragma once
 
+#include <cmath>
+
 #include "checker/explain/reader.hpp"
 
 namespace plumbline::explain {
 
-/// What a call's handle and descriptors say beyond its arguments.
-struct Settings {
-  Index math_mode = 0;      ///< A cublasMath_t.
-  Index compute_type = -1;  ///< cuBLASLt's cublasComputeType_t.
-  double tolerance = 0;     ///< Where the program has told an iteration to stop.
-};
+using contracts::Settings;
+
+/// How many epsilons a sum of that many terms usually errs by: a random walk, and a few for the shortest.
+inline double usual_roundings(double terms) {
+  constexpr double at_least = 4;
+  return at_least + std::sqrt(terms);
+}
 
 /// Each epsilon is the spacing of numbers near 1: twice what rounding can lose, and all that truncation can.
 struct Arithmetic {
   Arithmetic(const Call& call, const Settings& settings);
 
   /// Of a sum of that many products, relative to the sum of their magnitudes.
-  [[nodiscard]] double of_sum(double terms) const { return (complex ? 4 : 2) * ((terms + 8) * sum + input); }
+  [[nodiscard]] double of_sum(double terms) const {
+    constexpr double further_roundings = 8;  // Of alpha and beta, and of partial sums as they are joined.
+    const double safety = complex ? 4 : 2;   // Each part of a complex product is a sum of two.
+    return safety * ((terms + further_roundings) * sum + input);
+  }
 
   double input = 0;    ///< If inputs are narrowed before they are multiplied, as to TF32.
   double sum = 0;      ///< Of the accumulator.

@@ -5,6 +5,7 @@
 namespace plumbline::explain {
 namespace {
 
+/// Rows or columns that fit a terminal. Of more, only the ends are shown.
 constexpr Index most_shown = 10;
 constexpr Index shown_at_each_end = 4;
 constexpr Index gap = -1;

@@ -128,14 +128,18 @@ std::string_view pattern(const Call& call) {
       return "cooRowInd = the row of each entry, from csrRowPtr";
     case sparse_transpose:
       return "the CSC arrays = A, column by column";
-    default:
-      return "nothing is computed";
+    case nothing:
+    case Operation::transfer:
+    case Operation::formula:
+    case fused_product:
+      break;
   }
+  return "nothing is computed";
 }
 
 }  // namespace
 
-const Operand& data_operand(const Call& call, int n) { return emulation::Problem{call, 0}.data(n); }
+const Operand& data_operand(const Call& call, int n) { return reference::Problem{call, 0}.data(n); }
 
 bool is_complex(const Call& call) {
   return std::ranges::any_of(call.operands, [](const Operand& operand) { return model::is_complex(operand.element); });

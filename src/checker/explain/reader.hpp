@@ -5,6 +5,10 @@
 
 namespace plumbline::explain {
 
+/// Numbers are printed as printf's %g would, and never with more digits than tell two doubles apart.
+inline constexpr int usual_digits = 6;
+inline constexpr int all_digits = 17;
+
 using contracts::Argument;
 using contracts::Arguments;
 using contracts::Call;

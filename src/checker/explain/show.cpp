@@ -19,8 +19,10 @@ using contracts::Sparse;
 constexpr std::string_view indent = "  ";
 
 std::string number(Number value, Element element) {
-  if (!model::is_floating(element)) return model::to_string(value, 17);
-  return model::to_string(value + 0.0, model::is_complex(element) ? 4 : 6);  // Adding zero drops the sign of -0.
+  if (!model::is_floating(element)) return model::to_string(value, all_digits);
+  constexpr int complex_digits = 4;  // Two parts share a column.
+  // Adding zero drops the sign of -0.
+  return model::to_string(value + 0.0, model::is_complex(element) ? complex_digits : usual_digits);
 }
 
 /// "?" for a cell that was never written, and "!" for one outside its allocation.

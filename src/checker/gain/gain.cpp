@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace plumbline::redirect {
+namespace plumbline::gain {
 namespace {
 
 using contracts::Arguments;
@@ -12,6 +12,7 @@ using model::Element;
 
 /// Microseconds for the smallest call. Ours include reading the call and checking its pointers.
 constexpr Times least{5, 10};
+/// What a kernel that streams through memory gets, between the two GPUs' bandwidths.
 constexpr double bytes_per_microsecond = 3.5e6;
 
 double size(const Arguments& arguments, std::string_view name) {
@@ -22,27 +23,45 @@ double element_bytes(const Arguments& arguments, std::string_view name) {
   return static_cast<double>(model::size_of(arguments.find(name)->element));
 }
 
-/// cuBLAS walks along the whole of x for each wave of 8000 rows.
+/// cuBLAS walks along the whole of x for each wave of rows that the GPU holds at once.
 Times band_product(const Arguments& a) {
+  constexpr double rows_in_wave = 8000;
+  constexpr double walk_per_column = 1.2e-3;
+  constexpr double per_diagonal = 0.04;  // Each thread goes along its row, one load after another.
+  constexpr double vectors = 2;          // x and y add to the traffic as two more diagonals would.
   const bool transposed = a.value("trans") != 0;
   const double rows = size(a, transposed ? "n" : "m");
   const double columns = size(a, transposed ? "m" : "n");
   const double band = std::min(size(a, "kl") + size(a, "ku") + 1, columns);
   const double per_element = element_bytes(a, "A") / bytes_per_microsecond;
-  const double walk = 1.2e-3 * columns * std::max(1.0, rows / 8000);
-  return {least.vendor + walk + 0.04 * band + std::min(rows, columns) * band * per_element,
-          least.ours + rows * (band + 2) * per_element};
+  const double walk = walk_per_column * columns * std::max(1.0, rows / rows_in_wave);
+  return {least.vendor + walk + per_diagonal * band + std::min(rows, columns) * band * per_element,
+          least.ours + rows * (band + vectors) * per_element};
 }
 
 /// cuBLAS pays for whole tiles, however little of them a skinny matrix fills.
 Times add(const Arguments& a) {
+  // The tiles of a matrix with one row or one column, for each element along it.
+  constexpr double per_column = 1e-4;
+  constexpr double per_row = 3e-5;
+  constexpr double per_transposed_row = 7e-5;
+  constexpr double passes = 2;  // One input and the result, as in a transpose.
   const double m = size(a, "m");
   const double n = size(a, "n");
   const bool transposes = a.value("transa") != 0 || a.value("transb") != 0;
-  const double traffic = 2 * m * n * element_bytes(a, "C") / bytes_per_microsecond;
-  const double tiles = 1e-4 * n + (transposes ? 7e-5 : 3e-5) * m;
+  const double traffic = passes * m * n * element_bytes(a, "C") / bytes_per_microsecond;
+  const double tiles = per_column * n + (transposes ? per_transposed_row : per_row) * m;
   return {least.vendor + std::hypot(traffic, tiles), least.ours + traffic};
 }
+
+/// Rows that both sides solve within the time of the smallest call: one warp's block.
+constexpr double free_rows = 32;
+/// With many right-hand sides our kernel works in panels, up to this order. Beyond it, gemm does the further work.
+constexpr double panel_order = 512;
+/// From this many right-hand sides on, the panels' chain is as slow as it gets.
+constexpr double sides_of_full_panel = 256;
+/// Up to this many right-hand sides each add a pass's arithmetic. More share their passes over the matrix.
+constexpr double sides_in_pass = 16;
 
 /// Microseconds for each unit of a solve's cost, with order n and k right-hand sides.
 struct SolveRates {
@@ -52,8 +71,8 @@ struct SolveRates {
   double vendor_sides;     ///< A million n k.
   double vendor_work;      ///< A billion n^2 k.
   double our_chain;
-  double our_panel_chain;  ///< Added for the first 512 rows, as k grows to 256.
-  double our_triangle;     ///< A million n^2, for each of up to 16 further right-hand sides.
+  double our_panel_chain;  ///< Added for the rows of a panel, as k grows.
+  double our_triangle;     ///< A million n^2, for each further right-hand side of a pass.
   double our_sides;
   double our_work;
 };
@@ -65,51 +84,80 @@ constexpr std::array<std::pair<Element, SolveRates>, 4> solve_rates{{
     {Element::c64, {{0.084, 0.3, 0.37}, 7.1, 46, 94, 0.092, 0.13, 1.2, 18, 110}},
 }};
 
-Times solve(const Arguments& a) {
+Times solve(const Arguments& a, bool is_vector) {
   const SolveRates& r = std::ranges::find(solve_rates, a.find("A")->element, [](auto& e) { return e.first; })->second;
-  const bool is_vector = a.find("m") == nullptr;
   const bool on_right = a.value("side") == 1;
   const double n = size(a, is_vector || on_right ? "n" : "m");
   const double k = is_vector ? 1 : size(a, on_right ? "m" : "n");
-  const double chain = std::max(0.0, n - 32);
+  const double chain = std::max(0.0, n - free_rows);
   const double further = std::max(0.0, k - 1);
   const double triangle = n * n / 1e6;
   const double sides = n * k / 1e6;
   const double work = n * n * k / 1e9;
   const int form = on_right ? 2 : static_cast<int>(k > 1);
-  return {least.vendor + r.vendor_chain[form] * chain + r.vendor_triangle * triangle * std::min(further, 1.0) +
-              r.vendor_sides * sides + r.vendor_work * work,
-          least.ours + r.our_chain * chain + r.our_panel_chain * std::min(chain, 480.0) * std::min(further / 256, 1.0) +
-              r.our_triangle * triangle * std::min(further, 16.0) + r.our_sides * sides + r.our_work * work};
+  return {
+      least.vendor + r.vendor_chain[form] * chain + r.vendor_triangle * triangle * std::min(further, 1.0) +
+          r.vendor_sides * sides + r.vendor_work * work,
+      least.ours + r.our_chain * chain +
+          r.our_panel_chain * std::min(chain, panel_order - free_rows) * std::min(further / sides_of_full_panel, 1.0) +
+          r.our_triangle * triangle * std::min(further, sides_in_pass) + r.our_sides * sides + r.our_work * work};
 }
 
+/// Microseconds for each unit of a least-squares problem's cost.
+struct FitRates {
+  double start;  ///< Launches, and the wait for the answer.
+  double column;
+  double megabyte;           ///< Of A.
+  double megabyte_and_side;  ///< The same, for each right-hand side.
+  double product;            ///< One of the m n (n + nrhs) multiplications.
+};
+
+/// cuSOLVER factors column by column, in dozens of passes over A.
+constexpr FitRates vendor_fit{.start = 200, .column = 4, .megabyte = 37, .megabyte_and_side = 1, .product = 1e-7};
+/// The Gram matrix and its refinement take a few passes, and half the products of a QR factorisation.
+constexpr FitRates our_fit{.start = 70, .column = 1.5, .megabyte = 0.7, .megabyte_and_side = 0.3, .product = 5e-8};
+
 Times least_squares(const Arguments& a) {
+  // cuSOLVER's reduction over a column takes longer with its height, until it fills the GPU.
+  constexpr double per_tall_column = 45;
+  constexpr double tall_rows = 65536;
+  constexpr double per_side = 20;  // It launches kernels for each.
+  // Fifty steps of refinement: their launches, and their passes over A.
+  constexpr double refinement_start = 6000;
+  constexpr double refinement_per_megabyte = 400;
   const double m = size(a, "m");
   const double n = size(a, "n");
   const double sides = size(a, "nrhs");
   const double megabytes = m * n * element_bytes(a, "dA") / 1e6;
-  const double work = m * n * (n + sides) / 2e7;
-  return {.vendor = 200 + n * (4 + 45 * std::min(1.0, m / 65536)) + 20 * sides + megabytes * (37 + sides) + 2 * work,
-          .ours = 70 + 1.5 * n + megabytes * (0.7 + 0.3 * std::min(sides, 16.0)) + work,
-          .vendor_refinement = 6000 + 400 * megabytes};
+  const auto time = [&](const FitRates& r, double sides_paid) {
+    return r.start + r.column * n + megabytes * (r.megabyte + r.megabyte_and_side * sides_paid) +
+           r.product * m * n * (n + sides);
+  };
+  return {.vendor = time(vendor_fit, sides) + per_tall_column * n * std::min(1.0, m / tall_rows) + per_side * sides,
+          .ours = time(our_fit, std::min(sides, sides_in_pass)),
+          .vendor_refinement = refinement_start + refinement_per_megabyte * megabytes};
 }
 
 }  // namespace
 
-Operation operation_of(const contracts::Routine& routine) {
-  if (routine.step != contracts::Step::compute || routine.name.find("Batched") != std::string::npos)
-    return Operation::none;
-  if (routine.family == "gbmv") return Operation::band_product;
-  if (routine.family == "geam") return Operation::add;
-  if (routine.family == "trsm" || routine.family == "trsv") return Operation::solve;
-  if (routine.family == "gels") return Operation::least_squares;
-  return routine.family == "SpMV" ? Operation::sparse_product : Operation::none;
+std::optional<Times> expected_times(const Arguments& arguments) {
+  using contracts::Replaceable;
+  switch (arguments.routine->replaceable) {
+    case Replaceable::band_product:
+      return band_product(arguments);
+    case Replaceable::add:
+      return add(arguments);
+    case Replaceable::vector_solve:
+      return solve(arguments, true);
+    case Replaceable::matrix_solve:
+      return solve(arguments, false);
+    case Replaceable::least_squares:
+      return least_squares(arguments);
+    case Replaceable::sparse_product:
+    case Replaceable::no:
+      break;
+  }
+  return std::nullopt;
 }
 
-Times expected_times(Operation operation, const Arguments& arguments) {
-  if (operation == Operation::band_product) return band_product(arguments);
-  if (operation == Operation::add) return add(arguments);
-  return operation == Operation::solve ? solve(arguments) : least_squares(arguments);
-}
-
-}  // namespace plumbline::redirect
+}  // namespace plumbline::gain

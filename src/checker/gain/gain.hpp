@@ -1,13 +1,9 @@
-// Which calls `plumbline run` can replace, and what that would gain.
+// What `plumbline run` would gain by replacing a call.
 #pragma once
 
 #include "checker/contracts/routine.hpp"
 
-namespace plumbline::redirect {
-
-enum class Operation : std::uint8_t { none, band_product, add, solve, least_squares, sparse_product };
-
-Operation operation_of(const contracts::Routine& routine);
+namespace plumbline::gain {
 
 /// Expected microseconds on an H100.
 struct Times {
@@ -19,7 +15,8 @@ struct Times {
   [[nodiscard]] double gain() const { return vendor / ours; }
 };
 
-/// For the four dense operations. It looks at the routine's own parameters only, which need not be valid.
-Times expected_times(Operation operation, const contracts::Arguments& arguments);
+/// It looks at the routine's own parameters only, which need not be valid. Nothing for a routine that cannot be
+/// replaced, and for a sparse product, whose gain depends on its rows.
+std::optional<Times> expected_times(const contracts::Arguments& arguments);
 
-}  // namespace plumbline::redirect
+}  // namespace plumbline::gain

@@ -1,5 +1,5 @@
 enable_language(ASM)
-include(stub_lists.cmake)
+include(stubs.cmake)
 
 # The kernels travel as PTX inside the layer.
 foreach(kernel scan probe)
@@ -15,9 +15,16 @@ find_path(PLUMBLINE_CUPTI_INCLUDE_DIR cupti.h REQUIRED
   HINTS ${CUDAToolkit_INCLUDE_DIRS} ${CUDAToolkit_LIBRARY_ROOT}/extras/CUPTI/include ${CUDAToolkit_BIN_DIR}/../extras/CUPTI/include)
 cmake_path(GET CUDA_cupti_LIBRARY PARENT_PATH cupti_dir)
 
-add_library(plumbline_layer MODULE scan.ptx.inc probe.ptx.inc)
-plumbline_add_sources(plumbline_layer . ../devices/gpu ../devices/redirect SHALLOW)
-set_source_files_properties(dispatch.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+# What is not on the path of a call on a GPU is optimised less.
+add_library(plumbline_emulation OBJECT)
+plumbline_add_sources(plumbline_emulation ../devices/cpu ../explain/live)
+target_compile_options(plumbline_emulation PRIVATE -O1)
+target_link_libraries(plumbline_emulation PRIVATE plumbline_explain plumbline_rules)
+
+add_library(plumbline_layer MODULE scan.ptx.inc probe.ptx.inc ../machine/call_on_stack.S ../machine/forward.S)
+plumbline_add_sources(plumbline_layer . ../bridge ../devices ../devices/gpu ../devices/redirect ../vendors/*/live SHALLOW)
+compile_as_one(layer *.cpp ../bridge/*.cpp ../devices/*.cpp ../devices/redirect/*.cpp)
+compile_as_one(vendors ../vendors/*/live/*.cpp)
 set_source_files_properties(../devices/gpu/scan.cu ../devices/gpu/probe.cu PROPERTIES HEADER_FILE_ONLY ON)
 target_include_directories(plumbline_layer SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CUPTI_INCLUDE_DIR})
 target_compile_definitions(plumbline_layer PRIVATE PLUMBLINE_CUPTI_DIR="${cupti_dir}")
@@ -33,7 +40,7 @@ target_link_libraries(plumbline_preload PRIVATE plumbline_settings)
 target_include_directories(plumbline_preload SYSTEM PRIVATE ${PLUMBLINE_CBLAS_INCLUDE_DIR})
 target_compile_options(plumbline_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 foreach(device gpu cpu)
-  add_library(plumbline_preload_${device} MODULE preload/stubs.S $<TARGET_OBJECTS:plumbline_preload>)
+  add_library(plumbline_preload_${device} MODULE ../machine/stubs.S $<TARGET_OBJECTS:plumbline_preload>)
   target_compile_definitions(plumbline_preload_${device} PRIVATE STUB_LIST="${CMAKE_CURRENT_BINARY_DIR}/stubs_${device}.inc")
   target_link_libraries(plumbline_preload_${device} PRIVATE ${CMAKE_DL_LIBS} Threads::Threads)
   target_link_options(plumbline_preload_${device} PRIVATE -fno-sanitize=all LINKER:--as-needed)

@@ -4,19 +4,17 @@
 
 #include <thread>
 
-#include "checker/layer/vendor.hpp"
+#include "checker/bridge/vendor.hpp"
+#include "checker/machine/fault.hpp"
 #include "checker/state/channel.hpp"
-
-/// Calls function(data) on the stack that ends at `top`. A backtrace goes on into the caller's.
-extern "C" void plumbline_call_on_stack(void (*function)(void*), void* data, void* top);
 
 namespace plumbline::layer {
 namespace {
 
+using model::Address;
+
 /// The tracker's holder may be waiting for the thread that has faulted, so the handler gives up after this long.
 constexpr int most_milliseconds_for_lock = 500;
-/// In the error code of an x86 page fault.
-constexpr greg_t caused_by_write = 2;
 
 state::Tracker* watched_tracker = nullptr;
 /// The program's alternate stack may have room for its own handler and no more. The tracker's mutex guards this one.
@@ -31,7 +29,7 @@ struct Fault {
 };
 
 /// From the faulting instruction outwards.
-model::Trace trace_of(const Fault& fault) {
+protocol::Trace trace_of(const Fault& fault) {
   const std::vector<Address>& whole = *state::current_stack().stack;
   std::vector<Address> stack(std::ranges::find(whole, fault.instruction), whole.end());
   if (stack.empty()) stack.push_back(fault.instruction);
@@ -39,13 +37,13 @@ model::Trace trace_of(const Fault& fault) {
   return state::trace_of({0, &stack});
 }
 
-model::Finding finding_for(const Fault& fault) {
+protocol::Finding finding_for(const Fault& fault) {
   const state::Allocation& allocation = fault.allocation;
   const std::string_view verb = fault.writes ? "writes" : "reads";
-  model::Finding finding{.severity = model::Severity::error, .trace = trace_of(fault)};
+  protocol::Finding finding{.severity = protocol::Severity::error, .trace = trace_of(fault)};
   const auto mention = [&](state::Site site) {
     finding.mentions.push_back(state::trace_of(site));
-    return model::mention_token(finding.mentions.size() - 1);
+    return protocol::mention_token(finding.mentions.size() - 1);
   };
   finding.evidence =
       fmt::format("{:#x} is {} bytes into an allocation of {} bytes ({})", fault.address,
@@ -53,11 +51,11 @@ model::Finding finding_for(const Fault& fault) {
   if (allocation.freed) finding.evidence += ", which was freed at " + mention(*allocation.freed);
   finding.evidence += ". The access ends in a segmentation fault.";
   if (allocation.host_can_read()) {
-    finding.rule = model::Rule::use_after_free;
+    finding.rule = protocol::Rule::use_after_free;
     finding.headline = fmt::format("the host {} memory that was freed", verb);
     finding.fix = "free the memory only after its last use";
   } else {
-    finding.rule = model::Rule::wrong_memory_space;
+    finding.rule = protocol::Rule::wrong_memory_space;
     finding.headline = fmt::format("the host {} device memory", verb);
     finding.fix = fmt::format(
         "{} with cudaMemcpy, or allocate the memory with cudaMallocManaged",
@@ -68,7 +66,7 @@ model::Finding finding_for(const Fault& fault) {
 
 void report(void* data) {
   // A checked call that hands a library such a pointer has been blamed already.
-  if (Inside::now()) return;
+  if (bridge::Inside::now()) return;
   const Fault& fault = *static_cast<const Fault*>(data);
   state::send_fault(finding_for(fault), fault.handled);
 }
@@ -83,10 +81,8 @@ void on_fault(const siginfo_t& info, const ucontext_t& context, bool handled) {
   const auto address = reinterpret_cast<Address>(info.si_addr);
   const state::Allocation* allocation = lock ? watched_tracker->memory.find(address) : nullptr;
   if (allocation == nullptr || (allocation->host_can_read() && !allocation->freed)) return;
-  const greg_t* registers = context.uc_mcontext.gregs;
-  Fault fault{*allocation, address, static_cast<Address>(registers[REG_RIP]),
-              (registers[REG_ERR] & caused_by_write) != 0, handled};
-  plumbline_call_on_stack(report, &fault, spare_stack.data() + spare_stack.size());
+  Fault fault{*allocation, address, machine::faulting_instruction(context), machine::was_write(context), handled};
+  machine::plumbline_call_on_stack(report, &fault, spare_stack.data() + spare_stack.size());
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // Reports a segmentation fault that comes from the host's use of the device's memory, or of freed CUDA memory.
 #pragma once
 
-#include "checker/layer/preload/frame.hpp"
+#include "checker/layer/preload/handover.hpp"
 #include "checker/state/tracker.hpp"
 
 namespace plumbline::layer {

@@ -8,7 +8,7 @@
 
 #include <cstddef>
 
-namespace plumbline::report {
+namespace plumbline::protocol {
 
 inline bool has_address_limit() {
   rlimit limit{};
@@ -36,6 +36,7 @@ class BlasRoom {
   static constexpr const char* advice = "'ulimit -v' leaves it too few addresses; raise that by 512 MiB";
 
  private:
+  /// What OpenBLAS maps for each thread, at most.
   static constexpr std::size_t buffer_bytes = std::size_t{128} << 20;
   /// Room is short unless it holds the buffers this many times: most of it is for the user's data.
   static constexpr std::size_t ample = 8;
@@ -49,4 +50,4 @@ class BlasRoom {
   bool narrowed_ = false;
 };
 
-}  // namespace plumbline::report
+}  // namespace plumbline::protocol

@@ -5,35 +5,17 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
-namespace plumbline::model {
+namespace plumbline::protocol {
 
 enum class Severity : std::uint8_t { error, warning, note };
 
 enum class Rule : std::uint8_t {
-  out_of_bounds,
-  use_after_free,
-  wrong_memory_space,
-  misaligned,
-  aliased_operands,
-  uninitialized_input,
-  invalid_argument,
-  short_workspace,
-  invalid_sparse_structure,
-  stale_analysis,
-  ignored_failure,
-  stream_race,
-  wrong_result,
-  unexpected_result,
-  wrong_triangle,
-  band_layout,
-  type_mismatch,
-  non_finite,
-  singular_matrix,
-  not_converged,
-  slow_call,
+#define RULE(enumerator, ...) enumerator,
+#include "checker/protocol/rules.def"
 };
 
 struct RuleInfo {
@@ -50,13 +32,27 @@ inline const RuleInfo& info(Rule rule) { return all_rules()[static_cast<std::siz
 const RuleInfo* find_rule(std::string_view id);
 std::string_view to_string(Severity severity);
 
-/// A return address in a form that outlives the process.
-struct CodeAddress {
-  std::string module;
-  std::uint64_t offset = 0;
+/// A line of a program that an interpreter runs, such as one in Python.
+struct ScriptLine {
+  std::string file{};
+  int line = 0;
+  std::string function{};
+
+  auto operator<=>(const ScriptLine&) const = default;
+  static auto members(auto& s) { return std::tie(s.file, s.line, s.function); }
 };
 
-/// Innermost call first.
+/// A place in the program, in a form that outlives the process: a return address, or else a line of a script.
+struct CodeAddress {
+  std::string module{};
+  std::uint64_t offset = 0;
+  ScriptLine script{};
+
+  [[nodiscard]] bool is_script() const { return script.line > 0; }
+  static auto members(auto& c) { return std::tie(c.module, c.offset, c.script); }
+};
+
+/// Innermost call first. A script's lines follow the return addresses.
 using Trace = std::vector<CodeAddress>;
 
 /// Argument names and their proposed values, as in source.
@@ -72,9 +68,13 @@ struct Finding {
   Changes changes{};
   Trace trace{};
   std::vector<Trace> mentions{};  ///< Other places, which the text refers to by mention_token().
+
+  static auto members(auto& f) {
+    return std::tie(f.rule, f.severity, f.routine, f.headline, f.evidence, f.fix, f.changes, f.trace, f.mentions);
+  }
 };
 
 /// Stands in a finding's text for the source line of mentions[index], which only the launcher can look up.
 inline std::string mention_token(std::size_t index) { return {'\x01', static_cast<char>('0' + index)}; }
 
-}  // namespace plumbline::model
+}  // namespace plumbline::protocol

@@ -5,7 +5,7 @@
 #include "checker/protocol/finding.hpp"
 #include "checker/protocol/shared.hpp"
 
-namespace plumbline::report {
+namespace plumbline::protocol {
 
 struct Message {
   enum class Kind : std::uint8_t {
@@ -29,7 +29,9 @@ struct Message {
   std::uint64_t time = 0;  ///< When the call was made, on the monotonic clock.
   int rank = -1;           ///< In MPI_COMM_WORLD.
   std::string text{};      ///< A note's may hold tokens for the finding's mentions.
-  model::Finding finding{};
+  Finding finding{};
+
+  static auto members(auto& m) { return std::tie(m.kind, m.counter, m.time, m.rank, m.text, m.finding); }
 };
 
 /// The layer's end. Nothing if the launcher is gone.
@@ -38,4 +40,4 @@ std::optional<Answer> send(Mailbox& mailbox, const Message& message);
 /// The launcher's end, given a whole letter.
 Message decode(Subject subject, std::string_view letter);
 
-}  // namespace plumbline::report
+}  // namespace plumbline::protocol

@@ -10,7 +10,7 @@
 #include <cstdlib>
 #include <cstring>
 
-namespace plumbline::report {
+namespace plumbline::protocol {
 namespace {
 
 /// How long either side may take to notice that the other has gone.
@@ -77,4 +77,4 @@ void ring(Mailbox& mailbox) {
   wake(mailbox.bell);
 }
 
-}  // namespace plumbline::report
+}  // namespace plumbline::protocol

@@ -17,7 +17,7 @@
 
 #include "model/verdict.hpp"
 
-namespace plumbline::report {
+namespace plumbline::protocol {
 
 using model::Verdict;
 using model::verdict_count;
@@ -105,4 +105,4 @@ void wake(std::atomic<std::uint32_t>& word);
 /// Wakes the launcher. Safe in a signal handler.
 void ring(Mailbox& mailbox);
 
-}  // namespace plumbline::report
+}  // namespace plumbline::protocol

@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
-namespace plumbline::report {
+namespace plumbline::protocol {
 
 /// "libcufft" for "/opt/lib/libcufft.so.12", and for the "libcufft-1a2b3c.so.12" of a Python wheel.
 constexpr std::string_view library_stem(std::string_view path) {
@@ -27,7 +27,7 @@ struct Vendor {
   OnCpu on_cpu = OnCpu::cannot_run;
 };
 
-inline constexpr auto vendors = std::to_array<Vendor>({
+inline constexpr auto nvidia_libraries = std::to_array<Vendor>({
     {"libcudart", "the CUDA runtime", Vendor::OnCpu::stands_in},
     {"libcublas", "cuBLAS", Vendor::OnCpu::stands_in},
     {"libcublasLt", "cuBLASLt", Vendor::OnCpu::stands_in},
@@ -66,15 +66,15 @@ inline constexpr auto vendors = std::to_array<Vendor>({
 /// Null for any other file.
 constexpr const Vendor* find_vendor(std::string_view path) {
   const std::string_view stem = library_stem(path);
-  const auto* found = std::ranges::find_if(vendors, [&](const Vendor& vendor) {
+  const auto* found = std::ranges::find_if(nvidia_libraries, [&](const Vendor& vendor) {
     return vendor.stem.ends_with('*') ? stem.starts_with({vendor.stem.data(), vendor.stem.size() - 1})
                                       : stem == vendor.stem;
   });
-  return found != vendors.end() ? found : nullptr;
+  return found != nvidia_libraries.end() ? found : nullptr;
 }
 
 /// The stems of the two libraries that come with the GPU's driver. That of libnvidia-ml ends at its hyphen.
 inline constexpr std::string_view driver_library = "libcuda";
 inline constexpr std::string_view management_library = "libnvidia";
 
-}  // namespace plumbline::report
+}  // namespace plumbline::protocol

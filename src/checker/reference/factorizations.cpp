@@ -8,7 +8,7 @@
 #include "checker/reference/problem.hpp"
 #include "checker/reference/reference.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 namespace {
 
 using Pivots = std::vector<lapack_int>;
@@ -19,7 +19,10 @@ constexpr int by_columns = LAPACK_COL_MAJOR;
 char letter(bool lower) { return lower ? 'L' : 'U'; }
 
 /// Enough for LAPACK's blocked QR routines.
-template <class T> std::vector<T> workspace(Index order) { return std::vector<T>(64 * (order + 65)); }
+template <class T> std::vector<T> workspace(Index order) {
+  constexpr Index largest_block = 64;  // Its panel, and its triangular factor with one spare row.
+  return std::vector<T>(largest_block * (order + largest_block + 1));
+}
 
 template <class T> Index lu_without_pivoting(Dense<T>& a) {
   Index info = 0;
@@ -76,108 +79,56 @@ template <class T> void apply_q(Dense<T>& reflectors, Dense<T>& tau, Dense<T>& c
       reflectors.leading(), tau.data(), c.data(), c.leading(), work.data(), work.size());
 }
 
-/// The refinement solvers, such as DSgesv, factor a copy of A if they may lower the precision.
 template <class T> void write_factors(const Problem& problem, const Dense<T>& a) {
-  const std::string& name = problem.call.routine().name;
-  const bool keeps_a = problem.call.find(Role::iterations) != nullptr && name[name.size() - 6] != name[name.size() - 5];
-  if (!keeps_a) problem.write(&problem.data(0), a);
+  if (!problem.call.factors_copy) problem.write(&problem.data(0), a);
+  problem.set(problem.call.find(Role::iterations), 0);
 }
 
-/// Each of these takes the call's first matrix, and gives the call's info.
-template <class T> Index run_lu(const Problem& problem, Dense<T>& a) {
-  const Operation operation = problem.call.operation;
-  Pivots pivots;
-  if (operation == Operation::lu) {
-    const Index info = problem.call.find(Role::pivots) != nullptr ? lu(problem, a, pivots) : lu_without_pivoting(a);
+template <class T> Dense<T> identity(Index rows, Index columns) {
+  Dense<T> matrix(rows, columns);
+  for (Index i = 0; i < columns; ++i) matrix(i, i) = 1;
+  return matrix;
+}
+
+enum class Factors : std::uint8_t { given, to_compute };
+enum class Sides : std::uint8_t { given, identity };
+
+/// The solution goes to the data operand numbered `result`.
+void solve_by_lu(const Problem& problem, Factors factors, Sides sides, int result) {
+  on_first_matrix(problem, [&]<class T>(Dense<T>& a) {
+    Pivots pivots;
+    if (factors == Factors::given) {
+      pivots = given_pivots(problem, a.rows);
+    } else {
+      lu(problem, a, pivots);
+    }
+    Dense<T> x = sides == Sides::identity ? identity<T>(a.rows, a.rows) : problem.read<T>(problem.data(1));
+    lu_solve(a, pivots, x, problem.option("trans"));
+    write_factors(problem, a);
+    problem.write(&problem.data(result), x);
+    return first_zero_on_diagonal(a);
+  });
+}
+
+/// step(a, side) changes the stored triangle in place, and gives the info.
+template <class Step> void on_triangle(const Problem& problem, Step step) {
+  on_first_matrix(problem, [&](auto& a) {
+    const Index info = step(a, letter(problem.data(0).lower));
     problem.write(&problem.data(0), a);
     return info;
-  }
-  if (operation == Operation::invert || operation == Operation::linear_solve) {
-    lu(problem, a, pivots);
-  } else {
-    pivots = given_pivots(problem, a.rows);
-  }
-  const bool inverts = operation == Operation::invert || operation == Operation::lu_invert;
-  Dense<T> x = inverts ? Dense<T>(a.rows, a.rows) : problem.read<T>(problem.data(1));
-  for (Index i = 0; inverts && i < a.rows; ++i) x(i, i) = 1;
-  lu_solve(a, pivots, x, problem.option("trans"));
-  write_factors(problem, a);
-  problem.write(&problem.data(operation == Operation::linear_solve ? 2 : 1), x);
-  return first_zero_on_diagonal(a);
+  });
 }
 
-template <class T> Index run_triangular(const Problem& problem, Dense<T>& a) {
-  const Operand& first = problem.data(0);
-  const char side = letter(first.lower);
-  Index info = 0;
-  switch (problem.call.operation) {
-    case Operation::cholesky:
-      info = LAPACK(potrf)(by_columns, side, a.rows, a.data(), a.leading());
-      if (const Operand* other = problem.call.find(Role::spill)) {
-        for_each_cell(other->cells, [&](Index i, Index j, void*) { a(i, j) = conjugate(a(j, i)); });
-        problem.write(other, a);
-      }
-      break;
-    case Operation::cholesky_invert:
-      info = LAPACK(potri)(by_columns, side, a.rows, a.data(), a.leading());
-      break;
-    case Operation::triangular_invert:
-      info = LAPACK(trtri)(by_columns, side, first.unit ? 'U' : 'N', a.rows, a.data(), a.leading());
-      break;
-    default: {
-      Dense<T> b = problem.read<T>(problem.data(1));
-      LAPACK(potrs)(by_columns, side, a.rows, b.columns, a.data(), a.leading(), b.data(), b.leading());
-      problem.write(&problem.data(1), b);
-    }
-  }
-  problem.write(&first, a);
-  return info;
-}
-
-template <class T> Index run_least_squares(const Problem& problem, Dense<T>& a) {
-  Dense<T> b = problem.read<T>(problem.data(1));
-  Dense<T> tau = qr(a);
-  apply_q(a, tau, b, true, true);
-  const Index info =
-      LAPACK(trtrs)(by_columns, 'U', 'N', 'N', a.columns, b.columns, a.data(), a.leading(), b.data(), b.leading());
-  write_factors(problem, a);
-  problem.write(&problem.data(problem.data(1).writes() ? 1 : 2), b);
-  return info;
-}
-
-template <class T> Index run_qr(const Problem& problem, Dense<T>& a) {
-  if (problem.call.operation == Operation::qr) {
-    problem.write(&problem.data(1), qr(a));
-    problem.write(&problem.data(0), a);
+void multiply_by_q(const Problem& problem, Sides sides) {
+  on_first_matrix(problem, [&]<class T>(Dense<T>& a) {
+    Dense<T> tau = problem.read<T>(problem.data(1));
+    const Operand& output = problem.data(2);
+    Dense<T> c =
+        sides == Sides::identity ? identity<T>(output.cells.rows, output.cells.columns) : problem.read<T>(output);
+    apply_q(a, tau, c, problem.option("side") == 0, problem.option("trans") != 0);
+    problem.write(&output, c);
     return 0;
-  }
-  Dense<T> tau = problem.read<T>(problem.data(1));
-  const Operand& output = problem.data(2);
-  const bool forms = problem.call.operation == Operation::form_q;
-  Dense<T> c = forms ? Dense<T>(output.cells.rows, output.cells.columns) : problem.read<T>(output);
-  for (Index i = 0; forms && i < c.columns; ++i) c(i, i) = 1;
-  apply_q(a, tau, c, problem.option("side") == 0, problem.option("trans") != 0);
-  problem.write(&output, c);
-  return 0;
-}
-
-template <class T> Index run_step(const Problem& problem, Dense<T> a) {
-  using enum Operation;
-  switch (problem.call.operation) {
-    case cholesky:
-    case cholesky_solve:
-    case cholesky_invert:
-    case triangular_invert:
-      return run_triangular(problem, a);
-    case Operation::qr:
-    case Operation::apply_q:
-    case form_q:
-      return run_qr(problem, a);
-    case least_squares:
-      return run_least_squares(problem, a);
-    default:
-      return run_lu(problem, a);
-  }
+  });
 }
 
 /// R(j, j) is column j's distance from those before it.
@@ -187,7 +138,9 @@ template <class T> std::optional<Index> first_dependent(Dense<T> a, double epsil
     double norm = 0;
     for (Index i = 0; i <= j; ++i) norm = std::hypot(norm, std::abs(a(i, j)));
     // The data's own rounding, and that of the factorisation in double precision.
-    const double tolerance = 2 * epsilon + 0x1p-52 * (8 + std::sqrt(static_cast<double>(a.rows)));
+    constexpr double roundings_in_reflector = 8;
+    const double roundings = roundings_in_reflector + std::sqrt(static_cast<double>(a.rows));
+    const double tolerance = 2 * epsilon + roundings * std::numeric_limits<double>::epsilon();
     if (std::abs(a(j, j)) <= tolerance * norm) return j;
   }
   return std::nullopt;
@@ -195,13 +148,79 @@ template <class T> std::optional<Index> first_dependent(Dense<T> a, double epsil
 
 }  // namespace
 
-template <class T> void run_factorization(const Problem& problem) {
-  problem.set_info(run_step(problem, problem.read<T>(problem.data(0))));
-  problem.set(problem.call.find(Role::iterations), 0);
+void run_lu(const Problem& problem) {
+  on_first_matrix(problem, [&](auto& a) {
+    Pivots pivots;
+    const Index info = problem.call.find(Role::pivots) != nullptr ? lu(problem, a, pivots) : lu_without_pivoting(a);
+    problem.write(&problem.data(0), a);
+    return info;
+  });
 }
 
-template void run_factorization<double>(const Problem&);
-template void run_factorization<Number>(const Problem&);
+void run_lu_solve(const Problem& problem) { solve_by_lu(problem, Factors::given, Sides::given, 1); }
+
+void run_lu_invert(const Problem& problem) { solve_by_lu(problem, Factors::given, Sides::identity, 1); }
+
+void run_invert(const Problem& problem) { solve_by_lu(problem, Factors::to_compute, Sides::identity, 1); }
+
+void run_linear_solve(const Problem& problem) { solve_by_lu(problem, Factors::to_compute, Sides::given, 2); }
+
+void run_cholesky(const Problem& problem) {
+  on_triangle(problem, [&]<class T>(Dense<T>& a, char side) {
+    const Index info = LAPACK(potrf)(by_columns, side, a.rows, a.data(), a.leading());
+    if (const Operand* other = problem.call.find(Role::spill)) {
+      for_each_cell(other->cells, [&](Index i, Index j, void*) { a(i, j) = conjugate(a(j, i)); });
+      problem.write(other, a);
+    }
+    return info;
+  });
+}
+
+void run_cholesky_solve(const Problem& problem) {
+  on_triangle(problem, [&]<class T>(Dense<T>& a, char side) {
+    Dense<T> b = problem.read<T>(problem.data(1));
+    LAPACK(potrs)(by_columns, side, a.rows, b.columns, a.data(), a.leading(), b.data(), b.leading());
+    problem.write(&problem.data(1), b);
+    return 0;
+  });
+}
+
+void run_cholesky_invert(const Problem& problem) {
+  on_triangle(problem, [&]<class T>(Dense<T>& a, char side) {
+    return LAPACK(potri)(by_columns, side, a.rows, a.data(), a.leading());
+  });
+}
+
+void run_triangular_invert(const Problem& problem) {
+  on_triangle(problem, [&]<class T>(Dense<T>& a, char side) {
+    return LAPACK(trtri)(by_columns, side, problem.data(0).unit ? 'U' : 'N', a.rows, a.data(), a.leading());
+  });
+}
+
+void run_qr(const Problem& problem) {
+  on_first_matrix(problem, [&](auto& a) {
+    problem.write(&problem.data(1), qr(a));
+    problem.write(&problem.data(0), a);
+    return 0;
+  });
+}
+
+void run_apply_q(const Problem& problem) { multiply_by_q(problem, Sides::given); }
+
+void run_form_q(const Problem& problem) { multiply_by_q(problem, Sides::identity); }
+
+void run_least_squares(const Problem& problem) {
+  on_first_matrix(problem, [&]<class T>(Dense<T>& a) {
+    Dense<T> b = problem.read<T>(problem.data(1));
+    Dense<T> tau = qr(a);
+    apply_q(a, tau, b, true, true);
+    const Index info =
+        LAPACK(trtrs)(by_columns, 'U', 'N', 'N', a.columns, b.columns, a.data(), a.leading(), b.data(), b.leading());
+    write_factors(problem, a);
+    problem.write(&problem.data(problem.data(1).writes() ? 1 : 2), b);
+    return info;
+  });
+}
 
 std::optional<Index> dependent_column(const model::Footprint& cells, model::Element element) {
   const double epsilon = model::traits(element).epsilon;
@@ -209,4 +228,4 @@ std::optional<Index> dependent_column(const model::Footprint& cells, model::Elem
                                     : first_dependent(load_dense<double>(cells, element), epsilon);
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::reference

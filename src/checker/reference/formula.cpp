@@ -6,7 +6,7 @@
 
 #include "checker/reference/problem.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 namespace {
 
 using contracts::Factor;
@@ -145,8 +145,6 @@ template <class T> void divide(Dense<T>& x, const Matrix<T>& triangle, bool on_r
                                     x.columns, blas_scalar(one), a.data(), a.leading(), x.data(), x.leading());
 }
 
-}  // namespace
-
 template <class T> void evaluate_formula(const Problem& problem) {
   const contracts::Formula& formula = problem.call.formula;
   const Operand* result = problem.call.find(formula.result);
@@ -156,7 +154,10 @@ template <class T> void evaluate_formula(const Problem& problem) {
   problem.write(result, sum);
 }
 
-template void evaluate_formula<double>(const Problem&);
-template void evaluate_formula<Number>(const Problem&);
+}  // namespace
 
-}  // namespace plumbline::emulation
+void run_formula(const Problem& problem) {
+  problem.is_complex() ? evaluate_formula<Number>(problem) : evaluate_formula<double>(problem);
+}
+
+}  // namespace plumbline::reference

@@ -3,7 +3,7 @@
 
 #include "checker/contracts/sparse_entries.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 
 using contracts::Call;
 using contracts::Op;
@@ -64,6 +64,7 @@ struct Problem {
   const Call& call;
   Index batch;
 
+  [[nodiscard]] bool is_complex() const;
   /// The n-th operand that holds data, in the contract's order.
   [[nodiscard]] const Operand& data(int n) const;
   [[nodiscard]] Index option(std::string_view name) const { return call.arguments.value(name); }
@@ -74,6 +75,10 @@ struct Problem {
   void set(std::string_view name, Number value) const { set(call.find(name), value); }
   /// Stores `value` in the info that reports failures, and 0 in one that does not.
   void set_info(Index value) const;
+  /// Of a sparse call.
+  [[nodiscard]] const contracts::Sparse& matrix() const {
+    return call.sparse.value();  // NOLINT(*-optional-access): it throws.
+  }
   [[nodiscard]] model::SparseStructure structure() const;
 
   template <class T> [[nodiscard]] Dense<T> read(const Operand& operand) const {
@@ -92,11 +97,41 @@ struct Problem {
   }
 };
 
-template <class T> void evaluate_formula(const Problem& problem);
-template <class T> void run_factorization(const Problem& problem);
-template <class T> void run_spectral(const Problem& problem);
-void run_fused_product(const Problem& problem);
-void run_vector_routine(const Problem& problem);
-void run_sparse_routine(const Problem& problem);
+/// Calls step(a) with the call's first matrix, as a Dense<T>&, and stores the info that it gives.
+template <class Step> void on_first_matrix(const Problem& problem, Step step) {
+  const auto run = [&](auto a) { problem.set_info(step(a)); };
+  problem.is_complex() ? run(problem.read<Number>(problem.data(0))) : run(problem.read<double>(problem.data(0)));
+}
 
-}  // namespace plumbline::emulation
+// One for each Operation. reference.cpp chooses among them.
+void run_formula(const Problem& problem);
+void run_swap(const Problem& problem);
+void run_norm(const Problem& problem);
+void run_absolute_sum(const Problem& problem);
+void run_largest(const Problem& problem);
+void run_smallest(const Problem& problem);
+void run_rotate(const Problem& problem);
+void run_make_rotation(const Problem& problem);
+void run_rotate_modified(const Problem& problem);
+void run_make_modified_rotation(const Problem& problem);
+void run_lu(const Problem& problem);
+void run_lu_solve(const Problem& problem);
+void run_lu_invert(const Problem& problem);
+void run_invert(const Problem& problem);
+void run_linear_solve(const Problem& problem);
+void run_cholesky(const Problem& problem);
+void run_cholesky_solve(const Problem& problem);
+void run_cholesky_invert(const Problem& problem);
+void run_triangular_invert(const Problem& problem);
+void run_qr(const Problem& problem);
+void run_apply_q(const Problem& problem);
+void run_form_q(const Problem& problem);
+void run_least_squares(const Problem& problem);
+void run_svd(const Problem& problem);
+void run_eigen(const Problem& problem);
+void run_tridiagonal_solve(const Problem& problem);
+void run_compress_rows(const Problem& problem);
+void run_expand_rows(const Problem& problem);
+void run_sparse_transpose(const Problem& problem);
+
+}  // namespace plumbline::reference

@@ -4,10 +4,10 @@
 
 #include "checker/reference/problem.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 namespace {
 
-void transfer(const Problem& problem) {
+void run_transfer(const Problem& problem) {
   const model::Footprint from = problem.data(0).cells;
   const model::Footprint to = problem.data(1).cells;
   for_each_cell(from, [&](Index i, Index j, const void* cell) {
@@ -15,54 +15,80 @@ void transfer(const Problem& problem) {
   });
 }
 
-template <class T> void run(const Problem& problem) {
-  using enum Operation;
-  switch (problem.call.operation) {
-    case nothing:
-      return;
-    case fused_product:
-      run_fused_product(problem);
-      break;
+void run_nothing(const Problem& /*problem*/) {}
+
+void run_own(const Problem& problem) { problem.call.own_reference->compute(problem.call, problem.batch); }
+
+using Runner = void (*)(const Problem&);
+
+Runner runner_of(Operation operation) {
+  switch (operation) {
+    case Operation::fused_product:
+      return run_own;
+    case Operation::nothing:
+      return run_nothing;
+    case Operation::formula:
+      return run_formula;
     case Operation::transfer:
-      emulation::transfer(problem);
-      break;
-    case formula:
-      return evaluate_formula<T>(problem);
-    case swap:
-    case norm:
-    case absolute_sum:
-    case largest:
-    case smallest:
-    case rotate:
-    case make_rotation:
-    case rotate_modified:
-    case make_modified_rotation:
-      run_vector_routine(problem);
-      break;
-    case svd:
-    case eigen:
-      return run_spectral<T>(problem);
-    case tridiagonal_solve:
-    case compress_rows:
-    case expand_rows:
-    case sparse_transpose:
-      run_sparse_routine(problem);
-      break;
-    case lu:
-    case lu_solve:
-    case lu_invert:
-    case invert:
-    case cholesky:
-    case cholesky_solve:
-    case cholesky_invert:
-    case triangular_invert:
-    case qr:
-    case apply_q:
-    case form_q:
-    case linear_solve:
-    case least_squares:
-      return run_factorization<T>(problem);
+      return run_transfer;
+    case Operation::swap:
+      return run_swap;
+    case Operation::norm:
+      return run_norm;
+    case Operation::absolute_sum:
+      return run_absolute_sum;
+    case Operation::largest:
+      return run_largest;
+    case Operation::smallest:
+      return run_smallest;
+    case Operation::rotate:
+      return run_rotate;
+    case Operation::make_rotation:
+      return run_make_rotation;
+    case Operation::rotate_modified:
+      return run_rotate_modified;
+    case Operation::make_modified_rotation:
+      return run_make_modified_rotation;
+    case Operation::lu:
+      return run_lu;
+    case Operation::lu_solve:
+      return run_lu_solve;
+    case Operation::lu_invert:
+      return run_lu_invert;
+    case Operation::invert:
+      return run_invert;
+    case Operation::linear_solve:
+      return run_linear_solve;
+    case Operation::cholesky:
+      return run_cholesky;
+    case Operation::cholesky_solve:
+      return run_cholesky_solve;
+    case Operation::cholesky_invert:
+      return run_cholesky_invert;
+    case Operation::triangular_invert:
+      return run_triangular_invert;
+    case Operation::qr:
+      return run_qr;
+    case Operation::apply_q:
+      return run_apply_q;
+    case Operation::form_q:
+      return run_form_q;
+    case Operation::least_squares:
+      return run_least_squares;
+    case Operation::svd:
+      return run_svd;
+    case Operation::eigen:
+      return run_eigen;
+    case Operation::tridiagonal_solve:
+      return run_tridiagonal_solve;
+    case Operation::compress_rows:
+      return run_compress_rows;
+    case Operation::expand_rows:
+      return run_expand_rows;
+    case Operation::sparse_transpose:
+      return run_sparse_transpose;
   }
+  throw std::logic_error("no such operation");
 }
 
 }  // namespace
@@ -97,15 +123,19 @@ model::SparseStructure Problem::structure() const {
     if (array == nullptr) return {};
     return {reinterpret_cast<const void*>(array->member(batch).address), array->cells.element_bytes};
   };
-  const contracts::Sparse& matrix = call.sparse.value();  // NOLINT(*-optional-access): only sparse calls come here.
-  return contracts::structure_of(matrix, indices(matrix.major), indices(matrix.minor));
+  return contracts::structure_of(matrix(), indices(matrix().major), indices(matrix().minor));
+}
+
+bool Problem::is_complex() const {
+  return std::ranges::any_of(call.operands, [](const Operand& operand) { return model::is_complex(operand.element); });
+}
+
+void require_reference(const Call& call) {
+  if (call.own_reference != nullptr) call.own_reference->require(call);
 }
 
 void compute(const Call& call) {
-  const bool complex =
-      std::ranges::any_of(call.operands, [](const Operand& operand) { return model::is_complex(operand.element); });
-  for (Index batch = 0; batch < call.batches; ++batch)
-    complex ? run<Number>({call, batch}) : run<double>({call, batch});
+  for (Index batch = 0; batch < call.batches; ++batch) runner_of(call.operation)({call, batch});
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::reference

@@ -4,9 +4,9 @@
 
 #include "checker/contracts/call.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 
-/// Throws contracts::Unsupported for the few forms of cublasLtMatmul that compute() lacks.
+/// Throws contracts::Unsupported for the few forms of a call that compute() lacks.
 void require_reference(const contracts::Call& call);
 
 /// The call must have no violations, operands within their memory, valid indices and pivots, and known scalars.
@@ -15,4 +15,4 @@ void compute(const contracts::Call& call);
 /// The first column of a tall matrix that is, to the rounding of `element`, a combination of those before it.
 std::optional<model::Index> dependent_column(const model::Footprint& cells, model::Element element);
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::reference

@@ -3,7 +3,7 @@
 
 #include "checker/reference/problem.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 namespace {
 
 using contracts::Sparse;
@@ -18,14 +18,22 @@ Dense<double> offsets(const Problem& problem, const Sparse& matrix, bool of_colu
   return starts;
 }
 
-void expand_rows(const Problem& problem, const Sparse& matrix) {
+}  // namespace
+
+void run_compress_rows(const Problem& problem) {
+  problem.write(problem.call.find("csrRowPtr"), offsets(problem, problem.matrix(), false));
+}
+
+void run_expand_rows(const Problem& problem) {
+  const Sparse& matrix = problem.matrix();
   Dense<double> rows(matrix.entries, 1);
   contracts::for_each_entry(matrix.format, problem.structure(),
                             [&](Index row, Index, Index e) { rows(e) = static_cast<double>(row + matrix.base); });
   problem.write(problem.call.find("cooRowInd"), rows);
 }
 
-void transpose(const Problem& problem, const Sparse& matrix) {
+void run_sparse_transpose(const Problem& problem) {
+  const Sparse& matrix = problem.matrix();
   const Dense<double> starts = offsets(problem, matrix, true);
   const Dense<Number> values = matrix.values.empty() ? Dense<Number>(matrix.entries, 1)
                                                      : problem.read<Number>(*problem.call.find(matrix.values));
@@ -44,7 +52,7 @@ void transpose(const Problem& problem, const Sparse& matrix) {
 
 /// Elimination with partial pivoting, which fills a second superdiagonal. Unlike LAPACK's gtsv it goes on past a zero
 /// pivot, to the infinities that the GPU gives.
-void solve_tridiagonal(const Problem& problem) {
+void run_tridiagonal_solve(const Problem& problem) {
   Dense<Number> below = problem.read<Number>(problem.data(0));
   Dense<Number> main = problem.read<Number>(problem.data(1));
   Dense<Number> above = problem.read<Number>(problem.data(2));
@@ -79,18 +87,4 @@ void solve_tridiagonal(const Problem& problem) {
   problem.write(&problem.data(3), x);
 }
 
-}  // namespace
-
-void run_sparse_routine(const Problem& problem) {
-  const Call& call = problem.call;
-  if (!call.sparse) {
-    solve_tridiagonal(problem);
-    return;
-  }
-  if (call.operation == Operation::compress_rows)
-    problem.write(call.find("csrRowPtr"), offsets(problem, *call.sparse, false));
-  if (call.operation == Operation::expand_rows) expand_rows(problem, *call.sparse);
-  if (call.operation == Operation::sparse_transpose) transpose(problem, *call.sparse);
-}
-
-}  // namespace plumbline::emulation
+}  // namespace plumbline::reference

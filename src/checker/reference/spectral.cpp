@@ -5,7 +5,7 @@
 
 #include "checker/reference/problem.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 namespace {
 
 /// LAPACKE refuses a NaN with a negative info, where the GPU returns NaNs.
@@ -56,16 +56,12 @@ template <class T> Index svd(const Problem& problem, Dense<T>& a) {
 
 }  // namespace
 
-template <class T> void run_spectral(const Problem& problem) {
-  Dense<T> a = problem.read<T>(problem.data(0));
-  if (a.values.empty()) {
-    problem.set_info(0);
-    return;
-  }
-  problem.set_info(problem.call.operation == Operation::svd ? svd(problem, a) : eigen(problem, a));
+void run_svd(const Problem& problem) {
+  on_first_matrix(problem, [&](auto& a) { return a.values.empty() ? 0 : svd(problem, a); });
 }
 
-template void run_spectral<double>(const Problem&);
-template void run_spectral<Number>(const Problem&);
+void run_eigen(const Problem& problem) {
+  on_first_matrix(problem, [&](auto& a) { return a.values.empty() ? 0 : eigen(problem, a); });
+}
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::reference

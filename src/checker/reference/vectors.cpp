@@ -5,22 +5,17 @@
 
 #include "checker/reference/problem.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::reference {
 namespace {
 
 double magnitude(Number value) { return std::abs(value.real()) + std::abs(value.imag()); }
 
-double reduce(Operation operation, const std::vector<Number>& x) {
-  if (x.empty()) return 0;
-  if (operation == Operation::norm) return cblas_dznrm2(static_cast<int>(x.size()), x.data(), 1);
-  if (operation == Operation::absolute_sum) {
-    double sum = 0;
-    for (const Number value : x) sum += magnitude(value);
-    return sum;
-  }
-  const auto found = operation == Operation::largest ? std::ranges::max_element(x, {}, magnitude)
-                                                     : std::ranges::min_element(x, {}, magnitude);
-  return static_cast<double>(found - x.begin() + 1);
+std::vector<Number> vector_of(const Problem& problem) { return problem.read<Number>(problem.data(0)).values; }
+
+/// `find` is an algorithm such as max_element. Positions count from 1.
+template <class Find> void give_position(const Problem& problem, Find find) {
+  const std::vector<Number> x = vector_of(problem);
+  problem.set("result", x.empty() ? 0 : static_cast<double>(find(x, std::less{}, magnitude) - x.begin() + 1));
 }
 
 /// Replaces each pair (x, y) by its product with a 2 x 2 matrix, given by rows.
@@ -33,14 +28,43 @@ void transform_pairs(const Problem& problem, const std::array<Number, 4>& h) {
   problem.write(&problem.data(1), y);
 }
 
-void rotate_modified(const Problem& problem) {
+}  // namespace
+
+void run_norm(const Problem& problem) {
+  const std::vector<Number> x = vector_of(problem);
+  problem.set("result", x.empty() ? 0 : cblas_dznrm2(static_cast<int>(x.size()), x.data(), 1));
+}
+
+void run_absolute_sum(const Problem& problem) {
+  double sum = 0;
+  for (const Number value : vector_of(problem)) sum += magnitude(value);
+  problem.set("result", sum);
+}
+
+void run_largest(const Problem& problem) { give_position(problem, std::ranges::max_element); }
+
+void run_smallest(const Problem& problem) { give_position(problem, std::ranges::min_element); }
+
+void run_swap(const Problem& problem) {
+  const Dense<Number> x = problem.read<Number>(problem.data(0));
+  problem.write(&problem.data(0), problem.read<Number>(problem.data(1)));
+  problem.write(&problem.data(1), x);
+}
+
+void run_rotate(const Problem& problem) {
+  const Number c = problem.scalar("c").real();
+  const Number s = problem.scalar("s");
+  transform_pairs(problem, {c, s, -std::conj(s), c});
+}
+
+void run_rotate_modified(const Problem& problem) {
   const Dense<double> p = problem.read<double>(*problem.call.find("param"));
   if (p(0) == -1) transform_pairs(problem, {p(1), p(3), p(2), p(4)});
   if (p(0) == 0) transform_pairs(problem, {1, p(3), p(2), 1});
   if (p(0) == 1) transform_pairs(problem, {p(1), 1, -1, p(4)});
 }
 
-void make_rotation(const Problem& problem) {
+void run_make_rotation(const Problem& problem) {
   const Number a = problem.scalar("a");
   const Number b = problem.scalar("b");
   if (!model::is_complex(problem.call.find("a")->element)) {
@@ -57,7 +81,7 @@ void make_rotation(const Problem& problem) {
   problem.set("s", vanishes ? 1 : phase * std::conj(b) / norm);
 }
 
-void make_modified_rotation(const Problem& problem) {
+void run_make_modified_rotation(const Problem& problem) {
   std::array<double, 3> v{problem.scalar("d1").real(), problem.scalar("d2").real(), problem.scalar("x1").real()};
   Dense<double> parameters(5, 1);
   cblas_drotmg(v.data(), &v[1], &v[2], problem.scalar("y1").real(), parameters.data());
@@ -65,35 +89,4 @@ void make_modified_rotation(const Problem& problem) {
   problem.write(problem.call.find("param"), parameters);
 }
 
-}  // namespace
-
-void run_vector_routine(const Problem& problem) {
-  switch (problem.call.operation) {
-    case Operation::swap: {
-      const Dense<Number> x = problem.read<Number>(problem.data(0));
-      problem.write(&problem.data(0), problem.read<Number>(problem.data(1)));
-      problem.write(&problem.data(1), x);
-      return;
-    }
-    case Operation::rotate: {
-      const Number c = problem.scalar("c").real();
-      const Number s = problem.scalar("s");
-      transform_pairs(problem, {c, s, -std::conj(s), c});
-      return;
-    }
-    case Operation::rotate_modified:
-      rotate_modified(problem);
-      break;
-    case Operation::make_rotation:
-      make_rotation(problem);
-      break;
-    case Operation::make_modified_rotation:
-      make_modified_rotation(problem);
-      break;
-    default:
-      problem.set("result", reduce(problem.call.operation, problem.read<Number>(problem.data(0)).values));
-      break;
-  }
-}
-
-}  // namespace plumbline::emulation
+}  // namespace plumbline::reference

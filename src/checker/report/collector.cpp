@@ -8,7 +8,7 @@
 namespace plumbline::report {
 namespace {
 
-using model::Severity;
+using protocol::Severity;
 
 /// A place in a helper says little, so it comes with the call that led there from the blamed function or file.
 std::string mention(const Backtrace& backtrace, const Location& blamed) {
@@ -25,8 +25,10 @@ void replace_all(std::string& text, const std::string& token, const std::string&
 }
 
 bool is_same_place(const Message& a, const Message& b) {
-  return std::ranges::equal(a.finding.trace, b.finding.trace, {}, &model::CodeAddress::offset,
-                            &model::CodeAddress::offset);
+  const auto same = [](const protocol::CodeAddress& x, const protocol::CodeAddress& y) {
+    return x.offset == y.offset && x.script == y.script;
+  };
+  return std::ranges::equal(a.finding.trace, b.finding.trace, same);
 }
 
 void add_once(std::vector<std::string>& notes, std::string text) {
@@ -79,10 +81,10 @@ Answer Collector::receive(const Message& message) {
 
 Entry Collector::resolve(const Message& message) {
   Entry entry{message.finding, symbols_.resolve(message.finding.trace), {}, message.time};
-  for (const model::Trace& trace : message.finding.mentions) {
+  for (const protocol::Trace& trace : message.finding.mentions) {
     const Backtrace backtrace = symbols_.resolve(trace);
     for (std::string* text : {&entry.finding.evidence, &entry.finding.fix})
-      replace_all(*text, model::mention_token(entry.related.size()), mention(backtrace, entry.location()));
+      replace_all(*text, protocol::mention_token(entry.related.size()), mention(backtrace, entry.location()));
     entry.related.push_back(blamed_frame(backtrace));
   }
   if (message.rank >= 0) entry.ranks.push_back(message.rank);
@@ -91,8 +93,8 @@ Entry Collector::resolve(const Message& message) {
 
 std::string Collector::note_of(const Message& message) {
   std::string text = message.text;
-  for (std::size_t index = 0; const model::Trace& trace : message.finding.mentions)
-    replace_all(text, model::mention_token(index++), blamed_frame(symbols_.resolve(trace)).brief());
+  for (std::size_t index = 0; const protocol::Trace& trace : message.finding.mentions)
+    replace_all(text, protocol::mention_token(index++), blamed_frame(symbols_.resolve(trace)).brief());
   return text;
 }
 
@@ -108,7 +110,7 @@ Collector::Folded& Collector::fold(const Message& message) {
   const bool suppressed = std::ranges::any_of(
       options_.suppressions, [&](const Suppression& suppression) { return suppression.matches(entry); });
   const Location& at = entry.location();
-  const std::string key = fmt::format("{} {} {} {} {} {}", entry.rule(), model::to_string(entry.finding.severity),
+  const std::string key = fmt::format("{} {} {} {} {} {}", entry.rule(), protocol::to_string(entry.finding.severity),
                                       entry.finding.routine, suppressed, at.file, at.brief());
   return folded_.try_emplace(key, Folded{std::move(entry), {}, suppressed}).first->second;
 }

@@ -44,9 +44,10 @@ void Inbox::take(const std::function<Answer(const Message&, pid_t)>& answer) {
   if (mailbox.full == 0) return;
   letter_.resize(mailbox.offset);  // A first piece replaces what a killed writer left unfinished.
   letter_.append(mailbox.piece.data(), std::min(mailbox.total - mailbox.offset, mailbox.piece.size()));
-  if (letter_.size() == mailbox.total) mailbox.answer = answer(decode(mailbox.subject, letter_), mailbox.sender);
+  if (letter_.size() == mailbox.total)
+    mailbox.answer = answer(protocol::decode(mailbox.subject, letter_), mailbox.sender);
   mailbox.full = 0;
-  wake(mailbox.full);
+  protocol::wake(mailbox.full);
 }
 
 void Inbox::close() {

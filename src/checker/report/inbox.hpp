@@ -7,6 +7,13 @@
 
 namespace plumbline::report {
 
+using protocol::Answer;
+using protocol::Counter;
+using protocol::Counters;
+using protocol::Mailbox;
+using protocol::Message;
+using protocol::Shared;
+
 /// Belongs to the thread that made it.
 class Inbox {
  public:

@@ -14,7 +14,7 @@ using Json = nlohmann::ordered_json;
 /// Paths and names need not be UTF-8.
 std::string dump(const Json& json) { return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n"; }
 
-std::string message_of(const model::Finding& finding) {
+std::string message_of(const protocol::Finding& finding) {
   return finding.evidence.empty() ? finding.headline : finding.headline + "\n" + finding.evidence;
 }
 
@@ -32,7 +32,7 @@ Json frames_of(const std::vector<Location>& locations) {
   return frames;
 }
 
-Json changes_of(const model::Finding& finding) {
+Json changes_of(const protocol::Finding& finding) {
   Json changes = Json::object();
   for (const auto& [name, value] : finding.changes) changes[name] = value;
   return changes;
@@ -50,7 +50,7 @@ std::string uri_of(std::string_view path) {
 
 Json sarif_location(const Location& location) {
   Json result = Json::object();
-  if (!location.module.empty())
+  if (!location.module.empty() || location.line > 0)
     result["physicalLocation"]["artifactLocation"]["uri"] = uri_of(location.line > 0 ? location.file : location.module);
   if (location.line > 0) result["physicalLocation"]["region"]["startLine"] = location.line;
   if (!location.function.empty()) result["logicalLocations"][0]["name"] = location.function;
@@ -68,10 +68,10 @@ Json sarif_text(std::string_view text) {
 }
 
 Json sarif_result(const Entry& entry) {
-  const model::Finding& finding = entry.finding;
+  const protocol::Finding& finding = entry.finding;
   Json result{{"ruleId", entry.rule()},
               {"ruleIndex", static_cast<int>(finding.rule)},
-              {"level", model::to_string(finding.severity)},
+              {"level", protocol::to_string(finding.severity)},
               {"message", sarif_text(message_of(finding) + (finding.fix.empty() ? "" : "\nfix: " + finding.fix))},
               {"locations", Json::array({sarif_location(entry.location())})},
               {"occurrenceCount", entry.count},
@@ -90,9 +90,9 @@ Json sarif_result(const Entry& entry) {
 std::string to_json(const Report& report) {
   Json findings = Json::array();
   for (const Entry& entry : report.findings) {
-    const model::Finding& finding = entry.finding;
+    const protocol::Finding& finding = entry.finding;
     Json& json = findings.emplace_back(Json{{"rule", entry.rule()},
-                                            {"severity", model::to_string(finding.severity)},
+                                            {"severity", protocol::to_string(finding.severity)},
                                             {"routine", finding.routine},
                                             {"file", entry.location().file},
                                             {"line", entry.location().line},
@@ -121,11 +121,11 @@ std::string to_json(const Report& report) {
 
 std::string to_sarif(const Report& report) {
   Json driver{{"name", "Plumbline"}, {"version", PLUMBLINE_VERSION}};
-  for (const model::RuleInfo& rule : model::all_rules())
+  for (const protocol::RuleInfo& rule : protocol::all_rules())
     driver["rules"].push_back({{"id", rule.id},
                                {"shortDescription", {{"text", rule.summary}}},
                                {"fullDescription", {{"text", rule.explanation}}},
-                               {"defaultConfiguration", {{"level", model::to_string(rule.severity)}}}});
+                               {"defaultConfiguration", {{"level", protocol::to_string(rule.severity)}}}});
   Json invocation{{"executionSuccessful", report.stopped.empty()}};
   const auto notify = [&](std::string_view level, std::string_view text) {
     invocation["toolExecutionNotifications"].push_back({{"level", level}, {"message", sarif_text(text)}});

@@ -27,7 +27,7 @@ std::set<std::string> needed_libraries(Elf* elf, Elf_Scn* section, const GElf_Sh
   GElf_Dyn entry{};
   for (int n = 0; gelf_getdyn(entries, n, &entry) != nullptr; ++n)
     if (const char* name = entry.d_tag == DT_NEEDED ? elf_strptr(elf, header.sh_link, entry.d_un.d_val) : nullptr)
-      needed.emplace(library_stem(name));
+      needed.emplace(protocol::library_stem(name));
   return needed;
 }
 

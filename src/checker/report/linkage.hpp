@@ -10,7 +10,7 @@ struct Linkage {
   bool dynamic = true;  ///< It is loaded by the dynamic linker, or is a script.
   bool static_runtime = false;
   bool static_libraries = false;   ///< cuBLAS, cuSOLVER or cuSPARSE is inside it.
-  std::set<std::string> needed{};  ///< The shared libraries that it names, by their library_stem().
+  std::set<std::string> needed{};  ///< The shared libraries that it names, by their protocol::library_stem().
 };
 
 /// Looks `program` up on PATH as a shell does.

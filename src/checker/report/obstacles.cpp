@@ -18,19 +18,20 @@ constexpr int library_not_found = 127;
 std::string file_name(const std::string& path) { return std::filesystem::path(path).filename(); }
 
 /// A library that looks for the driver while it is being loaded may never be used.
-bool is_in_constructor(const model::Trace& trace) {
-  return std::ranges::any_of(trace, [](const model::CodeAddress& code) { return library_stem(code.module) == "ld"; });
+bool is_in_constructor(const protocol::Trace& trace) {
+  return std::ranges::any_of(
+      trace, [](const protocol::CodeAddress& code) { return protocol::library_stem(code.module) == "ld"; });
 }
 
 bool calls_checked_libraries(const Linkage& linkage) {
   return std::ranges::any_of(linkage.needed, [](const std::string& library) {
-    const Vendor* vendor = find_vendor(library);
-    return vendor != nullptr && vendor->on_cpu == Vendor::OnCpu::stands_in;
+    const protocol::Vendor* vendor = protocol::find_vendor(library);
+    return vendor != nullptr && vendor->on_cpu == protocol::Vendor::OnCpu::stands_in;
   });
 }
 
 std::string_view interface_of(std::string_view library) {
-  return library_stem(library) == management_library ? "NVML" : "the CUDA driver";
+  return protocol::library_stem(library) == protocol::management_library ? "NVML" : "the CUDA driver";
 }
 
 std::string how_it_ended(const Outcome& outcome) {
@@ -66,18 +67,19 @@ Answer Obstacles::receive(const Message& message, Collector& collector) {
 }
 
 Answer Obstacles::on_driver_request(const Message& message, Collector& collector) {
-  const model::Trace& trace = message.finding.trace;
+  const protocol::Trace& trace = message.finding.trace;
   if (trace.empty()) return Answer::go_on;
   const std::string& module = trace.front().module;
   const auto stop = [&](std::string reason) {
     Message stopping{.kind = Message::Kind::stop, .text = std::move(reason)};
-    std::ranges::copy_if(trace, std::back_inserter(stopping.finding.trace),
-                         [](const model::CodeAddress& code) { return find_vendor(code.module) == nullptr; });
+    std::ranges::copy_if(trace, std::back_inserter(stopping.finding.trace), [](const protocol::CodeAddress& code) {
+      return protocol::find_vendor(code.module) == nullptr;
+    });
     collector.receive(stopping);
     return Answer::stop;
   };
   // A program that ignores the library's failure would be blamed for the results that it left unwritten.
-  if (const Vendor* vendor = find_vendor(module))
+  if (const protocol::Vendor* vendor = protocol::find_vendor(module))
     return is_in_constructor(trace)
                ? Answer::go_on
                : stop(fmt::format("the CPU device cannot run {}; run the program on a GPU", vendor->name));
@@ -97,7 +99,7 @@ Answer Obstacles::on_driver_request(const Message& message, Collector& collector
   return Answer::go_on;
 }
 
-std::string Obstacles::at(const model::Trace& trace) {
+std::string Obstacles::at(const protocol::Trace& trace) {
   const Backtrace backtrace = symbols_.resolve(trace);
   const Location& place = blamed_frame(backtrace);
   return place.is_users() ? " at " + place.brief() : "";
@@ -107,16 +109,16 @@ std::vector<std::string> Obstacles::notes(const Report& report, const Outcome& o
   std::vector<std::string> found;
   if (!report.stopped.empty() || outcome.cut_short) return found;
   for (const auto& [module, note] : static_runtimes_) found.push_back(note);
-  const bool is_unexplained = outcome.failed() && report.count(model::Severity::error) == 0;
+  const bool is_unexplained = outcome.failed() && report.count(protocol::Severity::error) == 0;
   if (!is_unexplained && !report.saw_nothing()) return found;
 
   for (const auto& [module, note] : driver_users_) found.push_back(note);
-  for (const std::string_view library : {driver_library, management_library})
+  for (const std::string_view library : {protocol::driver_library, protocol::management_library})
     if (linkage.needed.contains(std::string(library)))
       found.push_back(fmt::format(
           "the program is linked to {}, which the CPU device cannot replace; run it on a GPU, or link it without {} "
           "if it makes no such call",
-          interface_of(library), library == driver_library ? "-lcuda" : "-lnvidia-ml"));
+          interface_of(library), library == protocol::driver_library ? "-lcuda" : "-lnvidia-ml"));
   for (const Message& refusal : refusals_)
     if (std::string note = fmt::format("on the CPU device{}, {}", at(refusal.finding.trace), refusal.text);
         std::ranges::count(found, note) == 0)

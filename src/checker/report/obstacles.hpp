@@ -19,7 +19,7 @@ class Obstacles {
  private:
   Answer on_driver_request(const Message& message, Collector& collector);
   /// " at fit.cpp:41", or nothing if the program's source has no part in the trace.
-  std::string at(const model::Trace& trace);
+  std::string at(const protocol::Trace& trace);
 
   Symbols symbols_;
   std::map<std::string, std::string> static_runtimes_;  ///< A note for each module.

@@ -7,7 +7,7 @@
 namespace plumbline::report {
 namespace {
 
-constexpr std::array<std::string_view, verdict_count> reasons{
+constexpr std::array<std::string_view, model::verdict_count> reasons{
     "",
     "no faster at that size",
     "a form that only the vendor has",
@@ -33,14 +33,15 @@ std::string listed(const Tally& tally) {
 
 }  // namespace
 
-std::string redirection_summary(const Counters& counters) {
-  std::map<Verdict, Tally> tallies;
-  for (const Counter& counter : counters.in_use())
-    if (counter.kind == Counter::Kind::redirection) tallies[counter.verdict][counter.name.data()] += counter.count;
+std::string redirection_summary(const protocol::Counters& counters) {
+  std::map<model::Verdict, Tally> tallies;
+  for (const protocol::Counter& counter : counters.in_use())
+    if (counter.kind == protocol::Counter::Kind::redirection)
+      tallies[counter.verdict][counter.name.data()] += counter.count;
   if (tallies.empty()) return {};
-  std::string text = fmt::format("plumbline: replaced {}\n", listed(tallies[Verdict::replaced]));
+  std::string text = fmt::format("plumbline: replaced {}\n", listed(tallies[model::Verdict::replaced]));
   for (const auto& [verdict, tally] : tallies)
-    if (verdict != Verdict::replaced)
+    if (verdict != model::Verdict::replaced)
       text += fmt::format("plumbline: left {} to the vendor: {}\n", listed(tally), reasons[static_cast<int>(verdict)]);
   return text;
 }

@@ -9,7 +9,7 @@ namespace plumbline::report {
 
 /// A finding with its addresses resolved, and its repeats folded in.
 struct Entry {
-  model::Finding finding;
+  protocol::Finding finding;
   Backtrace backtrace;
   std::vector<Location> related{};
   std::uint64_t time = 0;
@@ -17,7 +17,7 @@ struct Entry {
   std::vector<int> ranks{};  ///< In MPI_COMM_WORLD.
 
   [[nodiscard]] const Location& location() const { return blamed_frame(backtrace); }
-  [[nodiscard]] std::string_view rule() const { return model::info(finding.rule).id; }
+  [[nodiscard]] std::string_view rule() const { return protocol::info(finding.rule).id; }
 };
 
 struct Report {
@@ -31,7 +31,7 @@ struct Report {
   std::vector<std::string> limitations{};
   std::string stopped{};  ///< Why Plumbline ended the run, if it did.
 
-  [[nodiscard]] std::size_t count(model::Severity severity) const;
+  [[nodiscard]] std::size_t count(protocol::Severity severity) const;
   [[nodiscard]] bool saw_nothing() const { return checked == 0 && unchecked.empty() && stopped.empty(); }
 };
 

@@ -70,7 +70,7 @@ void on_signal(int number, siginfo_t* sent, void* /*context*/) {
   // A terminal's signals reach the program by themselves.
   if (const pid_t program = running_program; program != 0 && number != SIGCHLD && sent->si_code <= SI_USER)
     kill(program, number);
-  if (Mailbox* mailbox = listening_to) ring(*mailbox);
+  if (Mailbox* mailbox = listening_to) protocol::ring(*mailbox);
   errno = interrupted_errno;
 }
 
@@ -126,10 +126,10 @@ Session::Session(const std::string& device) {
     preload = folder_ + "/lib/" + file;
   }
   environment_["LD_PRELOAD"] = in_front(preload, "LD_PRELOAD");
-  environment_["ASAN_OPTIONS"] = in_front(asan_option, "ASAN_OPTIONS");
+  environment_["ASAN_OPTIONS"] = in_front(protocol::asan_option, "ASAN_OPTIONS");
   // Under a profiler, the layer starts at the first library call instead.
   if (device == "gpu" && !is_profiled()) environment_["CUDA_INJECTION64_PATH"] = preload;
-  environment_[session_variable] = inbox_.name();
+  environment_[protocol::session_variable] = inbox_.name();
   set("DEVICE", device);
 }
 
@@ -174,7 +174,7 @@ Outcome Session::run(const Launch& launch, const Listener& on_message) {
       const bool gives_up = outcome.cut_short || asked_to_end || Clock::now() - last_call >= launch.patience;
       if (outcome.left_running.empty() || gives_up) break;
     }
-    doze(mailbox.bell, bell);
+    protocol::doze(mailbox.bell, bell);
   }
   inbox_.take(answer);  // One thread may have written while another ended the process.
   inbox_.close();

@@ -54,8 +54,8 @@ std::optional<Suppression> parse_line(std::string_view line) {
       throw std::runtime_error(fmt::format("version '{}' is not one that this Plumbline reads; it reads 1", line));
     return std::nullopt;
   }
-  const auto is_named = [&](const model::RuleInfo& rule) { return glob(suppression.rule, std::string(rule.id)); };
-  if (std::ranges::none_of(model::all_rules(), is_named))
+  const auto is_named = [&](const protocol::RuleInfo& rule) { return glob(suppression.rule, std::string(rule.id)); };
+  if (std::ranges::none_of(protocol::all_rules(), is_named))
     throw std::runtime_error(
         fmt::format("'{}' is not a rule. A line is RULE [ROUTINE [PLACE]]; 'plumbline rules' lists the rules",
                     suppression.rule.substr(0, 80)));

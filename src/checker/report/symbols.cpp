@@ -76,7 +76,7 @@ void add_source_frames(Backtrace& frames, Location frame, Dwarf_Die* unit, Dwarf
   frames.push_back(frame);
 }
 
-void add_frames(Backtrace& frames, Dwfl* session, const model::CodeAddress& code) {
+void add_frames(Backtrace& frames, Dwfl* session, const protocol::CodeAddress& code) {
   const Dwarf_Addr call = code.offset - 1;  // A return address belongs to the next statement.
   Location frame{.module = code.module, .offset = code.offset};
   Dwfl_Module* module = dwfl_addrmodule(session, call);
@@ -120,13 +120,18 @@ std::string Location::brief() const {
                           : fmt::format("{}+{:#x} ({})", function, offset, base_name(module));
 }
 
-Backtrace Symbols::resolve(const model::Trace& trace) {
+Backtrace Symbols::resolve(const protocol::Trace& trace) {
   Backtrace frames;
-  for (const model::CodeAddress& code : trace) {
+  bool is_past_main = false;
+  for (const protocol::CodeAddress& code : trace) {
+    if (code.is_script()) {
+      frames.push_back({.function = code.script.function, .file = code.script.file, .line = code.script.line});
+      continue;
+    }
     // A fault may strike inside memcpy; further out, libc is what called main or started the thread.
     const bool in_libc = base_name(code.module).starts_with("libc.so");
-    if (in_libc && !frames.empty()) break;
-    if (in_libc) continue;
+    is_past_main = is_past_main || (in_libc && !frames.empty());
+    if (in_libc || is_past_main) continue;
     auto& session = modules_[code.module];
     if (!session) session = open_module(code.module);
     add_frames(frames, session.get(), code);

@@ -11,7 +11,7 @@ struct Dwfl;
 namespace plumbline::report {
 
 struct Location {
-  std::string module{};
+  std::string module{};      ///< Empty for a script's line.
   std::string function{};    ///< Empty if the module has no symbol for it.
   std::uint64_t offset = 0;  ///< From the function's start, or else the module's.
   std::string file{};        ///< Empty without debug information.
@@ -28,8 +28,8 @@ using Backtrace = std::vector<Location>;
 
 class Symbols {
  public:
-  /// Ends at main, or at a thread's first function.
-  Backtrace resolve(const model::Trace& trace);
+  /// Ends at main, or at a thread's first function. A script's lines follow.
+  Backtrace resolve(const protocol::Trace& trace);
 
  private:
   std::map<std::string, std::shared_ptr<Dwfl>> modules_;

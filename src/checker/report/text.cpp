@@ -9,8 +9,9 @@
 namespace plumbline::report {
 namespace {
 
-using model::Severity;
+using protocol::Severity;
 
+/// So that a finding stays on one screen.
 constexpr std::size_t callers_shown = 8;
 constexpr std::string_view bold = "1";
 constexpr std::string_view blue = "1;34";
@@ -76,8 +77,8 @@ std::string source_excerpt(const Location& location, bool colour) {
 }
 
 std::string to_text(const Entry& entry, bool colour) {
-  const model::Finding& finding = entry.finding;
-  const std::string label = fmt::format("{}[{}]", model::to_string(finding.severity), entry.rule());
+  const protocol::Finding& finding = entry.finding;
+  const std::string label = fmt::format("{}[{}]", protocol::to_string(finding.severity), entry.rule());
   const std::string rank = entry.ranks.empty() ? "" : fmt::format(" (rank {})", entry.ranks.front());
   std::string text = fmt::format("{}: {}{}\n", paint(label, colour_of(finding.severity), colour),
                                  paint(finding.headline, bold, colour), rank);
@@ -99,7 +100,7 @@ std::string summary(const Report& report, bool colour) {
   for (const Severity severity : {Severity::error, Severity::warning, Severity::note})
     if (const std::size_t count = report.count(severity); count > 0 || severity == Severity::error)
       found.push_back(
-          paint(counted(count, model::to_string(severity)), count > 0 ? colour_of(severity) : bold, colour));
+          paint(counted(count, protocol::to_string(severity)), count > 0 ? colour_of(severity) : bold, colour));
   std::uint64_t unchecked = 0;
   std::vector<std::string> names;
   for (const auto& [name, count] : report.unchecked) {

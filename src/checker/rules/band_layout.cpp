@@ -11,6 +11,7 @@
 namespace plumbline::rules {
 namespace {
 
+/// In elements. Each packing reads the whole array on the host, so a larger one would stall the program.
 constexpr Index largest_array = Index{1} << 22;
 /// From this order on, a regular matrix is no accident.
 constexpr Index least_regular_order = 5;
@@ -63,9 +64,14 @@ bool is_better(const Reading& other, const Reading& declared) {
   if (other.strays > 0 || (declared.symmetric && declared.holes > 0 && !other.symmetric)) return false;
   if (declared.empty_main_diagonal && !other.empty_main_diagonal) return other.empty * 2 <= declared.empty;
   // A matrix that has zeros of its own may have them by chance in the few cells that the other packing leaves unused.
+  // So it must explain several, and leave few holes: among its own cells, or beside those of the declared packing.
+  constexpr Index least_explained = 3;
+  constexpr Index cells_per_hole = 8;
+  constexpr Index holes_per_hole_left = 4;
   const Index explained = declared.holes - other.holes;
   if (other.holes == 0 || (other.holes == 1 && other.starts_with_hole)) return explained > 0;
-  return explained >= 3 && (other.holes * 8 <= other.cells || other.holes * 4 <= declared.holes);
+  return explained >= least_explained &&
+         (other.holes * cells_per_hole <= other.cells || other.holes * holes_per_hole_left <= declared.holes);
 }
 
 constexpr std::string_view constant = "constant along each diagonal";
@@ -114,12 +120,13 @@ void show_evidence(const Operand& operand, const Evidence& e, Diagnosis& d) {
     d.say("Cells that the routine skips hold {} value{}, and {} of the {} cells that it reads are zero or unwritten.",
           e.declared.strays, e.declared.strays == 1 ? "" : "s", e.declared.empty, e.declared.cells);
   d.say("The matrix as the library sees it:");
-  for (Index i = 0; i < std::min<Index>(6, e.band.rows); ++i) {
+  for (Index i = 0; i < std::min(shown_order, e.band.rows); ++i) {
     std::string line;
-    for (Index j = 0; j < std::min<Index>(6, e.band.columns); ++j) {
+    for (Index j = 0; j < std::min(shown_order, e.band.columns); ++j) {
       const bool in_band = i - j <= e.band.lower && j - i <= e.band.upper;
-      line += fmt::format("{:>{}}", in_band ? model::to_string(e.array.at(lapack.index(e.band, i, j)), 3) : ".",
-                          model::is_complex(operand.element) ? 16 : 10);
+      line +=
+          fmt::format("{:>{}}", in_band ? model::to_string(e.array.at(lapack.index(e.band, i, j)), shown_digits) : ".",
+                      model::is_complex(operand.element) ? 16 : 10);
     }
     d.say("{}", line);
   }
@@ -205,16 +212,16 @@ const Packing* packing_by_values(const Operand& operand, Evidence& e, const std:
   if (std::min(e.band.rows, e.band.columns) < least_regular_order || operand.unit) return nullptr;
   // Only packings by diagonals are unrelated enough to LAPACK's for regularity to tell them apart.
   for (const Packing& packing : model::other_packings) {
-    const bool by_diagonals = packing.description.starts_with("packed by diagonals");
-    e.regular = by_diagonals ? regularity(packing, e.band, e.array, mirrored, 0) : "";
+    e.regular = packing.by_diagonals ? regularity(packing, e.band, e.array, mirrored, 0) : "";
     // Any steadily growing values make the last part of the array dominant.
     if (e.regular.empty() || (e.regular == dominant && !has_step(packing, e))) continue;
     // The routine's own reading may have boundary conditions in its first and last rows.
     const std::string_view own = regularity(lapack, e.band, e.array, mirrored, e.regular == constant ? 0 : 2);
     if (e.regular == constant ? own == constant : !own.empty()) continue;
+    constexpr Index cells_per_empty = 3;  // A reading that is emptier than this explains nothing.
     const auto other = read_as(packing, e.band, filled);
     if (other && other->strays <= e.declared.strays && other->holes <= e.declared.holes &&
-        !other->empty_main_diagonal && other->empty < other->cells / 3)
+        !other->empty_main_diagonal && other->empty < other->cells / cells_per_empty)
       return &packing;
   }
   return nullptr;

@@ -54,44 +54,16 @@ std::vector<std::unique_ptr<Check>> all_checks(state::Tracker& program) {
     program.listen(*check);
     checks.push_back(std::move(check));
   };
-  // The arguments alone.
-  add(held_findings_check());
-  add(stateless(check_arguments));
-  add(rejection_check());
-  add(stateless(check_freed));
-  add(stateless(check_pointer_arrays));
-  add(stateless(check_memory_spaces));
-  add(stateless(check_alignment));
-  add(stateless(check_workspaces));
-  add(stateless(check_bounds));
-  add(stateless(check_aliasing));
-  // What came before.
-  add(stream_race_check(program));
-  add(failed_transfer_check(program));
-  add(ignored_failure_check());
-  add(stale_analysis_check());
-  // The operands' contents. A misread scalar comes first, since it decides which arrays are read.
-  add(stateless(check_scalar_types));
-  add(stateless(check_band_layout));
-  add(wrong_triangle_check());
-  add(uninitialized_input_check(program));
-  add(stateless(check_sparse_structure));
-  add(stateless(check_pivots));
-  add(lost_pivots_check());
-  add(stateless(check_array_types));
-  add(non_finite_check());
-  add(visible_poison_check(program));
-  add(stateless(check_singularity, check_convergence));
-  // What may well work comes last, so that it hides no error.
-  add(stateless(check_advised_alignment));
-  add(stateless(check_tolerated_arguments));
-  add(stateless(nullptr, check_speed));
+#define BEFORE(function) add(stateless(function));
+#define AFTER(function) add(stateless(nullptr, function));
+#define KEEPING(make) add(make(program));
+#include "checker/protocol/rules.def"
   return checks;
 }
 
 void check_kept_contents(Inspection& inspection, bool with_triangles) {
   check_band_layout(inspection);
-  if (with_triangles) wrong_triangle_check()->before(inspection);
+  if (with_triangles) wrong_triangle_check(inspection.program)->before(inspection);
   // Unwritten input would look like a fault in the structure. The caller's rules for sightings judge it.
   inspection.add_sightings(kept_poison(inspection));
   if (!inspection.sightings().empty()) return;

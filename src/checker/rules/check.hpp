@@ -1,4 +1,4 @@
-// A rule's implementation. Each has its own file, and a line in all_checks().
+// A rule's implementation. Each has its own file, and its lines in protocol/rules.def.
 #pragma once
 
 #include "checker/rules/inspection.hpp"
@@ -42,34 +42,9 @@ void report_stream(Inspection& inspection, Address stream);
 /// Says where the allocation that `name` points into was freed, and gives the fix.
 void explain_release(const state::Allocation& allocation, std::string_view name, Diagnosis& d);
 
-void check_arguments(Inspection& inspection);
-void check_freed(Inspection& inspection);
-void check_pointer_arrays(Inspection& inspection);
-void check_memory_spaces(Inspection& inspection);
-void check_alignment(Inspection& inspection);
-void check_advised_alignment(Inspection& inspection);
-void check_tolerated_arguments(Inspection& inspection);
-void check_workspaces(Inspection& inspection);
-void check_bounds(Inspection& inspection);
-void check_aliasing(Inspection& inspection);
-void check_scalar_types(Inspection& inspection);
-void check_array_types(Inspection& inspection);
-void check_band_layout(Inspection& inspection);
-void check_sparse_structure(Inspection& inspection);
-void check_pivots(Inspection& inspection);
-void check_singularity(Inspection& inspection);
-void check_convergence(Inspection& inspection);
-void check_speed(Inspection& inspection);
-std::unique_ptr<Check> held_findings_check();
-std::unique_ptr<Check> rejection_check();
-std::unique_ptr<Check> lost_pivots_check();
-std::unique_ptr<Check> stream_race_check(state::Tracker& program);
-std::unique_ptr<Check> failed_transfer_check(state::Tracker& program);
-std::unique_ptr<Check> ignored_failure_check();
-std::unique_ptr<Check> stale_analysis_check();
-std::unique_ptr<Check> wrong_triangle_check();
-std::unique_ptr<Check> uninitialized_input_check(state::Tracker& program);
-std::unique_ptr<Check> non_finite_check();
-std::unique_ptr<Check> visible_poison_check(state::Tracker& program);
+#define BEFORE(function) void function(Inspection& inspection);
+#define AFTER BEFORE
+#define KEEPING(make) std::unique_ptr<Check> make(state::Tracker& program);
+#include "checker/protocol/rules.def"
 
 }  // namespace plumbline::rules

@@ -51,44 +51,45 @@ class FailedTransferCheck : public Check {
   [[nodiscard]] std::optional<Cause> find_cause(const Footprint& cells, bool on_device, std::string_view name) const {
     if (cells.empty()) return std::nullopt;
     const state::Place place = program_.locate(cells.address);
-    const auto& allocation = place.allocation;
+    const state::Allocation allocation = place.allocation.value_or(state::Allocation{});
     Diagnosis d;
-    if (cells.address == 0) {
-      d.headline = fmt::format("is given a null pointer as its {}", name);
-      d.fix = fmt::format("allocate the {} before the call, and check that the allocation succeeded", name);
-      return Cause{Rule::invalid_argument, d};
+    switch (state::flaw_of(cells, place.allocation, place.pageable && !on_device)) {
+      case state::Flaw::none:
+        break;
+      case state::Flaw::null:
+        d.headline = fmt::format("is given a null pointer as its {}", name);
+        d.fix = fmt::format("allocate the {} before the call, and check that the allocation succeeded", name);
+        return Cause{Rule::invalid_argument, d};
+      case state::Flaw::short_pitch:
+        d.headline = fmt::format("is given a {} pitch that is less than the width", name);
+        d.say("The pitch is {} bytes, and the width {}.", cells.column_stride, cells.rows);
+        d.fix = "give the pitch and the width in bytes, and the height in rows";
+        return Cause{Rule::invalid_argument, d};
+      case state::Flaw::freed:
+        d.headline = fmt::format("is given a {} that was freed", name);
+        d.say("It points into an allocation of {} bytes{}.", allocation.bytes.size(), made_at(d, allocation));
+        explain_release(allocation, "the " + std::string(name), d);
+        return Cause{Rule::use_after_free, d};
+      case state::Flaw::overrun:
+        explain_overrun(cells, allocation, name, d);
+        return Cause{Rule::out_of_bounds, d};
+      case state::Flaw::not_allocated:
+        d.headline = place.pageable ? fmt::format("needs its {} on the device, but it is in host memory", name)
+                                    : fmt::format("is given a {} that is in no allocation", name);
+        d.say("The {} is {:#x}.", name, cells.address);
+        d.fix = place.pageable ? "pass the destination first and the direction that fits them; pass the device pointer "
+                                 "itself, not its address"
+                               : fmt::format("set the {} from cudaMalloc before the call, and check its offset", name);
+        return Cause{Rule::wrong_memory_space, d};
     }
-    if (cells.columns > 1 && cells.column_stride < cells.rows) {
-      d.headline = fmt::format("is given a {} pitch that is less than the width", name);
-      d.say("The pitch is {} bytes, and the width {}.", cells.column_stride, cells.rows);
-      d.fix = "give the pitch and the width in bytes, and the height in rows";
-      return Cause{Rule::invalid_argument, d};
-    }
-    if (allocation && allocation->freed) {
-      d.headline = fmt::format("is given a {} that was freed", name);
-      d.say("It points into an allocation of {} bytes{}.", allocation->bytes.size(), made_at(d, *allocation));
-      explain_release(*allocation, "the " + std::string(name), d);
-      return Cause{Rule::use_after_free, d};
-    }
-    if (allocation && allocation->kind != state::MemoryKind::registered && !allocation->bytes.contains(cells.range())) {
-      explain_overrun(cells, *allocation, name, d);
-      return Cause{Rule::out_of_bounds, d};
-    }
-    if (allocation || (place.pageable && !on_device)) return std::nullopt;
-    d.headline = place.pageable ? fmt::format("needs its {} on the device, but it is in host memory", name)
-                                : fmt::format("is given a {} that is in no allocation", name);
-    d.say("The {} is {:#x}.", name, cells.address);
-    d.fix = place.pageable ? "pass the destination first and the direction that fits them; pass the device pointer "
-                             "itself, not its address"
-                           : fmt::format("set the {} from cudaMalloc before the call, and check its offset", name);
-    return Cause{Rule::wrong_memory_space, d};
+    return std::nullopt;
   }
 
   /// The program may be trying whether this device can do it.
   static Cause unexplained() {
     Diagnosis d;
     d.headline = "failed";
-    d.severity = model::Severity::warning;
+    d.severity = protocol::Severity::warning;
     d.fix = "compare its arguments with its manual page, and test the status that it returns";
     return {Rule::invalid_argument, d};
   }

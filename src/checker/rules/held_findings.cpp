@@ -41,6 +41,6 @@ class HeldFindings : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> held_findings_check() { return std::make_unique<HeldFindings>(); }
+std::unique_ptr<Check> held_findings_check(state::Tracker& /*program*/) { return std::make_unique<HeldFindings>(); }
 
 }  // namespace plumbline::rules

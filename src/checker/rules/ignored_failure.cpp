@@ -9,6 +9,7 @@ namespace {
 
 using contracts::Failure;
 
+/// Every later call is compared with each, so the oldest are forgotten.
 constexpr std::size_t most_failures = 256;
 
 struct FailedFactor {
@@ -151,6 +152,6 @@ class IgnoredFailure : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> ignored_failure_check() { return std::make_unique<IgnoredFailure>(); }
+std::unique_ptr<Check> ignored_failure_check(state::Tracker& /*program*/) { return std::make_unique<IgnoredFailure>(); }
 
 }  // namespace plumbline::rules

@@ -3,21 +3,22 @@
 namespace plumbline::rules {
 namespace {
 
+/// In bytes. A larger copy could exhaust the host's memory, so its rule is passed over.
 constexpr Index largest_snapshot = Index{2} << 30;
 
 state::MakeFinding finding_maker(const Culprit& culprit, Rule rule, const Explain& explain, bool in_doubt = false) {
   return [&, rule, in_doubt] {
     Diagnosis d;
-    if (in_doubt) d.severity = model::Severity::warning;
+    if (in_doubt) d.severity = protocol::Severity::warning;
     explain(d);
-    model::Finding finding{.rule = rule,
-                           .severity = d.severity.value_or(model::info(rule).severity),
-                           .routine = culprit.routine->name,
-                           .headline = culprit.routine->name + " " + d.headline,
-                           .evidence = std::move(d.evidence),
-                           .fix = std::move(d.fix),
-                           .changes = std::move(d.changes),
-                           .trace = state::trace_of(culprit.site)};
+    protocol::Finding finding{.rule = rule,
+                              .severity = d.severity.value_or(protocol::info(rule).severity),
+                              .routine = culprit.routine->name,
+                              .headline = culprit.routine->name + " " + d.headline,
+                              .evidence = std::move(d.evidence),
+                              .fix = std::move(d.fix),
+                              .changes = std::move(d.changes),
+                              .trace = state::trace_of(culprit.site)};
     for (const state::Site site : d.mentions) finding.mentions.push_back(state::trace_of(site));
     return finding;
   };
@@ -31,7 +32,9 @@ state::FindingKey key_of(const Culprit& culprit, Rule rule, bool in_doubt = fals
 std::optional<Footprint> without_gaps(const Footprint& cells) {
   if (cells.batches != 1 || cells.stride_growth != 0 || cells.lower < cells.rows || cells.upper < cells.columns)
     return std::nullopt;
-  const bool spaced_vector = cells.columns == 1 && cells.row_stride > 8;
+  // A copy in pieces is slower for each byte, so it pays only if it skips most of them.
+  constexpr Index widest_copied_increment = 8;
+  const bool spaced_vector = cells.columns == 1 && cells.row_stride > widest_copied_increment;
   const bool spaced_columns = cells.columns > 1 && cells.row_stride == 1 && cells.column_stride > 2 * cells.rows;
   if (!spaced_vector && !spaced_columns) return std::nullopt;
   return model::dense(nullptr, cells.element_bytes, cells.rows, cells.columns, 1, cells.rows);
@@ -41,16 +44,20 @@ std::optional<Footprint> without_gaps(const Footprint& cells) {
 
 std::string Diagnosis::mention(state::Site site) {
   mentions.push_back(site);
-  return model::mention_token(mentions.size() - 1);
+  return protocol::mention_token(mentions.size() - 1);
 }
 
 const Culprit& Inspection::culprit_with_stack() {
-  if (!late && culprit_.site.stack == nullptr) culprit_.site = state::current_stack();
+  if (!late && culprit_.site.stack == nullptr) {
+    const auto* script = culprit_.site.script;
+    culprit_.site = state::current_stack();
+    if (script != nullptr) culprit_.site.script = script;
+  }
   return culprit_;
 }
 
 void Inspection::report(Rule rule, const Explain& explain, bool in_doubt) {
-  const bool is_note = model::info(rule).severity == model::Severity::note;
+  const bool is_note = protocol::info(rule).severity == protocol::Severity::note;
   if (faulty) return;
   faulty = !is_note;
   if (hold) {

@@ -17,14 +17,14 @@ using model::Element;
 using model::Footprint;
 using model::Index;
 using model::Number;
-using model::Rule;
+using protocol::Rule;
 
 struct Diagnosis {
   std::string headline;  ///< Follows the routine's name: "would write past the end of dX".
   std::string evidence;
   std::string fix;
-  model::Changes changes;
-  std::optional<model::Severity> severity;  ///< If not the rule's usual one.
+  protocol::Changes changes;
+  std::optional<protocol::Severity> severity;  ///< If not the rule's usual one.
   std::vector<state::Site> mentions;
 
   /// Text that the launcher replaces with the site's file and line.

@@ -21,8 +21,7 @@ void explain_violation(const Inspection& inspection, Diagnosis& d) {
   d.headline = "is given an invalid " + std::string(first.argument);
   for (const contracts::Violation& violation : inspection.call.violations) d.say("{}.", violation.message);
   d.say("The library's manual forbids this; it usually returns an error status and computes nothing.");
-  const bool general_advice = first.fix.starts_with("pass ") || first.fix.starts_with("create ");
-  const auto repair = general_advice ? find_repair(inspection, d) : std::nullopt;
+  const auto repair = first.advice == contracts::Advice::legal_values ? find_repair(inspection, d) : std::nullopt;
   d.fix = with_row_major_first(inspection, d, repair.value_or(first.fix));
 }
 
@@ -45,7 +44,7 @@ void check_arguments(Inspection& inspection) {
   if (call.unsupported && !inspection.program.device.is_gpu())
     inspection.report(Rule::invalid_argument, [&, lack = *call.unsupported](Diagnosis& d) {
       explain_unsupported(lack, d);
-      d.severity = model::Severity::warning;
+      d.severity = protocol::Severity::warning;
       d.say("The CPU device runs the call, but the vendor's library is not expected to.");
     });
   for (const Operand& operand : call.operands)
@@ -65,7 +64,7 @@ void check_tolerated_arguments(Inspection& inspection) {
   const Call& call = inspection.call;
   if (!call.tolerated || is_empty(call)) return;
   inspection.report(Rule::invalid_argument, [&, violation = *call.tolerated](Diagnosis& d) {
-    d.severity = model::Severity::warning;
+    d.severity = protocol::Severity::warning;
     d.headline = "is given an invalid " + std::string(violation.argument);
     d.say("{}.", violation.message);
     d.say("The library does not test for this. Whether it faults depends on the sizes and on its version.");

@@ -7,7 +7,7 @@ namespace plumbline::rules {
 namespace {
 
 using Format = contracts::Sparse::Format;
-using Kind = model::StructureFault::Kind;
+using FaultKind = model::StructureFault::Kind;
 
 /// The view with 64-bit indices, if the allocations have room for them.
 std::optional<SparseView> widened(const Inspection& inspection, SparseView view) {
@@ -28,36 +28,38 @@ std::optional<SparseView> widened(const Inspection& inspection, SparseView view)
 
 void explain_width(const Call& call, Diagnosis& d) {
   d.headline = "reads the indices as ints, but they are 64-bit integers";
-  d.severity = model::Severity::error;
+  d.severity = protocol::Severity::error;
   d.say("As 64-bit integers they fit their allocations and describe a valid matrix.");
   for (const contracts::Argument& argument : call.arguments.list)
-    if (argument.kind == contracts::Kind::index_type) propose(d, call, argument.name, 3);
+    if (argument.kind == contracts::Kind::index_type) propose(d, call, argument.name, contracts::indices_of_64_bits);
   d.fix = d.changes.empty() ? "convert the indices to int" : "create the matrix with CUSPARSE_INDEX_64I";
 }
 
-std::string general_advice(const SparseView& view, Kind kind) {
+std::string general_advice(const SparseView& view, FaultKind kind) {
   switch (kind) {
-    case Kind::unsorted_rows:
+    case FaultKind::unsorted_rows:
       return "sort the entries by row first, with cusparseXcoosortByRow or on the host";
-    case Kind::first_offset:
-    case Kind::decreasing_offset:
+    case FaultKind::first_offset:
+    case FaultKind::decreasing_offset:
       return "offsets are running totals that start at the index base, not counts or indices";
-    case Kind::last_offset:
+    case FaultKind::last_offset:
       return fmt::format("the offsets need one more entry than there are {}, and that last one is nnz plus the base",
                          view.matrix.format == Format::csc ? "columns" : "rows");
-    default:
-      return "keep every index inside the matrix, counting from the index base";
+    case FaultKind::major_index:
+    case FaultKind::minor_index:
+      break;
   }
+  return "keep every index inside the matrix, counting from the index base";
 }
 
-std::string advise_on_structure(const Call& call, const SparseView& view, Kind kind, Diagnosis& d) {
+std::string advise_on_structure(const Call& call, const SparseView& view, FaultKind kind, Diagnosis& d) {
   SparseView other = view;
   other.structure.base = 1 - view.structure.base;
   if (!other.fault())
     return fmt::format("the arrays count from {}: pass {}", other.structure.base,
                        propose(d, call, view.matrix.base_argument, other.structure.base));
   other = view;
-  if (kind == Kind::last_offset) {
+  if (kind == FaultKind::last_offset) {
     const Index lines = view.major.cells.rows - 1;
     other.structure.entries = view.structure.major[lines] - view.structure.base;
     if (other.structure.entries > view.structure.major[lines - 1] - view.structure.base &&
@@ -67,7 +69,8 @@ std::string advise_on_structure(const Call& call, const SparseView& view, Kind k
   other = view;
   if (view.matrix.format == Format::coo && view.minor) {
     std::swap(other.structure.major, other.structure.minor);
-    if (kind != Kind::unsorted_rows && !other.fault()) return "the row and column arrays are swapped: exchange them";
+    if (kind != FaultKind::unsorted_rows && !other.fault())
+      return "the row and column arrays are swapped: exchange them";
   }
   return general_advice(view, kind);
 }
@@ -84,7 +87,7 @@ void check_sparse_structure(Inspection& inspection) {
     const auto view = SparseView::of(inspection, batch);
     const auto fault = view ? view->fault() : std::nullopt;
     if (!view || !fault) continue;
-    const Operand& array = fault->kind == Kind::minor_index && minor != nullptr ? *minor : major;
+    const Operand& array = fault->kind == FaultKind::minor_index && minor != nullptr ? *minor : major;
     const auto wide = widened(inspection, *view);
     const bool is_wide = wide && !wide->fault();
     inspection.report_contents(

@@ -123,6 +123,6 @@ class LostPivots : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> lost_pivots_check() { return std::make_unique<LostPivots>(); }
+std::unique_ptr<Check> lost_pivots_check(state::Tracker& /*program*/) { return std::make_unique<LostPivots>(); }
 
 }  // namespace plumbline::rules

@@ -87,6 +87,6 @@ class NonFinite : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> non_finite_check() { return std::make_unique<NonFinite>(); }
+std::unique_ptr<Check> non_finite_check(state::Tracker& /*program*/) { return std::make_unique<NonFinite>(); }
 
 }  // namespace plumbline::rules

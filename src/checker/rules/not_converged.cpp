@@ -7,18 +7,11 @@ namespace plumbline::rules {
 namespace {
 
 std::string meaning_of(int iterations) {
-  switch (iterations) {
-    case -1:
-      return "working in the lower precision was not thought worthwhile";
-    case -2:
-      return "an entry overflowed on conversion to the lower precision";
-    case -3:
-      return "the factorisation failed in the lower precision";
-    case -5:
-      return "the computation overflowed";
-    default:
-      return "refinement reached its iteration limit, as it does for least squares with a residual that is not zero";
-  }
+  if (iterations == -1) return "working in the lower precision was not thought worthwhile";
+  if (iterations == -2) return "an entry overflowed on conversion to the lower precision";
+  if (iterations == -3) return "the factorisation failed in the lower precision";
+  if (iterations == -5) return "the computation overflowed";
+  return "refinement reached its iteration limit, as it does for least squares with a residual that is not zero";
 }
 
 }  // namespace

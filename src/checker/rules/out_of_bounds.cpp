@@ -109,7 +109,8 @@ constexpr Address pool_granule = Address{2} << 20;
 void mention_pools(const Operand& operand, const state::Allocation& allocation) {
   static bool said = false;
   const ByteRange range = operand.cells.range();
-  const bool carved = range.begin > allocation.bytes.begin && range.size() < allocation.bytes.size() / 8;
+  constexpr Address least_pieces = 8;  // An operand that is a larger share is more likely a block of one matrix.
+  const bool carved = range.begin > allocation.bytes.begin && range.size() < allocation.bytes.size() / least_pieces;
   if (said || operand.role != Role::data || allocation.bytes.size() % pool_granule != 0 || !carved) return;
   said = true;
   state::send_limitation(

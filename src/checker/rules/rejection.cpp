@@ -8,16 +8,14 @@ namespace {
 
 using contracts::Library;
 
-bool is_invalid_value(Library library, int status) {
-  // CUBLAS_STATUS_INVALID_VALUE; INVALID_VALUE in the other two; cuSOLVER's IRS_PARAMS_* and INVALID_WORKSPACE.
-  if (library == Library::cublas) return status == 7;
-  return status == 3 || (library == Library::cusolver && ((status >= 12 && status <= 16) || status == 31));
+bool is_invalid_value(const Library* library, int status) {
+  return status != 0 &&
+         (status == library->statuses.invalid_value || std::ranges::count(library->statuses.other_invalid, status) > 0);
 }
 
 /// A program may try a routine and fall back on another, so this is no mistake by itself.
-bool is_not_supported(Library library, int status) {
-  constexpr std::array codes{15, 9, 10};
-  return status == codes[static_cast<std::size_t>(library)];
+bool is_not_supported(const Library* library, int status) {
+  return status != 0 && status == library->statuses.not_supported;
 }
 
 /// cuSOLVER names the argument that it rejects in info, counting from 1 after the handle.
@@ -43,7 +41,7 @@ void explain_rejection(const Inspection& inspection, Diagnosis& d) {
   const std::string_view argument = rejected_argument(inspection);
   d.headline = argument.empty() ? "was rejected by the library" : fmt::format("is given an invalid {}", argument);
   if (is_not_supported(call.routine().library, inspection.status)) {
-    d.severity = model::Severity::note;
+    d.severity = protocol::Severity::note;
     d.headline = "does not support this combination of arguments";
   }
   d.say("It returned status {} and computed nothing. Its arguments were:", inspection.status);
@@ -119,6 +117,6 @@ class Rejection : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> rejection_check() { return std::make_unique<Rejection>(); }
+std::unique_ptr<Check> rejection_check(state::Tracker& /*program*/) { return std::make_unique<Rejection>(); }
 
 }  // namespace plumbline::rules

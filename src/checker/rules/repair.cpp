@@ -9,22 +9,17 @@ namespace {
 
 using contracts::Argument;
 using contracts::Kind;
+using contracts::Measure;
 
 struct Edit {
   std::vector<std::pair<std::string_view, Index>> values;
   std::string_view reason{};
 };
 
-bool contains(std::string_view name, std::string_view part) { return name.find(part) != std::string_view::npos; }
-bool is_leading(const Argument& a) { return a.name.starts_with("ld") || a.name.ends_with(".ld"); }
-bool is_increment(const Argument& a) { return a.name.starts_with("inc"); }
-bool is_batch_stride(const Argument& a) { return contains(a.name, "tride"); }
-
-bool is_size(const Argument& a) {
-  const bool of_workspace = contains(a.name, "work") || a.name.ends_with(".needed");
-  return a.kind == Kind::integer && !is_leading(a) && !is_increment(a) && !is_batch_stride(a) && !of_workspace &&
-         a.name != "econ";
-}
+bool is_leading(const Argument& a) { return a.measure == Measure::leading_dimension; }
+bool is_increment(const Argument& a) { return a.measure == Measure::increment; }
+bool is_batch_stride(const Argument& a) { return a.measure == Measure::batch_stride; }
+bool is_size(const Argument& a) { return a.kind == Kind::integer && a.measure == Measure::size; }
 
 void add_size_edits(std::vector<Edit>& edits, const Call& call) {
   const auto& all = call.arguments.list;
@@ -56,7 +51,7 @@ void add_unit_edits(std::vector<Edit>& edits, const Call& call) {
   }
   for (const Argument& a : call.arguments.list) {
     for (const Index width : widths)
-      if (a.kind == Kind::integer && a.value % width == 0 && !contains(a.name, "work"))
+      if (a.kind == Kind::integer && a.value % width == 0 && a.measure != Measure::workspace)
         edits.push_back({{{a.name, a.value / width}}, "it counts elements, not bytes"});
     if (is_increment(a)) edits.push_back({{{a.name, 1}}});
     for (const Index stride : strides)
@@ -77,11 +72,11 @@ void add_option_edits(std::vector<Edit>& edits, const Call& call) {
   Edit narrower_indices{{}, "the indices are 32 bits wide"};
   for (const Argument& a : call.arguments.list) {
     if (a.kind == Kind::op || a.kind == Kind::side) edits.push_back({{{a.name, a.value == 0 ? 1 : 0}}});
-    if (a.kind == Kind::order) edits.push_back({{{a.name, 3 - a.value}}});
+    if (a.kind == Kind::order) edits.push_back({{{a.name, contracts::column_order + contracts::row_order - a.value}}});
     if (a.kind == Kind::letter && a.value == 'A')
       edits.push_back({{{a.name, 'S'}}, "only the leading vectors are then written"});
     if (a.name == "econ") edits.push_back({{{a.name, 1}}, "only the leading vectors are then written"});
-    if (a.kind == Kind::index_type) narrower_indices.values.emplace_back(a.name, 2);
+    if (a.kind == Kind::index_type) narrower_indices.values.emplace_back(a.name, contracts::indices_of_32_bits);
     if (a.kind != Kind::data_type) continue;
     for (const Element type : {Element::f32, Element::f16, Element::f64, Element::c32})
       edits.push_back({{{a.name, model::traits(type).cuda_type}}, "the array holds another type"});

@@ -75,7 +75,7 @@ std::optional<RowMajorForm> for_result_alone(const Call& call, RowMajorForm form
 
 std::optional<std::string> transposed_call(const Inspection& inspection, Diagnosis& d) {
   const Call& call = inspection.call;
-  if (!call.row_major) return std::nullopt;
+  if (!call.row_major || !call.row_major->is_exact) return std::nullopt;
   for (const auto& form : {call.row_major, for_result_alone(call, *call.row_major)}) {
     if (!form) continue;
     const Arguments changed = contracts::with_changes(call.arguments, *form);

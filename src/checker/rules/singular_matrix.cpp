@@ -66,7 +66,7 @@ void check_rank(Inspection& inspection) {
   for (Index batch = 0; a.used() && batch < std::min(inspection.call.batches, most_members); ++batch) {
     if (flops * static_cast<double>(batch + 1) > most_flops) return;
     const auto values = inspection.snapshot(a.member(batch), a.element);
-    const auto column = values ? emulation::dependent_column(values->cells, a.element) : std::nullopt;
+    const auto column = values ? reference::dependent_column(values->cells, a.element) : std::nullopt;
     if (!column) continue;
     inspection.report_contents(a, Rule::singular_matrix, [&](Diagnosis& d) {
       d.headline = fmt::format("needs {} to have full rank, and it does not", a.name);

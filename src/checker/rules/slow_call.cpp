@@ -5,19 +5,29 @@
 namespace plumbline::rules {
 namespace {
 
+using contracts::Replaceable;
+
+/// Well beyond the error of the estimate, and worth a reader's attention.
 constexpr double least_gain = 10;
+/// cuSOLVER's default for the steps of refinement.
 constexpr int iteration_limit = 50;
 
-std::string_view cause_in(redirect::Operation operation) {
+std::string_view cause_in(Replaceable operation) {
   switch (operation) {
-    case redirect::Operation::band_product:
+    case Replaceable::band_product:
       return "cuBLAS's time for gbmv grows with m times n, however narrow the band is. Calls on pieces of a "
              "few thousand rows avoid most of that.";
-    case redirect::Operation::least_squares:
+    case Replaceable::least_squares:
       return "cuSOLVER factors A column by column and then refines, where two passes over A usually suffice.";
-    default:
+    case Replaceable::add:
+    case Replaceable::vector_solve:
+    case Replaceable::matrix_solve:
       return "cuBLAS leaves most of the GPU idle on this shape.";
+    case Replaceable::sparse_product:
+    case Replaceable::no:
+      break;
   }
+  return "";
 }
 
 /// To two digits, which is as much as an estimate has.
@@ -31,8 +41,8 @@ std::string duration(double microseconds) {
 }
 
 /// The forms that `plumbline run` leaves to the vendor whatever their size.
-bool stays_with_vendor(const Call& call, redirect::Operation operation) {
-  if (operation == redirect::Operation::add && call.arguments.device_scalars) return true;
+bool stays_with_vendor(const Call& call, Replaceable operation) {
+  if (operation == Replaceable::add && call.arguments.device_scalars) return true;
   return call.arguments.find("params") != nullptr || (call.find("alpha") && call.scalar("alpha") == Number{0});
 }
 
@@ -41,9 +51,10 @@ bool stays_with_vendor(const Call& call, redirect::Operation operation) {
 void check_speed(Inspection& inspection) {
   const Call& call = inspection.call;
   if (inspection.refused || inspection.faulty || inspection.status != 0) return;
-  const redirect::Operation operation = redirect::operation_of(call.routine());
-  if (operation == redirect::Operation::none || operation == redirect::Operation::sparse_product) return;
-  redirect::Times times = redirect::expected_times(operation, call.arguments);
+  const Replaceable operation = call.routine().replaceable;
+  const auto expected = gain::expected_times(call.arguments);
+  if (!expected) return;
+  gain::Times times = *expected;
   const Operand* iterations = call.find(Role::iterations);
   if (iterations != nullptr && *reinterpret_cast<const int*>(iterations->pointer) <= -iteration_limit)
     times.vendor += times.vendor_refinement;

@@ -2,6 +2,7 @@
 // digest, so a change is seen whoever made it, and writing the same values again is none.
 #include <cstring>
 
+#include "checker/contracts/digest.hpp"
 #include "checker/rules/check.hpp"
 #include "checker/rules/sparse_view.hpp"
 #include "checker/rules/wording.hpp"
@@ -29,7 +30,7 @@ struct Analysis {
   bool written = false;  ///< Something has written to the arrays since they were last compared.
 };
 
-void mix(std::uint64_t& hash, std::uint64_t word) { hash = (std::rotl(hash, 23) ^ word) * 0x9e3779b97f4a7c15; }
+void mix(std::uint64_t& hash, std::uint64_t word) { hash = contracts::mixed(hash, word); }
 
 /// Only the values that the call uses count: L and U often share one array.
 std::optional<Digest> digest_of(const Inspection& inspection, const std::optional<Snapshot>& values) {
@@ -144,7 +145,7 @@ class StaleAnalysis : public Check {
   }
 
   static void report(Inspection& inspection, const Analysis& analysis, std::string_view what, std::string_view remedy,
-                     model::Severity severity = model::Severity::error) {
+                     protocol::Severity severity = protocol::Severity::error) {
     inspection.report(analysis.buffer_freed ? Rule::use_after_free : Rule::stale_analysis, [&](Diagnosis& d) {
       d.severity = severity;
       d.headline = fmt::format("uses an analysis whose {}", what);
@@ -171,7 +172,7 @@ class StaleAnalysis : public Check {
       report(inspection, analysis, fmt::format("{} was {}", *name, call.arguments.spell(then)),
              is_solve(call) ? "use a descriptor and an analysis for each kind of solve, or "
                             : fmt::format("pass the same {} to both, or use another buffer, or ", *name),
-             may_be_same ? model::Severity::warning : model::Severity::error);
+             may_be_same ? protocol::Severity::warning : protocol::Severity::error);
       return;
     }
     const auto digest = digest_of(inspection, is_solve(call) ? sparse_values(inspection) : std::nullopt);
@@ -192,6 +193,6 @@ class StaleAnalysis : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> stale_analysis_check() { return std::make_unique<StaleAnalysis>(); }
+std::unique_ptr<Check> stale_analysis_check(state::Tracker& /*program*/) { return std::make_unique<StaleAnalysis>(); }
 
 }  // namespace plumbline::rules

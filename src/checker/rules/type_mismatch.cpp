@@ -10,14 +10,48 @@ namespace {
 using model::size_of;
 using model::traits;
 
+/// Elements of an array that are looked at: enough that chance cannot make them all look like another type.
 constexpr Index sample_size = 256;
 constexpr Index least_sample = 8;
 
+constexpr Index compute_in_floats = 68;  ///< CUBLAS_COMPUTE_32F
+
+/// What people type as a scalar lies between this and its reciprocal.
+constexpr double largest_typed = 1e4;
+/// Half a unit in the last place, and a little for the test's own rounding.
+constexpr double typed_rounding = 0.6;
+// Significant digits within which a number counts as typed. The more bits a type has, the more digits it can be
+// allowed before random bits pass too.
+constexpr int short_digits = 2;
+constexpr int typed_digits = 3;
+constexpr int array_digits = 4;
+constexpr int double_digits = 6;
+/// No scalar that is meant lies beyond these, or below their reciprocals.
+constexpr double absurd_double = 1e20;
+constexpr double absurd_float = 1e6;
+
+// Everyday data has binary exponents within these. A half's own range ends at 14.
+constexpr double everyday_exponent = 24;
+constexpr double half_exponent = 14;
+/// Read as a half, the upper bits of an everyday float give a value near 2.
+constexpr double float_as_half_exponent = 3;
+/// The low bits of wider values scatter over most of a half's 30 exponents, and at least half of a float's 254.
+constexpr double scattered_half_exponents = 22;
+constexpr double scattered_exponents = 120;
+/// Integers below 2^20, or 2^34 in 64 bits, have exponents below these as floats or doubles.
+constexpr double integer_as_float_exponent = -129;
+constexpr double integer_as_double_exponent = -1040;
+/// Read as bfloat16, a half of 0.15 or less has an exponent below this.
+constexpr double half_as_bfloat_exponent = -20;
+/// Neighbours this far apart in size, for one element in `elements_per_jump`, are no smooth sequence.
+constexpr double jump_ratio = 16;
+constexpr Index elements_per_jump = 16;
+
 /// Whether a person could have typed it: at most `digits` significant digits, and of everyday size.
 bool is_round(double value, Element type, int digits) {
-  if (std::isnan(value) || std::abs(value) < 1e-4 || std::abs(value) > 1e4) return false;
+  if (std::isnan(value) || std::abs(value) < 1 / largest_typed || std::abs(value) > largest_typed) return false;
   const double scale = std::pow(10.0, digits - 1 - std::floor(std::log10(std::abs(value))));
-  return std::abs(std::round(value * scale) / scale - value) <= std::abs(value) * traits(type).epsilon * 0.6;
+  return std::abs(std::round(value * scale) / scale - value) <= std::abs(value) * traits(type).epsilon * typed_rounding;
 }
 
 double real_at(Element type, const char* bytes) { return model::load(type, bytes).real(); }
@@ -27,8 +61,9 @@ double real_at(Element type, const char* bytes) { return model::load(type, bytes
 bool is_wider_scalar(const char* bytes, Element declared, Element wider, bool may_be_zero) {
   const double as_declared = real_at(declared, bytes);
   const double as_wider = real_at(wider, bytes);
-  if (as_declared == 0) return may_be_zero ? std::abs(as_wider) == 1 : is_round(as_wider, wider, 3);
-  return !is_round(as_declared, declared, 2) && is_round(as_wider, wider, wider == Element::f64 ? 6 : 2);
+  if (as_declared == 0) return may_be_zero ? std::abs(as_wider) == 1 : is_round(as_wider, wider, typed_digits);
+  return !is_round(as_declared, declared, short_digits) &&
+         is_round(as_wider, wider, wider == Element::f64 ? double_digits : short_digits);
 }
 
 /// A narrower scalar supplies only the low bits; the sign and exponent come from whatever follows it.
@@ -37,11 +72,11 @@ bool is_narrower_scalar(const char* bytes, Element declared, Element narrower) {
   const double as_narrower = real_at(narrower, bytes);
   const double neighbour = real_at(narrower, bytes + size_of(narrower));
   const bool is_double = declared == Element::f64;
-  const double limit = is_double ? 1e20 : 1e6;
+  const double limit = is_double ? absurd_double : absurd_float;
   const bool absurd = std::isnan(as_declared) || as_declared < 1 / limit || as_declared > limit;
   if (!is_double) return std::abs(as_narrower) == 1 && (absurd || std::abs(neighbour) == 1);
   return std::abs(as_narrower) == 1 ||
-         (is_round(as_narrower, narrower, 3) && (absurd || is_round(neighbour, narrower, 1)));
+         (is_round(as_narrower, narrower, typed_digits) && (absurd || is_round(neighbour, narrower, 1)));
 }
 
 std::optional<Element> scalar_type(const Call& call, const Operand& operand, const char* bytes, Index available) {
@@ -76,7 +111,7 @@ void advise_on_type(const Call& call, const Operand& operand, Element actual, Di
   } else if (type->kind == contracts::Kind::data_type) {
     d.fix += ", or pass " + propose(d, call, type->name, traits(actual).cuda_type);
   } else if (actual == Element::f32 && operand.element == Element::f16) {
-    d.fix += ", or pass " + propose(d, call, type->name, 68);  // CUBLAS_COMPUTE_32F
+    d.fix += ", or pass " + propose(d, call, type->name, compute_in_floats);
   }
 }
 
@@ -135,18 +170,20 @@ struct Spread {
 /// Read in halves, wider values show their exponents in every second place and their low bits in the others.
 bool holds_wider(const Snapshot& sample, Element declared, Element wider) {
   const Index step = size_of(wider);
-  if (!Spread(sample, wider, 0, step).within(24)) return false;
+  if (!Spread(sample, wider, 0, step).within(everyday_exponent)) return false;
   const Spread low_halves(sample, declared, 0, step);
   if (!low_halves.all_zero())
-    return low_halves.high - low_halves.low >= (declared == Element::f16 ? 22 : 120) &&
-           Spread(sample, declared, step / 2, step).within(declared == Element::f16 ? 3 : 24);
+    return low_halves.high - low_halves.low >=
+               (declared == Element::f16 ? scattered_half_exponents : scattered_exponents) &&
+           Spread(sample, declared, step / 2, step)
+               .within(declared == Element::f16 ? float_as_half_exponent : everyday_exponent);
   // Short numbers have no low bits. They must then be round as the wider type, and some not as the declared one.
   const auto* bytes = static_cast<const char*>(sample.data());
   bool odd = false;
   for (Index at = 0; at < sample.cells.rows; at += step) {
     const double value = real_at(wider, bytes + at);
-    if (value != 0 && !is_round(value, wider, 4)) return false;
-    odd = odd || (value != 0 && !is_round(real_at(declared, bytes + at + step / 2), wider, 3));
+    if (value != 0 && !is_round(value, wider, array_digits)) return false;
+    odd = odd || (value != 0 && !is_round(real_at(declared, bytes + at + step / 2), wider, typed_digits));
   }
   return odd;
 }
@@ -154,7 +191,8 @@ bool holds_wider(const Snapshot& sample, Element declared, Element wider) {
 /// Small integers are denormal as floating-point numbers.
 bool holds_integers(const Snapshot& sample, Element declared) {
   const Spread values(sample, declared, 0, size_of(declared));
-  return !values.all_zero() && values.high < (declared == Element::f32 ? -129 : -1040);
+  return !values.all_zero() &&
+         values.high < (declared == Element::f32 ? integer_as_float_exponent : integer_as_double_exponent);
 }
 
 /// A half's exponent has three bits fewer, so read as bfloat16, everyday halves spread over 8 times as many powers of
@@ -165,9 +203,10 @@ bool holds_halves(const Snapshot& sample) {
   for (Index at = 2; at < sample.cells.rows; at += 2) {
     const double ratio = std::abs(real_at(Element::bf16, static_cast<const char*>(sample.data(at))) /
                                   real_at(Element::bf16, static_cast<const char*>(sample.data(at - 2))));
-    jumps += ratio > 16 ? 1 : 0;
+    jumps += ratio > jump_ratio ? 1 : 0;
   }
-  return Spread(sample, Element::f16, 0, 2).within(14) && as_bfloat.low < -20 && jumps * 16 >= sample.cells.rows;
+  return Spread(sample, Element::f16, 0, 2).within(half_exponent) && as_bfloat.low < half_as_bfloat_exponent &&
+         jumps * elements_per_jump >= sample.cells.rows;
 }
 
 std::optional<Element> other_type(const Snapshot& sample, Element declared, bool same_width) {
@@ -190,7 +229,8 @@ void check_array(Inspection& inspection, const Operand& operand) {
   };
   const bool may_be_wider = declared != Element::f64 && fits(2);
   const bool same_width = fits(1);
-  const Index bytes = std::min<Index>(static_cast<Index>(allocation->bytes.size()), sample_size * 8);
+  const Index bytes =
+      std::min<Index>(static_cast<Index>(allocation->bytes.size()), sample_size * size_of(Element::f64));
   if ((!may_be_wider && !same_width) || bytes < least_sample * size_of(declared)) return;
   const auto sample =
       inspection.snapshot(model::bytes(reinterpret_cast<const void*>(operand.pointer), bytes), Element::byte);

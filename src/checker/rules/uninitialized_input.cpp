@@ -187,7 +187,7 @@ class UninitializedInput : public Check {
     const bool known = !reported_origins_.insert(suspect.verdict).second;
     const auto explain_this = [&](Diagnosis& d) {
       explain_poison(inspection, suspect, d);
-      if (!certain) d.severity = model::Severity::warning;
+      if (!certain) d.severity = protocol::Severity::warning;
     };
     inspection.report_contents(*suspect.operand, Rule::uninitialized_input, explain_this, known);
   }

@@ -123,11 +123,11 @@ class VisiblePoison : public Check {
     std::vector<state::Site> mentions{site};
     if (origin) mentions.push_back(*origin);
     const std::string contents =
-        origin ? "values that were never written, from the allocation at " + model::mention_token(1)
+        origin ? "values that were never written, from the allocation at " + protocol::mention_token(1)
                : "what may be NaNs that a kernel computed from memory that was never written";
     state::send_aside(fmt::format("the {} at {} holds {}. Plumbline fills new memory with NaNs, so they print as nan; "
                                   "--no-poison leaves it as it is",
-                                  what, model::mention_token(0), contents),
+                                  what, protocol::mention_token(0), contents),
                       mentions);
     has_told_ = true;
     budget_ = 0;

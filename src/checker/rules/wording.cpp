@@ -53,13 +53,13 @@ std::string made_at(Diagnosis& diagnosis, const state::Allocation& allocation) {
 
 std::string corner(const Snapshot& matrix, const Footprint& read) {
   const bool complex = model::is_complex(matrix.element);
-  const Index shown = complex ? 4 : 6;
+  const Index shown = complex ? shown_order - 2 : shown_order;
   std::string text;
   for (Index i = 0; i < std::min(shown, matrix.cells.rows); ++i) {
     for (Index j = 0; j < std::min(shown, matrix.cells.columns); ++j) {
       const bool unwritten =
           state::classify(matrix.cells.at(i, j), state::sieve_for(matrix.element)) < state::poison_origins;
-      const std::string value = unwritten ? "?" : model::to_string(matrix.at(i, j), 3);
+      const std::string value = unwritten ? "?" : model::to_string(matrix.at(i, j), shown_digits);
       text += fmt::format("{:>{}}", read.has(i, j) ? value + " " : "[" + value + "]", complex ? 20 : 11);
     }
     text += matrix.cells.columns > shown ? " ...\n" : "\n";

@@ -5,6 +5,10 @@
 
 namespace plumbline::rules {
 
+/// A matrix in a report is cut to this corner and these digits, which show its pattern and fit a terminal's line.
+inline constexpr Index shown_order = 6;
+inline constexpr int shown_digits = 3;
+
 /// "A", or "A[3]" for a member of a pointer array, or "the pointer array A".
 std::string name_of(const Operand& operand, Index part = 0);
 /// "read" or "write".

@@ -14,9 +14,7 @@ bool follows_pointer_mode(const Call& call, const Operand& operand) {
 std::string set_pointer_mode(const Call& call, std::string_view mode) {
   if (call.arguments.find("computeDesc") != nullptr)
     return fmt::format("set CUBLASLT_MATMUL_DESC_POINTER_MODE to CUBLASLT_POINTER_MODE_{}", mode);
-  const bool sparse = call.routine().library == contracts::Library::cusparse;
-  return fmt::format("call {}SetPointerMode(handle, {}_POINTER_MODE_{}) first", sparse ? "cusparse" : "cublas",
-                     sparse ? "CUSPARSE" : "CUBLAS", mode);
+  return "call " + fmt::format(fmt::runtime(call.routine().library->pointer_mode_setter), mode) + " first";
 }
 
 void explain_host_memory(const Inspection& inspection, const Operand& operand, Index part, Diagnosis& d) {
@@ -24,7 +22,7 @@ void explain_host_memory(const Inspection& inspection, const Operand& operand, I
   d.headline = fmt::format("needs {} on the device, but it is in host memory", name);
   d.say("{:#x} is ordinary host memory, which the GPU would {}.", operand.part_pointer(part), verb_for(operand));
   if (inspection.program.device.reaches_pageable_memory()) {
-    d.severity = model::Severity::warning;
+    d.severity = protocol::Severity::warning;
     d.say("This GPU can reach such memory, slowly and after the call has returned; most cannot.");
   }
   const std::string size = amount(static_cast<Index>(operand.part(part).range().size()), operand.element);
@@ -51,7 +49,9 @@ void explain_device_memory(const Call& call, const Operand& operand, const state
 /// A pointer that has run off the end of an allocation is for the bounds check.
 bool is_past_an_allocation(const Inspection& inspection, Address address) {
   const state::Allocation* nearest = inspection.program.memory.before(address);
-  return nearest != nullptr && address - nearest->bytes.end < 16 * nearest->bytes.size() + 4096;
+  constexpr Address widest_element = 16;  // An offset may have been multiplied by its size once too often.
+  constexpr Address page = 4096;
+  return nearest != nullptr && address - nearest->bytes.end < widest_element * nearest->bytes.size() + page;
 }
 
 void check_device_operand(Inspection& inspection, const Operand& operand, Index part) {

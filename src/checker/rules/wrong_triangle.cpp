@@ -9,13 +9,18 @@ namespace {
 
 using contracts::Storage;
 
+/// This corner is read first, which spares nearly every correct call the copy of its whole matrix.
 constexpr Index probe_order = 32;
 constexpr std::size_t most_results = 256;
 
 std::string_view side(bool lower) { return lower ? "lower" : "upper"; }
 
 /// Fillers such as NaN and 1e30 mark cells as unused.
-bool is_plausible_data(Number value) { return value != Number{0} && std::abs(value) < 1e15; }
+constexpr double largest_data = 1e15;
+/// In a smaller packed matrix, the two triangles share too many positions to be told apart.
+constexpr Index least_packed_order = 5;
+
+bool is_plausible_data(Number value) { return value != Number{0} && std::abs(value) < largest_data; }
 
 /// Entries off the diagonal: whether all those in one triangle are zero, and how many in the other are data.
 std::optional<Index> data_opposite_an_empty_triangle(const Snapshot& matrix, bool lower) {
@@ -78,8 +83,9 @@ void check_packed(Inspection& inspection, const Operand& operand) {
   const Index size = order * (order + 1) / 2;
   const auto* start = reinterpret_cast<const void*>(operand.pointer);
   const auto array =
-      order < 5 ? std::nullopt
-                : inspection.snapshot(model::strided(start, operand.cells.element_bytes, size, 1), operand.element);
+      order < least_packed_order
+          ? std::nullopt
+          : inspection.snapshot(model::strided(start, operand.cells.element_bytes, size, 1), operand.element);
   if (!array) return;
   const Footprint other = model::packed(nullptr, 1, order, !operand.lower);
   double least_on = HUGE_VAL;
@@ -218,6 +224,6 @@ class WrongTriangle : public Check {
 
 }  // namespace
 
-std::unique_ptr<Check> wrong_triangle_check() { return std::make_unique<WrongTriangle>(); }
+std::unique_ptr<Check> wrong_triangle_check(state::Tracker& /*program*/) { return std::make_unique<WrongTriangle>(); }
 
 }  // namespace plumbline::rules

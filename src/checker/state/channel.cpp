@@ -12,8 +12,8 @@
 namespace plumbline::state {
 namespace {
 
-using report::Counter;
-using report::Message;
+using protocol::Counter;
+using protocol::Message;
 
 int mpi_rank() {
   for (const char* name : {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK"})
@@ -21,20 +21,20 @@ int mpi_rank() {
   return -1;
 }
 
-report::Shared* session = nullptr;
+protocol::Shared* session = nullptr;
 
 /// What a process that has outlived the launcher can still do for a message.
 void print_unheard(const Message& message) {
-  const model::Finding& finding = message.finding;
+  const protocol::Finding& finding = message.finding;
   if (message.kind == Message::Kind::stop) std::fprintf(stderr, "plumbline: error: %s\n", message.text.c_str());
   if (message.kind == Message::Kind::finding)
     std::fprintf(stderr, "plumbline: after the report: %s[%s]: %s\n",
-                 std::string(model::to_string(finding.severity)).c_str(),
-                 std::string(model::info(finding.rule).id).c_str(), finding.headline.c_str());
+                 std::string(protocol::to_string(finding.severity)).c_str(),
+                 std::string(protocol::info(finding.rule).id).c_str(), finding.headline.c_str());
 }
 
 struct Channel {
-  report::Counters& counters = session->counters;
+  protocol::Counters& counters = session->counters;
   int rank = mpi_rank();
   std::mutex mutex;
   std::map<FindingKey, std::uint32_t> findings;
@@ -50,9 +50,9 @@ struct Channel {
 
   void post(Message message) const {
     message.rank = rank;
-    const auto answer = report::send(session->mailbox, message);
+    const auto answer = protocol::send(session->mailbox, message);
     if (!answer) print_unheard(message);
-    if (answer != report::Answer::exit) return;
+    if (answer != protocol::Answer::exit) return;
     std::fflush(nullptr);
     _exit(EXIT_FAILURE);
   }
@@ -80,7 +80,7 @@ std::string setting(std::string_view name) {
   return "";
 }
 
-void open_channel(report::Shared& joined) {
+void open_channel(protocol::Shared& joined) {
   session = &joined;
   // The first write to the counters is slow in some sandboxes, and should not fall within a call that is timed.
   channel().counters.used += 0;
@@ -122,7 +122,7 @@ void send_remark(std::string text, Site site) {
 
 bool is_chosen_site(Site site) {
   const Message question{.kind = Message::Kind::site, .finding = {.trace = trace_of(site)}};
-  return report::send(session->mailbox, question) == report::Answer::chosen;
+  return protocol::send(session->mailbox, question) == protocol::Answer::chosen;
 }
 
 void send_recording(std::string bytes, Site site, std::uint64_t time) {
@@ -145,7 +145,7 @@ void send_refusal(std::string text, Site site) {
   channel().post({.kind = Message::Kind::refusal, .text = std::move(text), .finding = {.trace = trace_of(site)}});
 }
 
-void send_fault(model::Finding finding, bool handled) {
+void send_fault(protocol::Finding finding, bool handled) {
   const Message::Kind kind = handled ? Message::Kind::handled_fault : Message::Kind::conclusion;
   channel().post({.kind = kind, .time = now(), .finding = std::move(finding)});
 }

@@ -12,11 +12,11 @@ namespace plumbline::state {
 std::string setting(std::string_view name);
 
 /// Joins the launcher's session. Call it before anything else here.
-void open_channel(report::Shared& joined);
+void open_channel(protocol::Shared& joined);
 
 /// What makes two findings the same one.
 struct FindingKey {
-  model::Rule rule;
+  protocol::Rule rule;
   std::string_view routine;
   Site site;
   bool in_doubt = false;  ///< A warning must not hide a later error of the same rule.
@@ -35,7 +35,7 @@ class Provisional {
   std::uint32_t counter_;
 };
 
-using MakeFinding = std::function<model::Finding()>;
+using MakeFinding = std::function<protocol::Finding()>;
 
 /// Counts one more occurrence if the finding has been sent before.
 bool repeat_finding(const FindingKey& key);
@@ -55,7 +55,7 @@ void send_aside(std::string text, std::span<const Site> mentions);
 /// Says what the CPU device has answered at `site`, in case the program fails because of it.
 void send_refusal(std::string text, Site site);
 /// A crash. If it is `handled` by the program, and the program goes on to succeed, it is only a note.
-void send_fault(model::Finding finding, bool handled);
+void send_fault(protocol::Finding finding, bool handled);
 /// Ends the process, and the run with it.
 [[noreturn]] void stop(std::string reason);
 

@@ -1,4 +1,5 @@
 // The program's allocations, live and recently freed. Those that the vendor's libraries make are not among them.
+// An allocation may be a piece of another, which a pool has handed out. The innermost one then counts.
 #pragma once
 
 #include <deque>
@@ -27,6 +28,7 @@ struct Allocation {
   Address context = 0;          ///< Whose end frees it.
   bool of_graph = false;        ///< Each launch of a graph makes it anew.
   std::string_view ended_by{};  ///< The routine that destroyed its context, if that is how it was freed.
+  std::uint8_t depth = 0;       ///< How many allocations it lies within. CUDA's own lie within none.
 
   [[nodiscard]] bool is_host_memory() const { return kind == MemoryKind::pinned || kind == MemoryKind::registered; }
   [[nodiscard]] bool host_can_read() const { return kind == MemoryKind::managed || is_host_memory(); }
@@ -36,6 +38,9 @@ class Memory {
  public:
   /// Forgets whatever was known of those addresses.
   void add(const Allocation& allocation);
+  /// Adds a piece of the innermost live allocation that holds all of `bytes`. False if there is none.
+  bool add_piece(ByteRange bytes, Site made);
+  /// Its pieces are forgotten.
   void mark_freed(Allocation& allocation, Site site);
   void forget(ByteRange bytes);
   /// The live allocations that do not outlast `context`.
@@ -43,9 +48,11 @@ class Memory {
   /// A reservation with those that adjoin it: the program may map them all, and use them as one array.
   [[nodiscard]] Allocation with_neighbours(Allocation reservation) const;
 
-  /// The live or freed allocation that holds the address.
+  /// The innermost live or freed allocation that holds the address.
   [[nodiscard]] Allocation* find(Address address);
-  /// The last allocation that starts at or before the address.
+  /// The same among CUDA's own allocations, which are all that its functions know of.
+  [[nodiscard]] Allocation* outermost(Address address);
+  /// The last allocation that starts at or before the address; of several that start there, the innermost.
   [[nodiscard]] const Allocation* before(Address address) const;
 
   /// The number for the poison of an allocation made at `site`.
@@ -54,8 +61,11 @@ class Memory {
   [[nodiscard]] std::optional<Site> origin(std::uint32_t number) const;
 
  private:
-  std::map<Address, Allocation> allocations_;
-  std::deque<Address> freed_;
+  void forget_from(std::size_t depth, ByteRange bytes);
+
+  /// By depth, and then by start. Those of one depth are disjoint.
+  std::vector<std::map<Address, Allocation>> levels_ = decltype(levels_)(1);
+  std::deque<std::pair<std::size_t, Address>> freed_;
   std::vector<Site> origins_;
 };
 

@@ -1,6 +1,6 @@
 #include "checker/state/order.hpp"
 
-#include <bit>
+#include "checker/contracts/digest.hpp"
 
 namespace plumbline::state {
 
@@ -72,7 +72,7 @@ std::uint64_t Order::open_holds(std::size_t lane) const {
   std::uint64_t digest = 0;
   for (std::size_t i = 0; i < clock.size(); ++i)
     if (clock[i].hold != 0 && !has_seen(host_, {i, clock[i].hold}))
-      for (const std::uint64_t word : {i, clock[i].hold}) digest = (std::rotl(digest, 23) ^ word) * 0x9e3779b97f4a7c15;
+      for (const std::uint64_t word : {i, clock[i].hold}) digest = contracts::mixed(digest, word);
   return digest;
 }
 

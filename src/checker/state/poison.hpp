@@ -14,6 +14,7 @@
 
 namespace plumbline::state {
 
+/// Nine bits of the pattern are free to number an allocation, if it is to be a NaN in every floating type.
 inline constexpr std::uint32_t poison_origins = 512;
 
 constexpr std::uint32_t poison_word(std::uint32_t origin) {

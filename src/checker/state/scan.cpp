@@ -34,9 +34,21 @@ Sieve sieve_for(Element element) {
       return {0x7f8000007f800000, bytes, true};
     case Element::f64:
       return {0x7ff0000000000000, bytes, true};
-    default:
-      return {0x7ff800007ff80000, bytes, false};
+    case Element::byte:
+    case Element::i8:
+    case Element::u8:
+    case Element::i32:
+    case Element::i64:
+    case Element::pointer:
+    // No part is complex.
+    case Element::ci8:
+    case Element::c16:
+    case Element::cbf16:
+    case Element::c32:
+    case Element::c64:
+      break;
   }
+  return {0x7ff800007ff80000, bytes, false};
 }
 
 void scan_on_host(const contracts::Operand& operand, const Footprint& cells,

@@ -50,6 +50,16 @@ std::optional<Module> module_of(Address address) {
   return search.second;
 }
 
+template <class T> const T* shared_copy(T value) {
+  static std::mutex mutex;
+  static auto& known = *new std::set<T>;
+  const std::scoped_lock lock(mutex);
+  return &*known.insert(std::move(value)).first;
+}
+
+/// Enough to get from the driver, through a framework, to the user's code. Each frame takes time to unwind.
+constexpr std::size_t most_frames = 48;
+
 thread_local Site acted_for;
 
 }  // namespace
@@ -59,24 +69,28 @@ ActingFor::~ActingFor() { acted_for = outer_; }
 
 [[gnu::noinline]] Site current_stack() {
   if (acted_for.stack != nullptr) return acted_for;
-  std::array<void*, 48> frames{};
+  std::array<void*, most_frames> frames{};
   std::vector<Address> stack(backtrace(frames.data(), frames.size()));
   for (std::size_t i = 0; i < stack.size(); ++i) stack[i] = reinterpret_cast<Address>(frames[i]);
   // A sanitizer in the program wraps backtrace, and adds a frame of its own at the start.
   stack.erase(stack.begin(), std::ranges::find(stack, reinterpret_cast<Address>(__builtin_return_address(0))));
-  static std::mutex mutex;
-  static auto& known = *new std::set<std::vector<Address>>;
-  const std::scoped_lock lock(mutex);
-  return {0, &*known.insert(std::move(stack)).first};
+  return {0, shared_copy(std::move(stack))};
 }
 
-model::Trace trace_of(Site site) {
-  model::Trace trace;
+Site with_script(Site site, std::vector<protocol::ScriptLine> lines) {
+  site.script = shared_copy(std::move(lines));
+  return site;
+}
+
+protocol::Trace trace_of(Site site) {
+  protocol::Trace trace;
   for (const Address address : site.stack != nullptr ? *site.stack : std::vector{site.caller}) {
     const auto module = module_of(address);
     if (!module || is_one_of(module->path, plumbing)) continue;
     trace.push_back({module->path.empty() ? executable() : std::string(module->path), address - module->base});
   }
+  if (site.script != nullptr)
+    for (const protocol::ScriptLine& line : *site.script) trace.push_back({.script = line});
   return trace;
 }
 

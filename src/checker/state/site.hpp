@@ -17,12 +17,16 @@ using model::Index;
 struct Site {
   Address caller = 0;
   const std::vector<Address>* stack = nullptr;  ///< Equal stacks share one vector, for the life of the process.
+  const std::vector<protocol::ScriptLine>* script = nullptr;  ///< Shared in the same way.
 
   auto operator<=>(const Site&) const = default;
 };
 
 /// The calling thread's stack.
 Site current_stack();
+
+/// The site, as reached through these lines of a script. The innermost comes first.
+Site with_script(Site site, std::vector<protocol::ScriptLine> lines);
 
 /// While one exists, this thread runs work that the program queued at `site`, and current_stack() gives that.
 class ActingFor {
@@ -37,7 +41,7 @@ class ActingFor {
 };
 
 /// Leaves out the frames of the layer, the driver and the shared runtime.
-model::Trace trace_of(Site site);
+protocol::Trace trace_of(Site site);
 
 /// Whether NVIDIA's libraries, and not the program, asked for what happened at `site`.
 bool is_vendors(Site site);

@@ -5,7 +5,9 @@
 namespace plumbline::state {
 namespace {
 
+/// They are searched one by one. Forgetting the oldest can only repeat a finding.
 constexpr std::size_t most_tainted_ranges = 1024;
+/// So that a program that creates and destroys without end does not fill memory.
 constexpr std::size_t most_endings = 1 << 16;
 /// The driver sends an upload of up to this size along with its command, and not through a staging buffer.
 /// On an H100, another stream saw none of 300 such uploads late, and 220 of 300 at 256 KiB.
@@ -48,7 +50,7 @@ std::optional<std::uint32_t> Tracker::allocated(ByteRange bytes, MemoryKind kind
 }
 
 std::optional<std::uint32_t> Tracker::allocated_by_graph(ByteRange bytes, const Stream& stream) {
-  const Allocation* known = memory.find(bytes.begin);
+  const Allocation* known = memory.outermost(bytes.begin);
   const Site site = known != nullptr && known->of_graph && known->bytes == bytes ? known->made : current_stack();
   const auto word = allocated(bytes, MemoryKind::stream_ordered, site, stream);
   memory.find(bytes.begin)->of_graph = true;
@@ -56,7 +58,7 @@ std::optional<std::uint32_t> Tracker::allocated_by_graph(ByteRange bytes, const 
 }
 
 void Tracker::freed(Address address, std::optional<Stream> stream) {
-  Allocation* allocation = memory.find(address);
+  Allocation* allocation = memory.outermost(address);
   // cudaFree waits for the device, though it does not promise to for memory from a pool.
   const bool is_pooled = allocation != nullptr && allocation->kind == MemoryKind::stream_ordered;
   if (!stream) is_pooled ? order.excuse_all() : order.synchronize_all();
@@ -162,6 +164,7 @@ Place Tracker::locate(Address address, bool expect_host) {
   if (known != nullptr && known->kind == MemoryKind::mapped) return {memory.with_neighbours(*known)};
   if (known != nullptr && !known->freed) return {*known};
   if (expect_host && known == nullptr && device.is_tracked()) return {.pageable = true};
+  if (known != nullptr && known->depth > 0) return {*known};  // To CUDA, its pool is still there.
   // Freed addresses may have gone since to a module's variables, or to the host's allocator.
   if (known != nullptr && known->kind == MemoryKind::stream_ordered) return {*known};
   if (const auto allocation = device.query(address)) return {allocation};

@@ -54,8 +54,7 @@ struct Place {
 
 inline constexpr std::string_view device_resetter = "cudaDeviceReset";
 
-/// What a context takes with it when it ends. Descriptors are host memory, and stay.
-enum class Resource : std::uint8_t { handle, stream, descriptor };
+using contracts::Resource;
 
 /// The call that destroyed a handle, descriptor or stream, or that failed to create it.
 struct Ending {

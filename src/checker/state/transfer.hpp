@@ -6,7 +6,7 @@
 #include <limits>
 #include <string_view>
 
-#include "checker/state/site.hpp"
+#include "checker/state/memory.hpp"
 
 namespace plumbline::state {
 
@@ -36,14 +36,43 @@ constexpr bool reads_device(cudaMemcpyKind kind) {
   return kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
 }
 
-/// A copy or a fill that the runtime refused for its arguments. An end that is absent or not decoded has no cells.
-struct FailedTransfer {
+/// One of the runtime's copies or fills. An end that is absent or not decoded has no cells.
+struct Transfer {
   std::string_view routine;
-  cudaError_t status;
   Footprint to{};
   Footprint from{};
   cudaMemcpyKind kind = cudaMemcpyHostToDevice;  ///< A fill too writes the device.
 };
+
+// These take the arguments of cudaMemcpy and cudaMemcpy2D, in their order.
+inline Transfer linear_copy(std::string_view routine, void* to, const void* from, std::size_t bytes,
+                            cudaMemcpyKind kind) {
+  return {routine, rows_of(to, bytes), rows_of(from, bytes), kind};
+}
+inline Transfer pitched_copy(std::string_view routine, void* to, std::size_t to_pitch, const void* from,
+                             std::size_t pitch, std::size_t width, std::size_t height, cudaMemcpyKind kind) {
+  return {routine, rows_of(to, width, height, to_pitch), rows_of(from, width, height, pitch), kind};
+}
+
+/// One that the runtime refused for its arguments.
+struct FailedTransfer : Transfer {
+  cudaError_t status;
+};
+
+/// Why the runtime refuses one end of a transfer. The CPU device refuses by it, and the rules explain a refusal by it.
+enum class Flaw : std::uint8_t { none, null, short_pitch, freed, overrun, not_allocated };
+
+inline bool has_short_pitch(const Footprint& cells) { return cells.columns > 1 && cells.column_stride < cells.rows; }
+
+/// `may_be_pageable`: if the cells are in no allocation, they are host memory, and the direction allows that.
+inline Flaw flaw_of(const Footprint& cells, const std::optional<Allocation>& allocation, bool may_be_pageable) {
+  if (cells.address == 0) return Flaw::null;
+  if (has_short_pitch(cells)) return Flaw::short_pitch;
+  if (!allocation) return may_be_pageable ? Flaw::none : Flaw::not_allocated;
+  if (allocation->freed) return Flaw::freed;
+  return allocation->kind == MemoryKind::registered || allocation->bytes.contains(cells.range()) ? Flaw::none
+                                                                                                 : Flaw::overrun;
+}
 
 /// Empty unless the status blames the arguments.
 constexpr std::string_view name_of_refusal(cudaError_t status) {

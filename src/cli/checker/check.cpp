@@ -71,7 +71,7 @@ Result run(const CheckOptions& options, const std::string& device, Explainer& ex
   report::Session session(device);
   Result result;
   if (const auto reason = why_unrunnable(options.program.front(), linkage, device)) {
-    collector.receive({.kind = report::Message::Kind::stop, .text = *reason});
+    collector.receive({.kind = protocol::Message::Kind::stop, .text = *reason});
     result.report = collector.finish(session.counters(), result.outcome);
     return result;
   }
@@ -79,7 +79,7 @@ Result run(const CheckOptions& options, const std::string& device, Explainer& ex
   explainer.configure(session);
   report::Obstacles obstacles;
   const std::chrono::duration<double> patience(options.linger.value_or(usual_linger_seconds));
-  result.outcome = session.run({options.program, output_to_stderr, patience}, [&](const report::Message& message) {
+  result.outcome = session.run({options.program, output_to_stderr, patience}, [&](const protocol::Message& message) {
     const auto answer = explainer.receive(message);
     return answer ? *answer : obstacles.receive(message, collector);
   });

@@ -6,8 +6,8 @@
 
 namespace plumbline::cli {
 
-using report::Answer;
-using report::Message;
+using protocol::Answer;
+using protocol::Message;
 
 Explainer::Explainer(ExplainOptions options) : options_(std::move(options)) {
   if (!options_.at.empty()) {

@@ -22,7 +22,7 @@ class Explainer {
 
   void configure(report::Session& session) const;
   /// Nothing if the message is not its own.
-  std::optional<report::Answer> receive(const report::Message& message);
+  std::optional<protocol::Answer> receive(const protocol::Message& message);
   /// Judges the expected numbers, once the program has ended. Gives a complaint for each option that found no call to
   /// apply to.
   std::vector<std::string> conclude(report::Collector& collector);
@@ -32,7 +32,7 @@ class Explainer {
   std::vector<io::TypedNumber> expected_;
   std::optional<report::SiteFilter> filter_;
   report::Symbols symbols_;
-  std::optional<report::Message> last_;
+  std::optional<protocol::Message> last_;
 };
 
 }  // namespace plumbline::cli

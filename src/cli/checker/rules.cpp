@@ -12,13 +12,13 @@ namespace {
 
 int print_rules(const std::string& id) {
   if (id.empty()) {
-    for (const model::RuleInfo& rule : model::all_rules())
-      fmt::print("{:<25} {:<8} {}\n", rule.id, model::to_string(rule.severity), rule.summary);
+    for (const protocol::RuleInfo& rule : protocol::all_rules())
+      fmt::print("{:<25} {:<8} {}\n", rule.id, protocol::to_string(rule.severity), rule.summary);
     return 0;
   }
-  const model::RuleInfo* rule = model::find_rule(id);
+  const protocol::RuleInfo* rule = protocol::find_rule(id);
   if (rule == nullptr) throw std::invalid_argument(fmt::format("'{}' is not a rule; 'plumbline rules' lists them", id));
-  fmt::print("{} ({}): {}\n\n{}\n", rule->id, model::to_string(rule->severity), rule->summary, rule->explanation);
+  fmt::print("{} ({}): {}\n\n{}\n", rule->id, protocol::to_string(rule->severity), rule->summary, rule->explanation);
   return 0;
 }
 

@@ -34,7 +34,7 @@ int run_redirected(const RunOptions& options) {
     session.set("NO_POISON", "1");
     report::Obstacles obstacles;
     outcome = session.run({options.program},
-                          [&](const report::Message& message) { return obstacles.receive(message, collector); });
+                          [&](const protocol::Message& message) { return obstacles.receive(message, collector); });
     const report::Report found = collector.finish(session.counters(), outcome);
     stopped = !found.stopped.empty();
     if (device == "cpu" && outcome.failed())

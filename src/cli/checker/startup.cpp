@@ -9,11 +9,11 @@
 namespace plumbline::cli {
 namespace {
 
-constinit report::BlasRoom room;
+constinit protocol::BlasRoom room;
 
 void before_libraries() {
   if (room.enter(0)) return;
-  dprintf(STDERR_FILENO, "plumbline: error: the command cannot start: %s\n", report::BlasRoom::advice);
+  dprintf(STDERR_FILENO, "plumbline: error: the command cannot start: %s\n", protocol::BlasRoom::advice);
   _exit(exit_usage);
 }
 

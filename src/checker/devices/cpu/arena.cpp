@@ -6,7 +6,7 @@
 
 #include "checker/state/channel.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 using model::Address;
@@ -44,7 +44,8 @@ ByteRange Arena::allocate(std::size_t bytes, bool veiled) {
   const std::scoped_lock lock(mutex_);
   if (bytes > capacity() - in_use_) return {};
   // The gap holds an offset that was multiplied by the element size once too often.
-  const std::size_t span = whole_pages(17 * bytes + page);
+  constexpr std::size_t widest_element = 16;
+  const std::size_t span = whole_pages(bytes + widest_element * bytes + page);
   const Address start = is_limited() ? map_alone(bytes, span) : carve(veiled ? veiled_room_ : open_room_, span, veiled);
   if (start == 0) return {};
   in_use_ += bytes;
@@ -101,4 +102,4 @@ std::size_t Arena::available() {
   return capacity() - in_use_;
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -8,7 +8,7 @@
 #include "checker/devices/cpu/veil.hpp"
 #include "model/footprint.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 
 class Arena {
  public:
@@ -38,4 +38,4 @@ class Arena {
   std::size_t in_use_ = 0;
 };
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -4,7 +4,7 @@
 
 #include "checker/state/channel.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 /// A program need not wait for its last calls, nor release a stream that it holds.
@@ -74,4 +74,4 @@ CpuDevice& cpu_device() {
   return device;
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

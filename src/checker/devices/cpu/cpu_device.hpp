@@ -5,7 +5,7 @@
 #include "checker/devices/cpu/scheduler.hpp"
 #include "checker/state/tracker.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 
 using model::Address;
 using model::Index;
@@ -50,7 +50,4 @@ class CpuDevice : public state::Device {
 
 CpuDevice& cpu_device();
 
-/// Runs a call that the rules have found safe, keeping for a sparse solve the values that its analysis saw.
-void execute(const contracts::Call& call);
-
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

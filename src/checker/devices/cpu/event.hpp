@@ -3,7 +3,7 @@
 
 #include "checker/devices/cpu/cpu_device.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 
 class Event {
  public:
@@ -31,4 +31,4 @@ class Event {
   std::shared_ptr<const Record> latest_;
 };
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -1,42 +1,33 @@
-// The CPU device's own forms of the CUDA runtime's functions and of the libraries' handle functions.
+// The CPU device's own forms of the CUDA runtime's functions. Those of the libraries' are in vendors/NAME/live.
 #pragma once
 
 #include <cuda_runtime_api.h>
 
-#include <map>
-#include <string_view>
-
+#include "checker/bridge/vendor.hpp"
 #include "checker/devices/cpu/cpu_device.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 
-/// Null if there is none. The name has no _ptsz or _ptds suffix.
-void* find_replacement(std::string_view name);
+using bridge::add_ignored;
+using bridge::Replacements;
 
-/// Whether the current call came through an entry point with such a suffix, for which stream 0 is the thread's own.
+/// Whether the current call came through an entry point with the suffix _ptsz or _ptds, for which stream 0 is the
+/// thread's own.
 extern thread_local bool per_thread_default;
-
-/// Whether the CPU device made this handle, which the vendor's library must then never see.
-bool is_emulated_handle(Address handle);
 
 /// What cublasGetError will return.
 extern thread_local int legacy_status;
-
-using Replacements = std::map<std::string_view, void*>;
-
-/// Checks the replacement's signature against the vendor's.
-#define REPLACE(function, ...) \
-  table[#function] = reinterpret_cast<void*>(static_cast<decltype(&(function))>(__VA_ARGS__))
-
-/// For functions that only give hints, whatever their arguments.
-void add_ignored(Replacements& table, std::initializer_list<std::string_view> names);
 
 void add_memory(Replacements& table);
 void add_streams(Replacements& table);
 void add_events(Replacements& table);
 void add_graphs(Replacements& table);
 void add_devices(Replacements& table);
-void add_handles(Replacements& table);
+/// Comes last, since it adapts what the others have added.
+void add_releases(Replacements& table);
+
+/// As cudaRuntimeGetVersion gives it.
+int runtime_version();
 
 /// Keeps the error for cudaGetLastError.
 cudaError_t fail(cudaError_t error);
@@ -65,4 +56,4 @@ struct LockedTracker {
 cudaError_t allocate_device_memory(void** pointer, std::size_t bytes);
 cudaError_t free_device_memory(void* pointer);
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

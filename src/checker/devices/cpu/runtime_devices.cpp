@@ -1,11 +1,12 @@
-// The runtime's errors and device queries, and the table of all replacements. There is one device.
+// The runtime's errors and device queries. There is one device.
 #include <algorithm>
 #include <array>
 #include <cstring>
 
-#include "checker/devices/cpu/loaded.hpp"
+#include "checker/devices/cpu/replacements.hpp"
+#include "checker/state/channel.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 thread_local cudaError_t last_error = cudaSuccess;
@@ -61,17 +62,15 @@ cudaError_t properties(void* result, int device, std::size_t size) {
   return cudaSuccess;
 }
 
-int succeed() { return 0; }
+[[noreturn]] void refuse_kernel() {
+  state::stop("the CPU device cannot run the program's own kernels; run it on a GPU");
+}
 
 }  // namespace
 
 thread_local bool per_thread_default = false;
 
 cudaError_t fail(cudaError_t error) { return last_error = error; }
-
-void add_ignored(Replacements& table, std::initializer_list<std::string_view> names) {
-  for (const std::string_view name : names) table[name] = reinterpret_cast<void*>(succeed);
-}
 
 void add_devices(Replacements& table) {
   REPLACE(cudaGetLastError, [] { return std::exchange(last_error, cudaSuccess); });
@@ -93,18 +92,10 @@ void add_devices(Replacements& table) {
   REPLACE(cudaDeviceReset, reset_device);
   add_ignored(table, {"cudaInitDevice", "cudaSetDeviceFlags", "cudaDeviceSetLimit", "cudaDeviceSetCacheConfig",
                       "cudaProfilerStart", "cudaProfilerStop"});
+  for (const char* name :
+       {"__cudaLaunchKernel", "__cudaPushCallConfiguration", "cudaLaunchKernel", "cudaLaunchKernelExC",
+        "cudaLaunchCooperativeKernel", "cudaLaunchCooperativeKernelMultiDevice"})
+    table[name] = reinterpret_cast<void*>(refuse_kernel);
 }
 
-void* find_replacement(std::string_view name) {
-  static const Replacements& all = *[] {
-    auto* table = new Replacements;
-    for (const auto add :
-         {add_devices, add_memory, add_streams, add_handles, add_random, add_lt_algorithms, add_releases})
-      add(*table);
-    return table;
-  }();
-  const auto found = all.find(name);
-  return found == all.end() ? nullptr : found->second;
-}
-
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

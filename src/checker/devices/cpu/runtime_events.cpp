@@ -3,7 +3,7 @@
 #include "checker/devices/cpu/replacements.hpp"
 #include "checker/state/channel.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 
 Event::Record::~Record() { LockedTracker()->order.forget_event(key()); }
 
@@ -112,4 +112,4 @@ void add_events(Replacements& table) {
   REPLACE(cudaEventElapsedTime, elapsed_time);
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -2,7 +2,7 @@
 #include "checker/devices/cpu/event.hpp"
 #include "checker/devices/cpu/replacements.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 /// What a cudaGraphExec_t points to.
@@ -85,7 +85,7 @@ template <class Issue> cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t g
 }
 
 /// The CPU device's form of one of the runtime's functions.
-#define OWN(function) reinterpret_cast<decltype(&(function))>(find_replacement(#function))
+#define OWN(function) reinterpret_cast<decltype(&(function))>(bridge::find_stand_in(#function))
 
 void add_nodes(Replacements& table) {
   REPLACE(cudaGraphAddEmptyNode, [](auto* node, auto graph, auto, auto) {
@@ -156,4 +156,4 @@ void add_graphs(Replacements& table) {
   add_ignored(table, {"cudaGraphUpload", "cudaThreadExchangeStreamCaptureMode", "cudaDeviceGraphMemTrim"});
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -4,7 +4,7 @@
 
 #include "checker/devices/cpu/replacements.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 using model::Footprint;
@@ -24,8 +24,12 @@ bool is_put_off(const state::Stream& stream) {
 
 /// For work that runs `later`, a launch may have made a graph's memory again by then.
 std::optional<state::Allocation> usable_allocation(Address address, bool later) {
-  const auto allocation = LockedTracker()->locate(address, true).allocation;
-  return allocation && (!allocation->freed || (later && allocation->of_graph)) ? allocation : std::nullopt;
+  const LockedTracker tracker;
+  const state::Allocation* known = tracker->memory.outermost(address);
+  if (known == nullptr || (known->freed && !(later && known->of_graph))) return std::nullopt;
+  state::Allocation usable = *known;
+  usable.freed.reset();
+  return usable;
 }
 
 std::optional<state::Allocation> live_allocation(const void* pointer) {
@@ -80,12 +84,10 @@ cudaError_t release(void* pointer, bool pinned, std::optional<state::Stream> str
 }
 
 cudaError_t validate(const Footprint& cells, bool must_be_device, const state::Stream& stream) {
-  if (cells.columns > 1 && cells.column_stride < cells.rows) return cudaErrorInvalidPitchValue;
   const auto allocation = usable_allocation(cells.address, is_put_off(stream));
-  const bool usable = allocation
-                          ? allocation->kind == MemoryKind::registered || allocation->bytes.contains(cells.range())
-                          : !must_be_device && cells.address != 0 && !cpu_device().arena.owns(cells.address);
-  return usable ? cudaSuccess : cudaErrorInvalidValue;
+  const bool may_be_pageable = !allocation && !must_be_device && !cpu_device().arena.owns(cells.address);
+  if (state::flaw_of(cells, allocation, may_be_pageable) == state::Flaw::none) return cudaSuccess;
+  return state::has_short_pitch(cells) ? cudaErrorInvalidPitchValue : cudaErrorInvalidValue;
 }
 
 cudaError_t refuse(const state::FailedTransfer& transfer) {
@@ -111,11 +113,8 @@ void move_rows(const Footprint& to, const Footprint& from) {
     std::memmove(reinterpret_cast<void*>(to.at(0, j)), reinterpret_cast<const void*>(from.at(0, j)), to.rows);
 }
 
-/// One of the runtime's entry points. Only the asynchronous ones take a stream.
-struct Form {
-  std::string_view name;
-  std::optional<cudaStream_t> stream{};
-};
+/// Only the asynchronous entry points take one.
+using GivenStream = std::optional<cudaStream_t>;
 
 /// Queues the work, and returns when the GPU's runtime would.
 cudaError_t perform(const state::Stream& stream, Completion completion, Work work) {
@@ -127,15 +126,18 @@ cudaError_t perform(const state::Stream& stream, Completion completion, Work wor
   return cudaSuccess;
 }
 
-cudaError_t copy(const Form& form, const Footprint& to, const Footprint& from, cudaMemcpyKind kind) {
+cudaError_t copy(const state::Transfer& transfer, GivenStream given = {}) {
+  const Footprint& to = transfer.to;
+  const Footprint& from = transfer.from;
+  const cudaMemcpyKind kind = transfer.kind;
   if (to.rows == 0 || to.columns == 0) return cudaSuccess;
-  const state::Stream stream = describe(form.stream.value_or(nullptr));
+  const state::Stream stream = describe(given.value_or(nullptr));
   for (const cudaError_t status :
        {static_cast<unsigned>(kind) > cudaMemcpyDefault ? cudaErrorInvalidMemcpyDirection : cudaSuccess,
         validate(to, state::writes_device(kind), stream), validate(from, state::reads_device(kind), stream)})
-    if (status != cudaSuccess) return refuse({form.name, status, to, from, kind});
+    if (status != cudaSuccess) return refuse({transfer, status});
   const Completion completion =
-      stream.capturing ? Completion::queued : LockedTracker()->completion_of_copy(to, from, form.stream.has_value());
+      stream.capturing ? Completion::queued : LockedTracker()->completion_of_copy(to, from, given.has_value());
   // The program may reuse pageable memory as soon as the call returns.
   Footprint source = from;
   std::shared_ptr<char[]> staged;
@@ -150,13 +152,13 @@ cudaError_t copy(const Form& form, const Footprint& to, const Footprint& from, c
   });
 }
 
-cudaError_t fill(const Form& form, const Footprint& to, int value) {
+cudaError_t fill(const state::Transfer& transfer, int value, GivenStream given = {}) {
+  const Footprint& to = transfer.to;
   if (to.rows == 0 || to.columns == 0) return cudaSuccess;
-  const state::Stream stream = describe(form.stream.value_or(nullptr));
-  if (const cudaError_t status = validate(to, true, stream); status != cudaSuccess)
-    return refuse({form.name, status, to});
+  const state::Stream stream = describe(given.value_or(nullptr));
+  if (const cudaError_t status = validate(to, true, stream); status != cudaSuccess) return refuse({transfer, status});
   const Completion completion =
-      stream.capturing ? Completion::queued : LockedTracker()->completion_of_fill(to, form.stream.has_value());
+      stream.capturing ? Completion::queued : LockedTracker()->completion_of_fill(to, given.has_value());
   return perform(stream, completion, [=](const state::Stream& running_in) {
     LockedTracker()->filled(to, running_in, completion);
     alignas(std::uint64_t) std::array<char, sizeof(std::uint64_t)> word{};
@@ -236,30 +238,29 @@ void add_queries(Replacements& table) {
 void add_copies(Replacements& table) {
   using Kind = cudaMemcpyKind;
   REPLACE(cudaMemcpy, [](void* to, const void* from, size_t bytes, Kind kind) {
-    return copy({"cudaMemcpy"}, rows_of(to, bytes), rows_of(from, bytes), kind);
+    return copy(state::linear_copy("cudaMemcpy", to, from, bytes, kind));
   });
   REPLACE(cudaMemcpyAsync, [](void* to, const void* from, size_t bytes, Kind kind, cudaStream_t stream) {
-    return copy({"cudaMemcpyAsync", stream}, rows_of(to, bytes), rows_of(from, bytes), kind);
+    return copy(state::linear_copy("cudaMemcpyAsync", to, from, bytes, kind), stream);
   });
-  REPLACE(cudaMemcpy2D, [](void* to, size_t to_pitch, const void* from, size_t pitch, size_t width, size_t height,
-                           Kind kind) {
-    return copy({"cudaMemcpy2D"}, rows_of(to, width, height, to_pitch), rows_of(from, width, height, pitch), kind);
-  });
+  REPLACE(cudaMemcpy2D,
+          [](void* to, size_t to_pitch, const void* from, size_t pitch, size_t width, size_t height, Kind kind) {
+            return copy(state::pitched_copy("cudaMemcpy2D", to, to_pitch, from, pitch, width, height, kind));
+          });
   REPLACE(cudaMemcpy2DAsync, [](void* to, size_t to_pitch, const void* from, size_t pitch, size_t width, size_t height,
                                 Kind kind, cudaStream_t stream) {
-    return copy({"cudaMemcpy2DAsync", stream}, rows_of(to, width, height, to_pitch),
-                rows_of(from, width, height, pitch), kind);
+    return copy(state::pitched_copy("cudaMemcpy2DAsync", to, to_pitch, from, pitch, width, height, kind), stream);
   });
   REPLACE(cudaMemset,
-          [](void* to, int value, size_t bytes) { return fill({"cudaMemset"}, rows_of(to, bytes), value); });
+          [](void* to, int value, size_t bytes) { return fill({"cudaMemset", rows_of(to, bytes)}, value); });
   REPLACE(cudaMemsetAsync, [](void* to, int value, size_t bytes, cudaStream_t stream) {
-    return fill({"cudaMemsetAsync", stream}, rows_of(to, bytes), value);
+    return fill({"cudaMemsetAsync", rows_of(to, bytes)}, value, stream);
   });
   REPLACE(cudaMemset2D, [](void* to, size_t pitch, int value, size_t width, size_t height) {
-    return fill({"cudaMemset2D"}, rows_of(to, width, height, pitch), value);
+    return fill({"cudaMemset2D", rows_of(to, width, height, pitch)}, value);
   });
   REPLACE(cudaMemset2DAsync, [](void* to, size_t pitch, int value, size_t width, size_t height, cudaStream_t stream) {
-    return fill({"cudaMemset2DAsync", stream}, rows_of(to, width, height, pitch), value);
+    return fill({"cudaMemset2DAsync", rows_of(to, width, height, pitch)}, value, stream);
   });
 }
 
@@ -277,4 +278,4 @@ void add_memory(Replacements& table) {
   add_copies(table);
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

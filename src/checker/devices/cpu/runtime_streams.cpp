@@ -1,7 +1,7 @@
 // The runtime's streams and host functions, and the waits for them.
 #include "checker/devices/cpu/replacements.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 /// Handles may outlive their stream, so a destroyed one keeps its memory until another is made.
@@ -102,4 +102,4 @@ void add_streams(Replacements& table) {
   add_graphs(table);
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -6,7 +6,7 @@
 #include "checker/devices/cpu/cpu_device.hpp"
 #include "checker/state/channel.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 /// Most host functions end within this time. The calls after one then run at once, and return their true status.
@@ -91,4 +91,4 @@ void Scheduler::serve(model::Address key) {
   }
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -10,7 +10,7 @@
 
 #include "checker/state/order.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 
 /// Queued work, given the stream that it finally runs in.
 using Work = std::function<void(const state::Stream&)>;
@@ -69,4 +69,4 @@ inline void wait_for(const std::vector<Ticket>& tickets) {
   for (const Ticket& ticket : tickets) ticket.wait();
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -4,7 +4,7 @@
 
 #include "checker/state/channel.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 namespace {
 
 /// Drawing it takes time for each page in use. It stays open whenever that has cost more than this, and one part in
@@ -14,17 +14,15 @@ constexpr int share_of_run = 32;
 
 }  // namespace
 
-Veil::Lifted::Lifted(Veil& veil) : veil_(veil) {
-  const std::scoped_lock lock(veil.mutex_);
-  ++veil.holders_;
-  if (veil.closed_) veil.draw(false);
+void Veil::lift() {
+  const std::scoped_lock lock(mutex_);
+  ++holders_;
+  if (closed_) draw(false);
 }
 
-Veil::Lifted::~Lifted() {
-  const std::scoped_lock lock(veil_.mutex_);
-  if (--veil_.holders_ == 0 && veil_.in_use_ &&
-      veil_.spent_ < free_allowance + (Clock::now() - veil_.start_) / share_of_run)
-    veil_.draw(true);
+void Veil::lower() {
+  const std::scoped_lock lock(mutex_);
+  if (--holders_ == 0 && in_use_ && spent_ < free_allowance + (Clock::now() - start_) / share_of_run) draw(true);
 }
 
 void Veil::use() {
@@ -48,4 +46,4 @@ void Veil::draw(bool closed) {
   spent_ += Clock::now() - begin;
 }
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

@@ -8,21 +8,25 @@
 
 #include "model/footprint.hpp"
 
-namespace plumbline::emulation {
+namespace plumbline::devices::cpu {
 
 class Veil {
  public:
   /// Hold one to touch the device's memory, or to add to it.
   class Lifted {
    public:
-    explicit Lifted(Veil& veil);
+    explicit Lifted(Veil& veil) : veil_(veil) { veil.lift(); }
     Lifted(const Lifted&) = delete;
     Lifted& operator=(const Lifted&) = delete;
-    ~Lifted();
+    ~Lifted() { veil_.lower(); }
 
    private:
     Veil& veil_;
   };
+
+  /// What a Lifted does at its two ends.
+  void lift();
+  void lower();
 
   /// Until this is called, it hides nothing.
   void use();
@@ -42,4 +46,4 @@ class Veil {
   Clock::duration spent_{};
 };
 
-}  // namespace plumbline::emulation
+}  // namespace plumbline::devices::cpu

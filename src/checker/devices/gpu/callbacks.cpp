@@ -8,7 +8,7 @@
 #include "checker/devices/gpu/gpu_device.hpp"
 #include "checker/devices/gpu/transfers.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 namespace {
 
 using model::Footprint;
@@ -360,4 +360,4 @@ std::optional<std::string> subscribe(GpuDevice& device) {
   return std::nullopt;
 }
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

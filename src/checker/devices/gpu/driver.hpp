@@ -3,19 +3,24 @@
 
 #include <cuda.h>
 
-#include "checker/layer/vendor.hpp"
+#include "checker/bridge/vendor.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
+
+using bridge::Inside;
+using model::Address;
+using model::Index;
 
 /// Ends the run if the driver lacks the function.
 void* driver_function(const char* name);
 
 #define DRIVER_SYMBOL(function) #function
 /// DRIVER(cuCtxGetCurrent)(&context). The name is expanded first, to cuMemcpyDtoHAsync_v2 for example.
-#define DRIVER(function)                                                                                          \
-  ([] {                                                                                                           \
-    static const auto loaded = reinterpret_cast<decltype(&(function))>(driver_function(DRIVER_SYMBOL(function))); \
-    return loaded;                                                                                                \
+#define DRIVER(function)                                                                                 \
+  ([] {                                                                                                  \
+    static const auto loaded =                                                                           \
+        reinterpret_cast<decltype(&(function))>(devices::gpu::driver_function(DRIVER_SYMBOL(function))); \
+    return loaded;                                                                                       \
   }())
 
 /// Lets this thread wait and allocate although another stream is being captured, and hides its calls from the tracker.
@@ -31,4 +36,4 @@ class OwnWork {
   CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

@@ -7,7 +7,7 @@
 
 #include "checker/state/channel.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 namespace {
 
 using state::MemoryKind;
@@ -228,4 +228,4 @@ void GpuDevice::poison(model::ByteRange bytes, MemoryKind kind, std::uint32_t wo
   if (!stream) DRIVER(cuStreamSynchronize)(current->stream);
 }
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

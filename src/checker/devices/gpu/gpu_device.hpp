@@ -10,7 +10,7 @@
 #include "checker/devices/gpu/waiter.hpp"
 #include "checker/state/tracker.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
 /// While one exists, what a vendor library allocates or frees on this thread is the program's: cublasAlloc.
 struct OnProgramsBehalf {
@@ -78,4 +78,4 @@ class GpuDevice : public state::Device {
 /// Feeds the device's tracker from CUPTI's callbacks. Gives the reason if it cannot.
 std::optional<std::string> subscribe(GpuDevice& device);
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

@@ -1,6 +1,6 @@
 #include "checker/devices/gpu/graphs.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 namespace {
 
 constexpr std::array gates{CU_GRAPH_NODE_TYPE_HOST, CU_GRAPH_NODE_TYPE_EXT_SEMAS_WAIT, CU_GRAPH_NODE_TYPE_BATCH_MEM_OP};
@@ -63,4 +63,4 @@ void Graphs::launched(CUgraphExec executable, const state::Stream& stream) {
   tracker_.launched(stream);
 }
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

@@ -4,7 +4,7 @@
 #include "checker/devices/gpu/driver.hpp"
 #include "checker/state/tracker.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
 /// Hold the tracker's mutex to use it.
 class Graphs {
@@ -38,4 +38,4 @@ class Graphs {
   std::map<CUgraphExec, Effects> effects_;
 };
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

@@ -2,7 +2,7 @@
 // a tile, and its lanes always run down a column, so that reads coalesce whichever way the product goes.
 #include "checker/devices/gpu/probe_job.hpp"
 
-using namespace plumbline::layer::gpu;
+using namespace plumbline::devices::gpu;
 
 namespace {
 

@@ -3,8 +3,9 @@
 
 #include <cstdint>
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
+/// Several such blocks fill a multiprocessor of any supported GPU.
 inline constexpr int probe_threads = 256;
 
 /// An explain::Tally.
@@ -27,4 +28,4 @@ struct ProbeJob {
   bool complex, transposed, conjugated, real_diagonal;
 };
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

@@ -5,7 +5,7 @@
 #include "checker/devices/gpu/driver.hpp"
 #include "checker/devices/gpu/probe_job.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 namespace {
 
 using explain::Cells;
@@ -115,9 +115,10 @@ class Prober : public explain::Gpu {
     job.x = job.y + y.size();
     move(job.x, x.data(), x.size() * sizeof(ProbeTally));
     require(DRIVER(cuMemsetD8Async)(reinterpret_cast<CUdeviceptr>(job.y), 0, y.size() * sizeof(ProbeTally), stream_));
+    constexpr int blocks_per_processor = 8;  // About as many as are resident at once.
     void* argument = &job;
-    require(
-        DRIVER(cuLaunchKernel)(kernel_, 8 * processors_, 1, 1, probe_threads, 1, 1, 0, stream_, &argument, nullptr));
+    require(DRIVER(cuLaunchKernel)(kernel_, blocks_per_processor * processors_, 1, 1, probe_threads, 1, 1, 0, stream_,
+                                   &argument, nullptr));
     Vector product(y.size());
     move(product.data(), job.y, y.size() * sizeof(ProbeTally));
     require(DRIVER(cuStreamSynchronize)(stream_));
@@ -161,4 +162,4 @@ explain::Gpu* prober() {
   return found->second.get();
 }
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

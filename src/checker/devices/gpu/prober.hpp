@@ -3,9 +3,9 @@
 
 #include "checker/explain/verify/linear.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
 /// For the thread's context. Null if the kernel or its memory pool cannot be had. Hold the tracker's mutex.
 explain::Gpu* prober();
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

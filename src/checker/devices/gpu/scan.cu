@@ -3,19 +3,20 @@
 // clean scan, which is nearly every one, costs the host nothing after its launch.
 #include "checker/devices/gpu/scan_job.hpp"
 
-using namespace plumbline::layer::gpu;
+using namespace plumbline::devices::gpu;
 using namespace plumbline::state;
 
 namespace {
 
 using Index = std::int64_t;
 
+/// Shares the divisions that find a tile among several loads.
 constexpr int rows_per_lane = 8;
 
 __device__ void examine(ScanResult& found, Index address, const Sieve& sieve) {
   const std::uint32_t verdict = classify(address, sieve);
   if (verdict == value_is_clean) return;
-  (verdict == value_is_non_finite ? found.non_finite : found.poison) = address << 10 | verdict;
+  (verdict == value_is_non_finite ? found.non_finite : found.poison) = address << verdict_bits | verdict;
 }
 
 __device__ void examine_bytes(ScanResult& found, Index begin, Index end, const Sieve& sieve) {
@@ -42,7 +43,9 @@ __device__ void scan_contiguous(ScanResult& found, const ScanJob& job, Index thr
 /// A group of lanes takes a tile of one column, so that its reads coalesce and one division serves several cells.
 __device__ void scan_columns(ScanResult& found, const ScanJob& job, Index thread, Index threads) {
   const Index height = min(job.rows, job.lower + job.upper + 1);
-  const int lanes = height >= 32 ? 32 : 4;
+  constexpr int warp = 32;
+  constexpr int short_column_lanes = 4;  // A whole warp would leave most of its lanes idle.
+  const int lanes = height >= warp ? warp : short_column_lanes;
   const Index tiles_per_column = (height + lanes * rows_per_lane - 1) / (lanes * rows_per_lane);
   for (Index tile = thread / lanes; tile < tiles_per_column * job.columns * job.batches; tile += threads / lanes) {
     const Index column = tile / tiles_per_column % job.columns;

@@ -3,12 +3,16 @@
 
 #include "checker/state/poison.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
+/// Several such blocks fill a multiprocessor of any supported GPU.
 inline constexpr int scan_threads = 256;
 inline constexpr int jobs_per_launch = 8;
 
-/// Where the kernel leaves one poisoned and one non-finite value: (address << 10) | verdict, or 0 for none.
+/// Enough for every origin of poison, and for the verdicts after them.
+inline constexpr int verdict_bits = 10;
+
+/// Where the kernel leaves one poisoned and one non-finite value: (address << verdict_bits) | verdict, or 0 for none.
 struct ScanResult {
   std::uint64_t non_finite;
   std::uint64_t poison;
@@ -33,6 +37,7 @@ struct ScanLaunch {
   std::uint64_t* alarm;           ///< Set after any result is.
 };
 
+/// One block makes the copies and then says so, and this is the largest.
 inline constexpr int keep_threads = 1024;
 /// What a thread moves at once, which is also the widest element.
 inline constexpr int keep_alignment = 16;
@@ -47,4 +52,4 @@ struct KeepLaunch {
   std::uint64_t arrived;  ///< The address of 32 bits that are set after the copies.
 };
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

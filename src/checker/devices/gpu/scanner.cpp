@@ -4,7 +4,7 @@
 
 #include "checker/state/channel.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 namespace {
 
 /// As PTX, which the driver compiles for whatever GPU it has.
@@ -65,7 +65,8 @@ Scanner::Scanner(CUstream own_stream) : stream_(own_stream), results_(std::make_
   results_on_device_ = reinterpret_cast<Results*>(mapped);
   DRIVER(cuCtxGetDevice)(&device);
   DRIVER(cuDeviceGetAttribute)(&blocks_, CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device);
-  blocks_ *= 16;
+  constexpr int blocks_per_processor = 16;  // Enough loads in flight to fill the memory bus.
+  blocks_ *= blocks_per_processor;
 }
 
 bool Scanner::launch(const contracts::Call& call, state::Phase phase, CUstream stream, std::size_t ticket) {
@@ -97,13 +98,14 @@ std::vector<state::Sighting> Scanner::scan(const contracts::Call& call, state::P
 
 std::vector<state::Sighting> Scanner::take(std::size_t ticket) {
   std::vector<state::Sighting> sightings;
-  for (std::size_t operand = 0; operand < most_operands; ++operand)
+  for (std::size_t operand = 0; operand < contracts::most_operands; ++operand)
     for (const bool output : {false, true}) {
       ScanResult& result = results_->slots[ticket][operand][output ? 1 : 0];
       for (std::uint64_t* slot : {&result.poison, &result.non_finite})
         if (const std::atomic_ref shared(*slot); shared.load() != 0) {
           const std::uint64_t record = shared.exchange(0);
-          sightings.push_back({operand, output, record >> 10, static_cast<std::uint32_t>(record & 1023)});
+          sightings.push_back(
+              {operand, output, record >> verdict_bits, static_cast<std::uint32_t>(record % (1U << verdict_bits))});
         }
     }
   return sightings;
@@ -117,4 +119,4 @@ void Scanner::collect(std::map<std::size_t, std::vector<state::Sighting>>& found
     if (auto sightings = take(ticket); !sightings.empty()) found[ticket] = std::move(sightings);
 }
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

@@ -5,7 +5,7 @@
 #include "checker/devices/gpu/scan_job.hpp"
 #include "checker/devices/gpu/waiter.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
 /// Lives as long as the process, since its context may end at any time and its results are read at exit.
 class Scanner {
@@ -21,11 +21,10 @@ class Scanner {
   [[nodiscard]] CUfunction keep_kernel() const { return keep_kernel_; }
 
  private:
-  static constexpr std::size_t most_operands = 16;
-
   /// In pinned host memory. The last ticket is for scans that are waited for.
   struct alignas(4096) Results {
-    ScanResult slots[state::Device::tickets + 1][most_operands][2];  ///< Of each operand as an input and an output.
+    /// Of each operand as an input and an output.
+    ScanResult slots[state::Device::tickets + 1][contracts::most_operands][2];
     std::uint64_t alarms[2];
   };
 
@@ -39,4 +38,4 @@ class Scanner {
   Results* results_on_device_ = nullptr;
 };
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

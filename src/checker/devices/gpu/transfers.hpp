@@ -5,7 +5,7 @@
 
 #include "checker/state/tracker.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
 /// Takes the name of a callback: "cudaMemcpy2DAsync_ptsz_v7000".
 bool is_transfer(std::string_view name);
@@ -13,4 +13,4 @@ bool is_transfer(std::string_view name);
 /// Nothing if the call, which has returned, succeeded or failed for another reason than its arguments.
 std::optional<state::FailedTransfer> failure_of(const CUpti_CallbackData& call);
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

@@ -7,7 +7,7 @@
 #include "checker/devices/gpu/scan_job.hpp"
 #include "checker/state/channel.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 namespace {
 
 using model::ByteRange;
@@ -228,4 +228,4 @@ bool Waiter::can_read(Address from) {
   return finish_own_stream();
 }
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

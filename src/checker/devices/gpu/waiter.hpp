@@ -10,7 +10,7 @@
 #include "checker/devices/gpu/driver.hpp"
 #include "checker/state/tracker.hpp"
 
-namespace plumbline::layer::gpu {
+namespace plumbline::devices::gpu {
 
 inline CUstream handle_of(const state::Stream& stream) { return reinterpret_cast<CUstream>(stream.handle); }
 
@@ -65,4 +65,4 @@ class Waiter {
   std::shared_ptr<void> shelf_users_ = std::make_shared<char>();
 };
 
-}  // namespace plumbline::layer::gpu
+}  // namespace plumbline::devices::gpu

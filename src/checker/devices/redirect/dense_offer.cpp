@@ -1,6 +1,6 @@
 #include "checker/devices/redirect/dense_offer.hpp"
 
-namespace plumbline::layer {
+namespace plumbline::devices::redirect {
 namespace {
 
 namespace offer = model::offer;
@@ -59,21 +59,23 @@ Offer least_squares(const Call& call) {
 
 }  // namespace
 
-Offer dense_offer(redirect::Operation operation, const Call& call) {
-  switch (operation) {
-    case redirect::Operation::band_product:
+Offer dense_offer(const Call& call) {
+  using contracts::Replaceable;
+  switch (call.routine().replaceable) {
+    case Replaceable::band_product:
       return band_product(call);
-    case redirect::Operation::add:
+    case Replaceable::add:
       return sum(call);
-    case redirect::Operation::solve:
+    case Replaceable::vector_solve:
+    case Replaceable::matrix_solve:
       return triangular_solve(call);
-    case redirect::Operation::least_squares:
+    case Replaceable::least_squares:
       return least_squares(call);
-    case redirect::Operation::none:
-    case redirect::Operation::sparse_product:
+    case Replaceable::no:
+    case Replaceable::sparse_product:
       break;
   }
   return model::Verdict::other_form;
 }
 
-}  // namespace plumbline::layer
+}  // namespace plumbline::devices::redirect

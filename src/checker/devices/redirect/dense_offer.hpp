@@ -3,13 +3,11 @@
 #pragma once
 
 #include "checker/contracts/call.hpp"
-#include "checker/gain/gain.hpp"
 #include "model/offer.hpp"
 
-namespace plumbline::layer {
+namespace plumbline::devices::redirect {
 
 /// For a call without violations: its work, or why it stays with the vendor.
-std::variant<model::offer::Work, model::Verdict> dense_offer(redirect::Operation operation,
-                                                             const contracts::Call& call);
+std::variant<model::offer::Work, model::Verdict> dense_offer(const contracts::Call& call);
 
-}  // namespace plumbline::layer
+}  // namespace plumbline::devices::redirect

@@ -1,64 +1,43 @@
 // `plumbline run`: offers a call to the library's kernels. Whatever is in doubt is left to the vendor.
 #pragma once
 
-#include <atomic>
-#include <map>
-#include <mutex>
-#include <set>
-
-#include "checker/gain/gain.hpp"
-#include "checker/layer/vendor.hpp"
-#include "checker/state/tracker.hpp"
+#include "checker/devices/target.hpp"
 #include "model/offer.hpp"
 
-namespace plumbline::layer {
+namespace plumbline::devices::redirect {
 
-/// A routine that may be replaced, and the counts of its calls.
-class Candidate {
- public:
-  /// Null unless the routine is one.
-  static Candidate* make(const contracts::Routine* routine);
-  void count(model::Verdict verdict);
+/// Loads it at the first call.
+const model::offer::Engine& engine();
 
-  const contracts::Routine& routine;
-  const redirect::Operation operation;
-
- private:
-  explicit Candidate(const contracts::Routine& replaceable)
-      : routine(replaceable), operation(redirect::operation_of(replaceable)) {}
-
-  std::array<std::atomic<std::atomic<std::uint64_t>*>, model::verdict_count> counters_{};
-};
-
-/// Hold an Inside to use it.
+/// What is the same on both devices.
 class Redirector {
  public:
-  /// `emulated` is the CPU device's tracker, or null on a GPU.
-  Redirector(bool always, state::Tracker* emulated) : always_(always), emulated_(emulated) {}
+  Redirector(Target& target, bool always) : target_(target), always_(always) {}
+  virtual ~Redirector() = default;
 
   /// True if the call has been run, and its status is in the frame.
-  bool replace(Candidate& candidate, Frame& frame);
-  /// After the helper routine `name` has succeeded. If that made a handle, this does the slow part of a first call.
-  void prepare_after(std::string_view name);
+  bool replace(const Route& route, Frame& frame);
 
  private:
   class Scalars;
 
-  model::Verdict offer_dense(const Candidate& candidate, const Frame& frame);
-  model::Verdict offer_sparse(const Frame& frame);
-  /// Nothing if the library cannot work in that stream.
-  std::optional<model::offer::Queue> queue_of(Address stream);
-  /// The current GPU, if the library can work in its current context.
-  std::optional<int> current_gpu();
-  /// False only if the cells are known to be out of the device's reach. On a GPU, the library finds that out.
-  bool may_reach(const model::Footprint& cells);
+  /// Nothing if the library cannot work in that stream. Throws Unsupported if it would not be in order there.
+  virtual std::optional<model::offer::Queue> queue_of(Address stream) = 0;
+  /// False only if the cells are known to be out of the device's reach.
+  virtual bool may_reach(const model::Footprint& cells) = 0;
+  [[nodiscard]] virtual bool host_reads_device() const = 0;
+  /// Whether the library can call gemm, as its larger solves do.
+  virtual bool has_gemm() = 0;
 
+  model::Verdict offer_dense(const Route& route, Frame& frame);
+  model::Verdict offer_sparse(const Route& route, const Frame& frame);
+
+  Target& target_;
   bool always_;
-  state::Tracker* emulated_;
-  std::mutex mutex_;
-  /// For each GPU, the one context in which the library keeps memory.
-  std::map<int, unsigned long long> contexts_;
-  std::set<std::pair<int, contracts::Library>> prepared_;
 };
 
-}  // namespace plumbline::layer
+/// With `always`, calls are replaced even where the vendor is expected to be faster. Call one of these, once.
+Target& start_on_gpu(bool always);
+Target& start_on_cpu(bool always);
+
+}  // namespace plumbline::devices::redirect

@@ -127,7 +127,8 @@ struct Turning {
       if (round == rounds && distance < as_good_as_found * first_distance) finest = distance;
     }
     // Projecting the digits' own errors leaves each a part of the others'. They are uniform, so that is rarely thrice.
-    for (const Index k : cells) slack[k] += std::min(most_doubt, 3 * finest);
+    constexpr double spread = 3;
+    for (const Index k : cells) slack[k] += std::min(most_doubt, spread * finest);
   }
 
   const Bases& bases;
@@ -171,7 +172,7 @@ Bases bases_of(const Call& call, const Output& output, const Arithmetic& arithme
   const auto order = static_cast<double>(std::max(shape.rows, shape.columns));
   // Q is what its reflectors make it, and its spectrum only tells the columns that they determine from the others.
   const double error =
-      call.operation == Operation::form_q ? 0 : (4 + std::sqrt(order)) * arithmetic.sum + arithmetic.tolerance;
+      call.operation == Operation::form_q ? 0 : usual_roundings(order) * arithmetic.sum + arithmetic.tolerance;
   const Index each = std::ssize(output.spectrum) / call.batches;
   for (Index batch = 0; batch < call.batches; ++batch) {
     std::vector<double> values(output.spectrum.begin() + batch * each, output.spectrum.begin() + (batch + 1) * each);

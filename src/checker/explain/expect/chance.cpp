@@ -5,13 +5,18 @@
 namespace plumbline::explain {
 namespace {
 
+/// These two bound the work of judging whether a match could be chance.
 constexpr std::size_t most_witnesses = 64;
 constexpr std::size_t most_samples = 256;
+/// A value this many times closer than the typed digits ask is exactly that number, not one rounded to it.
+constexpr double exact_closeness = 100;
+/// Counted as round before any sample is taken, so that a few samples cannot make roundness look rare.
+constexpr double prior_samples = 4;
 
 /// Whether the value has no more digits than the typed number has.
 bool is_round(Number value, const model::TypedNumber& typed) {
   const double unit = 2 * typed.tolerance.real();
-  return unit > 0 && std::abs(std::remainder(value.real(), unit)) <= unit / 200;
+  return unit > 0 && std::abs(std::remainder(value.real(), unit)) <= unit / (2 * exact_closeness);
 }
 
 }  // namespace
@@ -40,7 +45,7 @@ void Chance::add_miss(const Comparison& miss) {
 
 double Chance::of(const Comparison& hit, std::size_t trials) const {
   const double widest = largest_of(expected_);
-  const double roundness = (round_samples_ + 4) / (samples_ + 4);
+  const double roundness = (round_samples_ + prior_samples) / (samples_ + prior_samples);
   auto chance = static_cast<double>(trials);
   for (Witness witness : witnesses_) {
     const Comparison::Cell& cell = hit.cells[witness.index];
@@ -51,7 +56,7 @@ double Chance::of(const Comparison& hit, std::size_t trials) const {
         witness.distances.empty() ? widest : std::min(widest, witness.distances[witness.distances.size() / 2]);
     // Half of all wrong answers lie within the spread, on either side.
     const double window = (typed.tolerance.real() + cell.slack) / 2;
-    const bool exact = std::abs(cell.value - typed.value) + cell.slack <= typed.tolerance.real() / 100;
+    const bool exact = std::abs(cell.value - typed.value) + cell.slack <= typed.tolerance.real() / exact_closeness;
     const int parts = typed.value.real() != 0 && typed.value.imag() != 0 ? 2 : 1;
     chance *= std::pow(window < spread ? window / spread : 1, parts) * (exact ? roundness : 1);
   }

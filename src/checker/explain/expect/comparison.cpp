@@ -5,6 +5,7 @@ namespace {
 
 using model::Position;
 
+/// Enough to see how far a result moves, and each costs a replay of the call.
 constexpr unsigned perturbed_runs = 8;
 
 Index batches_of(const Outcome& outcome) {
@@ -102,11 +103,15 @@ std::vector<double> rounding_slack(Replay& replay, const Variant& variant, std::
   if (!model::is_floating(outcome.operand.element)) return slack;
   const auto finite_size = [](Number value) { return model::is_finite(value) ? std::abs(value) : 0; };
   const double largest = finite_size(std::ranges::max(outcome.values, {}, finite_size));
+  constexpr double fixed_roundings = 4;         // Beside those of a sum, which grow as a random walk does.
+  constexpr double sampling_margin = 4;         // A few perturbed runs do not find the worst direction.
+  constexpr double unmeasured_share = 1.0 / 8;  // Of half the digits, where no run could measure the sensitivity.
+  constexpr double most_sensitive_share = 1.0 / 16;
   const Arithmetic& arithmetic = replay.arithmetic();
   Index terms = 1;
   for (const Operand& input : replay.call().operands)
     if (input.role == Role::data) terms = std::max({terms, input.cells.rows, input.cells.columns});
-  const double accumulated = (4 + std::sqrt(static_cast<double>(terms))) * arithmetic.sum;
+  const double accumulated = (fixed_roundings + std::sqrt(static_cast<double>(terms))) * arithmetic.sum;
 
   const auto plain = replay.run(variant, operand);
   for (unsigned seed = 1; plain && seed <= perturbed_runs; ++seed) {
@@ -114,15 +119,15 @@ std::vector<double> rounding_slack(Replay& replay, const Variant& variant, std::
     for (std::size_t k = 0; moved && k < slack.size(); ++k) {
       const Number change = !outcome.bases.subspaces.empty() ? std::abs(moved->values[k]) - std::abs(plain->values[k])
                                                              : moved->values[k] - plain->values[k];
-      slack[k] = std::max(slack[k], 4 * finite_size(change));
+      slack[k] = std::max(slack[k], sampling_margin * finite_size(change));
     }
   }
   allow_drift(outcome.bases, slack);
   // A solution that is this sensitive is wrong, whatever the reason.
   const bool divides = replay.call().operation != Operation::formula || !replay.call().formula.divisor.operand.empty();
   for (std::size_t k = 0; k < slack.size(); ++k) {
-    if (!plain) slack[k] = std::sqrt(std::max(arithmetic.sum, arithmetic.input)) * largest / 8;
-    if (divides) slack[k] = std::min(slack[k], largest / 16);
+    if (!plain) slack[k] = std::sqrt(std::max(arithmetic.sum, arithmetic.input)) * largest * unmeasured_share;
+    if (divides) slack[k] = std::min(slack[k], largest * most_sensitive_share);
     slack[k] += accumulated * largest + arithmetic.output * finite_size(outcome.values[k]);
   }
   return slack;

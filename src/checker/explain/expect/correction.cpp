@@ -88,7 +88,7 @@ struct Correction {
     add(fmt::format("store {} column by column, with {}", matrix.name, place));
   }
 
-  model::Changes changes;
+  protocol::Changes changes;
   std::string advice;
 };
 
@@ -99,7 +99,7 @@ std::string_view manner(const Explanation& explanation) {
 
 }  // namespace
 
-void propose(model::Finding& finding, const Call& call, std::span<const Explanation> explanations) {
+void propose(protocol::Finding& finding, const Call& call, std::span<const Explanation> explanations) {
   const Variant& best = explanations.front().variant;
   const Correction correction(call, best);
   finding.changes = correction.changes;

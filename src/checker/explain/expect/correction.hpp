@@ -7,6 +7,6 @@
 namespace plumbline::explain {
 
 /// Makes the first explanation the finding's fix, and mentions the other.
-void propose(model::Finding& finding, const Call& call, std::span<const Explanation> explanations);
+void propose(protocol::Finding& finding, const Call& call, std::span<const Explanation> explanations);
 
 }  // namespace plumbline::explain

@@ -9,6 +9,7 @@
 namespace plumbline::explain {
 namespace {
 
+/// Enough to show a pattern. The others are counted.
 constexpr std::size_t differences_listed = 4;
 
 /// An output of the real call, under the reading that fits it best.
@@ -58,7 +59,8 @@ std::string how_it_matches(const Actual& actual) {
 /// Enough digits to show each one that was typed.
 std::string beside(Number value, const model::TypedNumber& typed) {
   const double digits = std::log10(std::abs(typed.value) / typed.tolerance.real()) + 1;
-  return model::to_string(value, digits > 6 ? static_cast<int>(std::min(digits, 17.0)) : 6);
+  return model::to_string(
+      value, digits > usual_digits ? static_cast<int>(std::min<double>(digits, all_digits)) : usual_digits);
 }
 
 std::string where_they_differ(const Actual& actual) {
@@ -89,7 +91,7 @@ std::string where_they_differ(const Actual& actual) {
   return text;
 }
 
-void say_unexplained(model::Finding& finding, const SearchResult& result) {
+void say_unexplained(protocol::Finding& finding, const SearchResult& result) {
   finding.fix = "check the inputs and the expected numbers: --show prints the operands as the library sees them";
   if (result.too_few_digits) {
     finding.evidence +=
@@ -121,11 +123,11 @@ Judgement judge(Recording recording, Expected expected) {
   const std::optional<Actual> actual = closest(replay, std::move(results), expected);
   if (actual && actual->comparison.differences() == 0) return {.note = how_it_matches(*actual)};
 
-  model::Finding finding{.rule = model::Rule::unexpected_result,
-                         .severity = model::info(model::Rule::unexpected_result).severity,
-                         .routine = call.routine().name,
-                         .headline = call.routine().name + " does not give the expected numbers",
-                         .evidence = fmt::format("The call means: {}.\n", equation(call))};
+  protocol::Finding finding{.rule = protocol::Rule::unexpected_result,
+                            .severity = protocol::info(protocol::Rule::unexpected_result).severity,
+                            .routine = call.routine().name,
+                            .headline = call.routine().name + " does not give the expected numbers",
+                            .evidence = fmt::format("The call means: {}.\n", equation(call))};
   const std::size_t operand = actual ? actual->operand : outputs_of_size(call, std::ssize(expected)).front();
   if (actual) finding.evidence += where_they_differ(*actual);
   if (actual && reference_agrees(replay, operand, expected)) {

@@ -7,8 +7,8 @@
 namespace plumbline::explain {
 
 struct Judgement {
-  std::optional<model::Finding> finding{};  ///< Without its trace.
-  std::string note{};                       ///< If there is no finding. It follows the call's name and place.
+  std::optional<protocol::Finding> finding{};  ///< Without its trace.
+  std::string note{};                          ///< If there is no finding. It follows the call's name and place.
 };
 
 Judgement judge(Recording recording, Expected expected);

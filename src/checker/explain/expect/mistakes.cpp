@@ -51,21 +51,12 @@ void tighten(Variant& variant) {
 }
 
 /// A row-major matrix is the column-major storage of its transpose, so the whole equation is transposed.
-void for_row_major(Variant& variant) {
-  Arguments& a = variant.arguments;
-  const auto flip = [&](std::string_view name) {
-    if (Argument* option = a.find(name)) option->value = option->value == 0 ? 1 : 0;
+Change for_row_major(const contracts::RowMajorForm& form, bool tight) {
+  return [=](Variant& variant) {
+    variant.arguments = contracts::with_changes(std::move(variant.arguments), form);
+    variant.row_major = true;
+    if (tight) tighten(variant);
   };
-  if (a.routine->family == "gemm")
-    for (const Names& names : {Names{"A", "B"}, {"transa", "transb"}, {"lda", "ldb"}, {"strideA", "strideB"}})
-      exchange(a, names);
-  if (a.routine->family == "ger")
-    for (const Names& names : {Names{"x", "y"}, {"incx", "incy"}}) exchange(a, names);
-  exchange(a, {"m", "n"});
-  exchange(a, {"kl", "ku"});
-  for (const std::string_view name : {"side", "mode", "uplo"}) flip(name);
-  if (a.find("side") == nullptr) flip("trans");
-  variant.row_major = true;
 }
 
 void add_options(Changes& changes, const Call& call) {
@@ -75,7 +66,7 @@ void add_options(Changes& changes, const Call& call) {
     if (argument.kind == Kind::op) {
       count = is_complex(call) ? 3 : 2;
     } else if (argument.kind == Kind::order) {
-      first = 1;
+      first = contracts::column_order;
     } else if (argument.kind != Kind::fill && argument.kind != Kind::side && argument.kind != Kind::diagonal &&
                argument.kind != Kind::index_base) {
       continue;
@@ -83,20 +74,6 @@ void add_options(Changes& changes, const Call& call) {
     for (Index value = first; value < first + count; ++value)
       if (value != argument.value) changes.push_back(set(argument.name, value));
   }
-}
-
-/// Routines that differ in nothing but a conjugation.
-void add_siblings(Changes& changes, const Call& call) {
-  constexpr std::array<Names, 4> stems{{{"dotu", "dotc"}, {"DotEx", "DotcEx"}, {"geru", "gerc"}, {"sy", "he"}}};
-  for (const auto& [plain, conjugating] : stems)
-    for (const auto& [from, to] : {Names{plain, conjugating}, Names{conjugating, plain}}) {
-      std::string symbol(call.routine().symbol);
-      const std::size_t at = symbol.find(from);
-      const auto* sibling =
-          at != std::string::npos ? contracts::find_routine(symbol.replace(at, from.size(), to)) : nullptr;
-      if (sibling != nullptr)
-        changes.emplace_back([sibling](Variant& variant) { variant.arguments.routine = sibling; });
-    }
 }
 
 void add_sizes(Changes& changes, const Arguments& arguments) {
@@ -173,16 +150,12 @@ Changes plausible_changes(const Call& call, const Room& room) {
   Changes changes;
   const bool has_matrix =
       std::ranges::any_of(call.operands, [](const Operand& o) { return o.storage != Storage::vector; });
-  if (has_matrix && call.operation == Operation::formula) {
-    changes.emplace_back(for_row_major);
-    changes.emplace_back([](Variant& variant) {
-      for_row_major(variant);
-      tighten(variant);
-    });
-  }
+  if (call.row_major && call.operation == Operation::formula)
+    for (const bool tight : {false, true}) changes.push_back(for_row_major(*call.row_major, tight));
   if (call.operation != Operation::formula) add_storage_orders(changes, call);
   add_options(changes, call);
-  add_siblings(changes, call);
+  if (const contracts::Routine* sibling = call.routine().conjugate)
+    changes.emplace_back([sibling](Variant& variant) { variant.arguments.routine = sibling; });
   add_sizes(changes, call.arguments);
   add_operands(changes, call);
   add_scalars(changes, call);

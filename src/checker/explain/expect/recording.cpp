@@ -1,14 +1,20 @@
 #include "checker/explain/expect/recording.hpp"
 
-#include <cstring>
-
 #include "checker/explain/matrix.hpp"
 #include "checker/explain/notation.hpp"
+#include "checker/protocol/archive.hpp"
+#include "checker/vendors/catalogue.hpp"
 
 namespace plumbline::explain {
 namespace {
 
+/// Of one recorded call. It is copied to the launcher, and replayed for every variant.
 constexpr Address most_bytes = Address{64} << 20;
+/// What is recorded beyond an operand: the whole of a small allocation, and room for a few times its leading dimension.
+constexpr Address least_reach = Address{256} << 10;
+constexpr Address reach_in_sizes = 4;
+/// So that the operands of a call fit together.
+constexpr Address most_reach = most_bytes / 4;
 
 /// Another leading dimension, increment or shape may reach well past the cells that the call uses.
 ByteRange surroundings(const Operand& operand, Index part, const Reader& reader) {
@@ -16,8 +22,8 @@ ByteRange surroundings(const Operand& operand, Index part, const Reader& reader)
   const Address pointer = operand.part_pointer(part);
   if (operand.space == Space::host) return cells;
   const ByteRange allocation = reader.allocation(pointer);
-  const Address reach = std::max<Address>(Address{1} << 18, 4 * std::min(cells.size(), most_bytes));
-  const Address end = std::max(cells.end, pointer + std::min(reach, most_bytes / 4));
+  const Address reach = std::max(least_reach, reach_in_sizes * std::min(cells.size(), most_bytes));
+  const Address end = std::max(cells.end, pointer + std::min(reach, most_reach));
   return allocation.empty() ? ByteRange{} : ByteRange{pointer, std::min(allocation.end, end)};
 }
 
@@ -35,31 +41,17 @@ std::vector<double> spectrum_for(const Call& call, const Operand& vectors, const
   return values;
 }
 
-struct Writer {
-  std::string bytes;
+/// An argument with its own copy of all that it points to.
+struct PackedArgument {
+  std::string name;
+  std::string typed_by;
+  contracts::Kind kind{};
+  Element element{};
+  Index value = 0;
+  std::optional<Number> number;
+  std::vector<Address> targets;
 
-  void raw(const void* data, std::size_t size) { bytes.append(static_cast<const char*>(data), size); }
-  template <class T> void value(const T& plain) { raw(&plain, sizeof plain); }
-  template <class Sequence> void sequence(const Sequence& items) {
-    value(items.size());
-    raw(items.data(), items.size() * sizeof items[0]);
-  }
-};
-
-struct Parser {
-  std::string_view bytes;
-
-  void raw(void* data, std::size_t size) { bytes.remove_prefix(bytes.copy(static_cast<char*>(data), size)); }
-  template <class T> T value() {
-    T plain{};
-    raw(&plain, sizeof plain);
-    return plain;
-  }
-  template <class Sequence> Sequence sequence() {
-    Sequence items(value<std::size_t>(), typename Sequence::value_type{});
-    raw(items.data(), items.size() * sizeof items[0]);
-    return items;
-  }
+  static auto members(auto& a) { return std::tie(a.name, a.typed_by, a.kind, a.element, a.value, a.number, a.targets); }
 };
 
 }  // namespace
@@ -126,53 +118,28 @@ void Recording::add_results(const Call& call, Index count, const Reader& reader)
 }
 
 std::string Recording::encode() const {
-  Writer out;
-  out.sequence(arguments.routine->symbol);
-  out.value(arguments.device_scalars);
-  out.value(settings);
-  out.value(arguments.list.size());
-  for (const Argument& argument : arguments.list) {
-    out.sequence(argument.name);
-    out.sequence(argument.typed_by);
-    out.value(argument.kind);
-    out.value(argument.value);
-    out.value(argument.element);
-    out.value(argument.number);
-    out.sequence(argument.targets ? *argument.targets : std::vector<Address>{});
-  }
-  out.value(regions.size());
-  for (const Region& region : regions) {
-    out.value(region.address);
-    out.sequence(region.bytes);
-  }
-  out.value(results.size());
-  for (const Output& output : results) {
-    out.value(output.operand);
-    out.sequence(output.values);
-    out.sequence(output.spectrum);
-  }
-  return std::move(out.bytes);
+  std::vector<PackedArgument> list;
+  list.reserve(arguments.list.size());
+  for (const Argument& a : arguments.list)
+    list.push_back({std::string(a.name), std::string(a.typed_by), a.kind, a.element, a.value, a.number,
+                    a.targets ? *a.targets : std::vector<Address>{}});
+  return protocol::pack(std::string(arguments.routine->symbol), arguments.device_scalars, list, settings, regions,
+                        results);
 }
 
 Recording Recording::decode(std::string_view bytes) {
-  Parser in{bytes};
-  Recording recording{{contracts::find_routine(in.sequence<std::string>()), in.value<bool>()}, in.value<Settings>()};
-  for (auto left = in.value<std::size_t>(); left > 0; --left) {
-    const auto name = in.sequence<std::string>();
-    const auto typed_by = in.sequence<std::string>();
-    const auto kind = in.value<contracts::Kind>();
-    Argument& argument = recording.arguments.add(name, kind, in.value<Index>(), typed_by);
-    argument.element = in.value<Element>();
-    argument.number = in.value<std::optional<Number>>();
-    if (auto targets = in.sequence<std::vector<Address>>(); !targets.empty())
-      argument.targets = std::make_shared<const std::vector<Address>>(std::move(targets));
+  Recording r;
+  std::string symbol;
+  std::vector<PackedArgument> list;
+  protocol::unpack(bytes, symbol, r.arguments.device_scalars, list, r.settings, r.regions, r.results);
+  r.arguments.routine = vendors::find_routine(symbol);
+  for (PackedArgument& a : list) {
+    Argument& argument = r.arguments.add(a.name, a.kind, a.value, a.typed_by);
+    argument.element = a.element;
+    argument.number = a.number;
+    if (!a.targets.empty()) argument.targets = std::make_shared<const std::vector<Address>>(std::move(a.targets));
   }
-  for (auto left = in.value<std::size_t>(); left > 0; --left)
-    recording.regions.push_back({in.value<Address>(), in.sequence<std::vector<char>>()});
-  for (auto left = in.value<std::size_t>(); left > 0; --left)
-    recording.results.push_back(
-        {in.value<std::size_t>(), in.sequence<std::vector<Number>>(), in.sequence<std::vector<double>>()});
-  return recording;
+  return r;
 }
 
 }  // namespace plumbline::explain

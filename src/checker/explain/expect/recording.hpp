@@ -11,6 +11,8 @@ struct Output {
   std::vector<Number> values;
   /// If it holds the vectors of a decomposition: the values that they belong to, problem by problem.
   std::vector<double> spectrum{};
+
+  static auto members(auto& o) { return std::tie(o.operand, o.values, o.spectrum); }
 };
 
 /// The positions of the operands that give `count` numbers: as a whole matrix, or as the cells that are stored.
@@ -23,6 +25,8 @@ struct Recording {
   struct Region {
     Address address;  ///< In the program.
     std::vector<char> bytes;
+
+    static auto members(auto& r) { return std::tie(r.address, r.bytes); }
   };
 
   /// Leaves out what cannot be read, and what is too large.

@@ -28,7 +28,7 @@ bool is_touched(const Call& call, const Operand& operand) {
 
 bool has_valid_indices(const Call& call, Index batch) {
   if (call.sparse && call.sparse->entries > 0 && call.find(call.sparse->major)->used() &&
-      fault_in(call.sparse->format, emulation::Problem{call, batch}.structure()))
+      fault_in(call.sparse->format, reference::Problem{call, batch}.structure()))
     return false;
   const Operand* pivots = call.find(Role::pivots);
   if (pivots == nullptr || !pivots->reads()) return true;
@@ -44,7 +44,7 @@ bool reorder(const Call& call, const Operand& operand) {
   for (Index batch = 0; batch < call.batches; ++batch) {
     const Footprint cells = operand.member(batch);
     const std::string rows(reinterpret_cast<const char*>(cells.address), cells.range().size());
-    emulation::for_each_cell(
+    reference::for_each_cell(
         cells, [&](Index i, Index j, void* cell) { std::memcpy(cell, &rows[(i * cells.columns + j) * width], width); });
   }
   return true;
@@ -142,7 +142,7 @@ bool Replay::repack(Arguments& arguments, const model::Packing& packing) {
   const Index width = operand.cells.element_bytes;
   repacked_.assign(band.leading * band.columns * width, 0);
   bool fits = true;
-  emulation::for_each_cell(operand.cells, [&](Index i, Index j, void*) {
+  reference::for_each_cell(operand.cells, [&](Index i, Index j, void*) {
     const Index from = packing.index(band, i, j);
     fits = fits && from < available;
     if (fits)
@@ -159,7 +159,7 @@ void Replay::perturb(const Call& call, unsigned seed) const {
     if (operand.role != Role::data || !operand.reads() || !operand.used()) continue;
     const double step = std::max(model::traits(operand.element).epsilon, arithmetic_.input);
     for (Index batch = 0; batch < call.batches; ++batch)
-      emulation::for_each_cell(operand.member(batch), [&](Index, Index, void* cell) {
+      reference::for_each_cell(operand.member(batch), [&](Index, Index, void* cell) {
         model::store(operand.element, cell,
                      model::load(operand.element, cell) * (engine() % 2 == 0 ? 1 + step : 1 - step));
       });
@@ -175,7 +175,7 @@ std::optional<Outcome> Replay::run(const Variant& variant, std::size_t operand, 
   for (const std::string_view name : variant.by_rows)
     if (!reorder(call, *call.find(name))) return std::nullopt;
   if (seed != 0) perturb(call, seed);
-  emulation::compute(call);
+  reference::compute(call);
   auto output = read_output(call, operand, *this);
   return output ? std::optional(outcome_of(call, std::move(*output))) : std::nullopt;
 }

@@ -4,6 +4,7 @@
 #include <bit>
 #include <unordered_set>
 
+#include "checker/contracts/digest.hpp"
 #include "checker/explain/expect/chance.hpp"
 
 namespace plumbline::explain {
@@ -19,7 +20,7 @@ constexpr double near = 0.05;
 
 class Hash {
  public:
-  void add(std::uint64_t word) { value_ = (std::rotl(value_, 23) ^ word) * 0x9e3779b97f4a7c15 + 1; }
+  void add(std::uint64_t word) { value_ = contracts::mixed(value_, word) + 1; }  // So that zeros count.
   void add(Number number) {
     add(std::bit_cast<std::uint64_t>(number.real() + 0.0));
     add(std::bit_cast<std::uint64_t>(number.imag() + 0.0));

@@ -19,6 +19,7 @@ struct SearchResult {
   bool cut_short = false;       ///< The operands are too large for every combination to be tried.
 };
 
+/// The search grows as a power of this, and so does the risk of a match by chance.
 inline constexpr int most_changes = 3;
 
 /// `actual` is null if the call did not run.

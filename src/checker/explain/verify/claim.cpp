@@ -12,6 +12,9 @@ using Scale = Allowance::Scale;
 /// Multiplications that recomputing every line may take.
 constexpr double exhaustive_cost = 1 << 17;
 
+/// Random weights take this many sizes from 1 to 2, so that two errors of a line hardly ever cancel.
+constexpr unsigned weight_steps = 4096;
+
 struct Mismatch {
   Index line = 0;
   Index position = 0;
@@ -63,8 +66,8 @@ class Test {
     Vector weights(length_);
     for (Tally& weight : weights) {
       const auto bits = engine();
-      weight.size = 1 + static_cast<double>(bits % 4096) / 4096;
-      weight.value = (bits & 4096) != 0 ? weight.size : -weight.size;
+      weight.size = 1 + static_cast<double>(bits % weight_steps) / weight_steps;
+      weight.value = (bits & weight_steps) != 0 ? weight.size : -weight.size;
     }
     const Vector left = claim_.left.apply(weights, !by_rows_);
     const Vector right = claim_.right.apply(weights, !by_rows_);
@@ -72,7 +75,8 @@ class Test {
     for (Index line = 0; line < lines_; ++line) {
       const double scale = allowance_.scale == Scale::norms ? norm(line) : left[line].size + right[line].size;
       const double gap = magnitude(left[line].value - right[line].value);
-      const double ratio = gap / (scale * allowance_.relative + allowance_.absolute + 0x1p-1022);
+      const double ratio =
+          gap / (scale * allowance_.relative + allowance_.absolute + std::numeric_limits<double>::min());
       worst = std::max(worst, {std::isnan(ratio) ? HUGE_VAL : ratio, line});
     }
     return worst.second;
@@ -107,8 +111,9 @@ class Test {
   }
 
   [[nodiscard]] std::string describe(const Mismatch& m) const {
-    int digits = 6;
-    while (digits < 17 && model::to_string(m.left, digits - 2) == model::to_string(m.right, digits - 2)) ++digits;
+    int digits = usual_digits;
+    while (digits < all_digits && model::to_string(m.left, digits - 2) == model::to_string(m.right, digits - 2))
+      ++digits;
     const auto [row, column] = by_rows_ ? std::pair{m.line, m.position} : std::pair{m.position, m.line};
     const bool is_vector = claim_.left.columns == 1;
     std::string text =

@@ -68,7 +68,8 @@ double longest_line(const Matrix& matrix) {
 double triangle_condition(const Matrix& triangle) { return std::max(growth(triangle, false), growth(triangle, true)); }
 
 double matrix_condition(const Matrix& matrix) {
-  if (factoring_work(matrix) > 1e11) return HUGE_VAL;
+  constexpr double most_work = 1e11;  // Seconds on the host, which only a result in doubt costs.
+  if (factoring_work(matrix) > most_work) return HUGE_VAL;
   std::vector<Number> values = matrix.dense();
   std::vector<lapack_int> pivots(matrix.columns);
   LAPACKE_zgetrf_work(LAPACK_COL_MAJOR, matrix.rows, matrix.columns, values.data(), matrix.rows, pivots.data());
@@ -77,7 +78,8 @@ double matrix_condition(const Matrix& matrix) {
 }
 
 std::optional<std::vector<double>> spectrum(const Matrix& matrix) {
-  if (factoring_work(matrix) > 0x1p30) return std::nullopt;
+  constexpr double most_work = 0x1p30;  // Up to an order of about 1000, since every such call pays for it.
+  if (factoring_work(matrix) > most_work) return std::nullopt;
   std::vector<Number> a = matrix.dense();
   std::vector<double> values(std::min(matrix.rows, matrix.columns));
   const lapack_int info =

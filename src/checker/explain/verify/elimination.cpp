@@ -7,6 +7,11 @@
 namespace plumbline::explain {
 namespace {
 
+/// The factorisation and two substitutions each add the error of a sum of n terms.
+constexpr double sums_in_solve = 3;
+/// The vendor's test for stopping measures in other norms than the claim does.
+constexpr double stopping_margin = 4;
+
 /// A square matrix, perhaps as a product of triangles.
 struct System {
   std::string name;
@@ -21,7 +26,7 @@ bool has_lost_pivot(const Matrix& factors, double roundoff) {
   for (Index k = 0; k < std::min(factors.rows, factors.columns); ++k) {
     double cancelled = 0;
     for (Index i = 0; i < k; ++i) cancelled += magnitude(factors.at(k, i)) * magnitude(factors.at(i, k));
-    if (magnitude(factors.at(k, k)) <= (4 + std::sqrt(static_cast<double>(k))) * roundoff * cancelled) return true;
+    if (magnitude(factors.at(k, k)) <= usual_roundings(static_cast<double>(k)) * roundoff * cancelled) return true;
   }
   return false;
 }
@@ -62,12 +67,13 @@ System cholesky_product(const Problem& problem, const Matrix& stored) {
 
 Claim claim_about(const Problem& problem, const System& system, std::string left_name, Linear left,
                   std::string_view right_name, Linear right) {
-  return {.left_name = std::move(left_name),
-          .left = std::move(left),
-          .right_name = std::string(right_name),
-          .right = std::move(right),
-          .allowance = problem.of_substitution(3 * static_cast<double>(system.matrix.rows), system.condition),
-          .caveat = system.caveat};
+  return {
+      .left_name = std::move(left_name),
+      .left = std::move(left),
+      .right_name = std::string(right_name),
+      .right = std::move(right),
+      .allowance = problem.of_substitution(sums_in_solve * static_cast<double>(system.matrix.rows), system.condition),
+      .caveat = system.caveat};
 }
 
 Claim factors(const Problem& problem, const System& product) {
@@ -92,7 +98,7 @@ Claim refines(const Problem& problem, const System& system) {
   Claim claim = solves(problem, system, problem.data(2), problem.data(1));
   const double norm = frobenius_norm(problem.input(problem.data(0)));
   claim.allowance.scale = Allowance::Scale::norms;
-  claim.allowance.relative += 4 * problem.arithmetic.tolerance * static_cast<double>(system.matrix.rows);
+  claim.allowance.relative += stopping_margin * problem.arithmetic.tolerance * static_cast<double>(system.matrix.rows);
   claim.allowance.norms = column_norms(problem.output(problem.data(2)));
   for (double& scale : claim.allowance.norms) scale *= norm;
   return claim;
@@ -100,6 +106,8 @@ Claim refines(const Problem& problem, const System& system) {
 
 /// Cyclic reduction and partitioning are stable only if the diagonal dominates.
 Claim solves_tridiagonal(const Problem& problem) {
+  constexpr Index longest_chain = 4096;  // With a dominant diagonal, an error has died away within this many rows.
+  constexpr double roundings = 64;       // A few for each of the halvings of any order.
   const std::array diagonals{problem.input("dl"), problem.input("d"), problem.input("du")};
   const Index n = diagonals[1].rows;
   std::vector<Number> rows(3 * n);
@@ -111,51 +119,61 @@ Claim solves_tridiagonal(const Problem& problem) {
   Matrix transposed(std::move(rows), n, n);
   transposed.cells.at =
       model::band(reinterpret_cast<const void*>(transposed.cells.at.address), sizeof(Number), n, n, 1, 1, 3);
-  const auto condition = [=] { return dominant ? static_cast<double>(std::min<Index>(n, 4096)) : HUGE_VAL; };
+  const auto condition = [=] { return dominant ? static_cast<double>(std::min<Index>(n, longest_chain)) : HUGE_VAL; };
   const System system{"the matrix", apply(Op::transpose, problem.linear(transposed)), condition};
   Claim claim = solves(problem, system, problem.data(3), problem.data(3));
-  claim.allowance = problem.of_substitution(64, condition);
+  claim.allowance = problem.of_substitution(roundings, condition);
   return claim;
+}
+
+System whole_system(const Problem& problem, double (*condition)(const Matrix&)) {
+  const Matrix matrix = problem.input(problem.data(0));
+  return {std::string(problem.data(0).name), problem.linear(matrix), [=] { return condition(matrix); }};
 }
 
 }  // namespace
 
-Claims elimination_claims(const Problem& problem) {
-  const Operand& a = problem.data(0);
-  if (a.cells.empty() && !a.unit) return {};
-  const auto whole = [&](double (*condition)(const Matrix&)) -> System {
-    const Matrix matrix = problem.input(a);
-    return {std::string(a.name), problem.linear(matrix), [=] { return condition(matrix); }};
-  };
-  switch (problem.call.operation) {
-    case Operation::lu:
-      return {factors(problem, lu_product(problem, problem.output(a)))};
-    case Operation::lu_solve: {
-      System system = lu_product(problem, problem.input(a));
-      system.matrix = apply(static_cast<Op>(problem.call.arguments.value("trans")), system.matrix);
-      system.name = "the factored matrix";
-      return {solves(problem, system, problem.data(1), problem.data(1))};
-    }
-    case Operation::lu_invert:
-      return {inverts(problem, lu_product(problem, problem.input(a)), problem.output(problem.data(1)))};
-    case Operation::invert:
-      return {inverts(problem, whole(matrix_condition), problem.output(problem.data(1)))};
-    case Operation::linear_solve:
-      return {refines(problem, whole(matrix_condition))};
-    case Operation::cholesky:
-      return {factors(problem, cholesky_product(problem, problem.output(a)))};
-    case Operation::cholesky_solve:
-      return {solves(problem, cholesky_product(problem, problem.input(a)), problem.data(1), problem.data(1))};
-    case Operation::cholesky_invert: {
-      Matrix inverse = problem.output(a);
-      inverse.structure = Structure::hermitian;
-      return {inverts(problem, cholesky_product(problem, problem.input(a)), inverse)};
-    }
-    case Operation::triangular_invert:
-      return {inverts(problem, whole(triangle_condition), problem.output(a))};
-    default:
-      return {solves_tridiagonal(problem)};
-  }
+Claims lu_claims(const Problem& problem) {
+  return {factors(problem, lu_product(problem, problem.output(problem.data(0))))};
 }
+
+Claims lu_solve_claims(const Problem& problem) {
+  System system = lu_product(problem, problem.input(problem.data(0)));
+  system.matrix = apply(static_cast<Op>(problem.call.arguments.value("trans")), system.matrix);
+  system.name = "the factored matrix";
+  return {solves(problem, system, problem.data(1), problem.data(1))};
+}
+
+Claims lu_invert_claims(const Problem& problem) {
+  return {inverts(problem, lu_product(problem, problem.input(problem.data(0))), problem.output(problem.data(1)))};
+}
+
+Claims invert_claims(const Problem& problem) {
+  return {inverts(problem, whole_system(problem, matrix_condition), problem.output(problem.data(1)))};
+}
+
+Claims linear_solve_claims(const Problem& problem) {
+  return {refines(problem, whole_system(problem, matrix_condition))};
+}
+
+Claims cholesky_claims(const Problem& problem) {
+  return {factors(problem, cholesky_product(problem, problem.output(problem.data(0))))};
+}
+
+Claims cholesky_solve_claims(const Problem& problem) {
+  return {solves(problem, cholesky_product(problem, problem.input(problem.data(0))), problem.data(1), problem.data(1))};
+}
+
+Claims cholesky_invert_claims(const Problem& problem) {
+  Matrix inverse = problem.output(problem.data(0));
+  inverse.structure = Structure::hermitian;
+  return {inverts(problem, cholesky_product(problem, problem.input(problem.data(0))), inverse)};
+}
+
+Claims triangular_invert_claims(const Problem& problem) {
+  return {inverts(problem, whole_system(problem, triangle_condition), problem.output(problem.data(0)))};
+}
+
+Claims tridiagonal_solve_claims(const Problem& problem) { return {solves_tridiagonal(problem)}; }
 
 }  // namespace plumbline::explain

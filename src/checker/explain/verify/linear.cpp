@@ -46,8 +46,9 @@ void reflect(Vector& x, const Matrix& vectors, Index k, Number scale) {
 }  // namespace
 
 std::pmr::memory_resource& vector_pool() {
-  static auto& pool = *new std::pmr::synchronized_pool_resource(
-      {.max_blocks_per_chunk = 4, .largest_required_pool_block = 1 << 20}, std::pmr::new_delete_resource());
+  // A claim holds a few vectors at a time, and beyond this size filling one costs more than allocating it.
+  constexpr std::pmr::pool_options options{.max_blocks_per_chunk = 4, .largest_required_pool_block = 1 << 20};
+  static auto& pool = *new std::pmr::synchronized_pool_resource(options, std::pmr::new_delete_resource());
   return pool;
 }
 

@@ -8,25 +8,27 @@
 namespace plumbline::explain {
 namespace {
 
+/// Those of making and applying one reflector, and those that even the smallest problem has.
+constexpr Index roundings_per_step = 8;
+constexpr Index least_roundings = 32;
+/// Jacobi's method makes several sweeps, each of which rotates every column against every other.
+constexpr double sweeps = 4;
+/// Far above any rounding, so only data that never were reflectors exceed it.
+constexpr double most_reflector_excess = 1e-3;
+/// A tolerance within this many roundings is full precision.
+constexpr double full_precision_roundings = 16;
+
 /// A sum down the longer side, and a few roundings for each step along the shorter.
 double roundings(const Matrix& a) {
-  return static_cast<double>(std::max(a.rows, a.columns) + 8 * std::min(a.rows, a.columns) + 32);
+  return static_cast<double>(std::max(a.rows, a.columns) + roundings_per_step * std::min(a.rows, a.columns) +
+                             least_roundings);
 }
 
-/// Jacobi's method makes several sweeps, each of which rotates every column against every other.
-double spectral_roundings(const Matrix& a) { return 4 * roundings(a); }
+double spectral_roundings(const Matrix& a) { return sweeps * roundings(a); }
 
 Claim orthonormal(const Problem& problem, std::string_view name, const Linear& q, double count) {
   return {fmt::format("{0}^H * {0}", name), adjoint(q) * q, "the identity", identity(q.columns, q.columns),
           problem.of_norms(count, {1})};
-}
-
-Claims factors_qr(const Problem& problem) {
-  const Matrix a = problem.input(problem.data(0));
-  const Matrix result = problem.output(problem.data(0));
-  const Linear q = reflectors(result, problem.output(problem.data(1)));
-  return {
-      {"Q * R", q * linear(result.triangle(false)), "A", linear(a), problem.of_norms(roundings(a), column_norms(a))}};
 }
 
 /// Reflectors that did not come from a factorisation may magnify errors without limit.
@@ -36,42 +38,10 @@ Linear given_q(const Problem& problem) {
   const std::vector<double> norms = column_norms(vectors);
   for (Index k = 0; k < scales.rows; ++k) {
     const double excess = std::norm(scales.at(k)) * (1 + norms[k] * norms[k]) - 2 * scales.at(k).real();
-    if (std::isnan(excess) || std::abs(excess) > 1e-3) throw Undecided("the reflectors are not orthogonal");
+    if (std::isnan(excess) || std::abs(excess) > most_reflector_excess)
+      throw Undecided("the reflectors are not orthogonal");
   }
   return reflectors(vectors, scales);
-}
-
-Claims uses_q(const Problem& problem) {
-  const Linear q = given_q(problem);
-  const Operand& operand = problem.data(2);
-  const Matrix result = problem.output(operand);
-  const auto count = static_cast<double>(q.rows + 8 * problem.data(1).cells.rows + 32);
-  if (problem.call.operation == Operation::form_q)
-    return {{"A", linear(result), "the product of the reflectors", q * identity(q.rows, result.columns),
-             problem.of_norms(count, {1})}};
-  const Matrix c = problem.input(operand);
-  const Linear factor = problem.call.arguments.value("trans") == 0 ? q : adjoint(q);
-  const bool left = problem.call.arguments.value("side") == 0;
-  return {{"C", linear(result), "the product with Q", left ? factor * linear(c) : linear(c) * factor,
-           problem.of_norms(count, left ? column_norms(c) : std::vector{frobenius_norm(c)})}};
-}
-
-/// The residual of a least-squares solution is orthogonal to the columns of A.
-Claims solves_least_squares(const Problem& problem) {
-  const Operand& matrix = problem.data(0);
-  const Operand& right_side = problem.data(1);
-  const Matrix a = problem.input(matrix);
-  const Matrix b = problem.input(right_side);
-  const Matrix x = problem.output(right_side.writes() ? right_side : problem.data(2)).corner(a.columns, b.columns);
-  const double norm = frobenius_norm(a);
-  const std::vector<double> of_b = column_norms(b);
-  std::vector<double> norms = column_norms(x);
-  for (std::size_t j = 0; j < norms.size(); ++j) norms[j] = norm * (norm * norms[j] + of_b[j]);
-  Allowance allowance = problem.of_norms(roundings(a), std::move(norms));
-  allowance.absolute *= norm;
-  allowance.doubt = [a, step = problem.arithmetic.of_sum(0)] { return step * matrix_condition(a); };
-  return {{fmt::format("{0}^H * {0} times the solution", matrix.name), adjoint(linear(a)) * linear(a) * linear(x),
-           fmt::format("{}^H * {}", matrix.name, right_side.name), adjoint(linear(a)) * linear(b), allowance}};
 }
 
 Matrix column(const std::vector<double>& values) { return {{values.begin(), values.end()}, std::ssize(values)}; }
@@ -104,9 +74,8 @@ Claim has_spectrum(const Problem& problem, const Matrix& a, const Spectrum& comp
           problem.of_norms(count, {norm})};
 }
 
-/// Jacobi's method sorts only if it is asked to.
 void require_order(const Problem& problem, const Spectrum& computed, bool rising) {
-  if (problem.call.routine().family.ends_with('j')) return;
+  if (problem.call.may_be_unsorted) return;
   const Index n = computed.diagonal.rows;
   for (Index i = 0; i < n; ++i)
     if (computed.diagonal.at(i).real() != computed.values[rising ? i : n - 1 - i])
@@ -114,7 +83,50 @@ void require_order(const Problem& problem, const Spectrum& computed, bool rising
           fmt::format("{} is not in {} order at position {}.", problem.data(1).name, rising ? "rising" : "falling", i));
 }
 
-Claims finds_eigenvalues(const Problem& problem) {
+}  // namespace
+
+Claims qr_claims(const Problem& problem) {
+  const Matrix a = problem.input(problem.data(0));
+  const Matrix result = problem.output(problem.data(0));
+  const Linear q = reflectors(result, problem.output(problem.data(1)));
+  return {
+      {"Q * R", q * linear(result.triangle(false)), "A", linear(a), problem.of_norms(roundings(a), column_norms(a))}};
+}
+
+Claims q_claims(const Problem& problem) {
+  const Linear q = given_q(problem);
+  const Operand& operand = problem.data(2);
+  const Matrix result = problem.output(operand);
+  const auto count = static_cast<double>(q.rows + roundings_per_step * problem.data(1).cells.rows + least_roundings);
+  if (problem.call.operation == Operation::form_q)
+    return {{"A", linear(result), "the product of the reflectors", q * identity(q.rows, result.columns),
+             problem.of_norms(count, {1})}};
+  const Matrix c = problem.input(operand);
+  const Linear factor = problem.call.arguments.value("trans") == 0 ? q : adjoint(q);
+  const bool left = problem.call.arguments.value("side") == 0;
+  return {{"C", linear(result), "the product with Q", left ? factor * linear(c) : linear(c) * factor,
+           problem.of_norms(count, left ? column_norms(c) : std::vector{frobenius_norm(c)})}};
+}
+
+/// The residual of a least-squares solution is orthogonal to the columns of A.
+Claims least_squares_claims(const Problem& problem) {
+  const Operand& matrix = problem.data(0);
+  const Operand& right_side = problem.data(1);
+  const Matrix a = problem.input(matrix);
+  const Matrix b = problem.input(right_side);
+  const Matrix x = problem.output(right_side.writes() ? right_side : problem.data(2)).corner(a.columns, b.columns);
+  const double norm = frobenius_norm(a);
+  const std::vector<double> of_b = column_norms(b);
+  std::vector<double> norms = column_norms(x);
+  for (std::size_t j = 0; j < norms.size(); ++j) norms[j] = norm * (norm * norms[j] + of_b[j]);
+  Allowance allowance = problem.of_norms(roundings(a), std::move(norms));
+  allowance.absolute *= norm;
+  allowance.doubt = [a, step = problem.arithmetic.of_sum(0)] { return step * matrix_condition(a); };
+  return {{fmt::format("{0}^H * {0} times the solution", matrix.name), adjoint(linear(a)) * linear(a) * linear(x),
+           fmt::format("{}^H * {}", matrix.name, right_side.name), adjoint(linear(a)) * linear(b), allowance}};
+}
+
+Claims eigen_claims(const Problem& problem) {
   const Matrix a = problem.input(problem.data(0));
   const Spectrum w(problem.output(problem.data(1)));
   require_order(problem, w, true);
@@ -125,7 +137,7 @@ Claims finds_eigenvalues(const Problem& problem) {
           orthonormal(problem, "V", v, count)};
 }
 
-Claims finds_singular_values(const Problem& problem) {
+Claims svd_claims(const Problem& problem) {
   const Call& call = problem.call;
   const Matrix a = problem.input(problem.data(0));
   const Spectrum s(problem.output(problem.data(1)));
@@ -160,21 +172,10 @@ Claims finds_singular_values(const Problem& problem) {
                       gram * q, problem.of_norms(2 * count, {s.norm * s.norm})});
   }
   // An iteration that is stopped early promises nothing for the vectors of small singular values.
-  if (problem.arithmetic.tolerance > 16 * problem.arithmetic.sum) return claims;
+  if (problem.arithmetic.tolerance > full_precision_roundings * problem.arithmetic.sum) return claims;
   if (u) claims.push_back(orthonormal(problem, "U", *u, count));
   if (v) claims.push_back(orthonormal(problem, "V", *v, count));
   return claims;
-}
-
-}  // namespace
-
-Claims orthogonal_claims(const Problem& problem) {
-  const Operation operation = problem.call.operation;
-  if (operation == Operation::apply_q || operation == Operation::form_q) return uses_q(problem);
-  if (problem.data(0).cells.empty()) return {};
-  if (operation == Operation::qr) return factors_qr(problem);
-  if (operation == Operation::least_squares) return solves_least_squares(problem);
-  return operation == Operation::eigen ? finds_eigenvalues(problem) : finds_singular_values(problem);
 }
 
 }  // namespace plumbline::explain

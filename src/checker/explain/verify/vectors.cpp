@@ -11,6 +11,13 @@ using contracts::Sparse;
 /// A 2 x 2 matrix, by rows.
 using Rotation = std::array<Number, 4>;
 
+/// A conversion is exact, which leaves only the rounding of the claim's own sums: some thousands of epsilons at most.
+constexpr double own_rounding = 0x1p-40;
+/// A square root, a division and a few products.
+constexpr double rotation_roundings = 8;
+/// The numbers of a rotation that may each be rounded to a narrower type.
+constexpr double stored_parts = 4;
+
 Linear constant(Number value) { return linear(Matrix({value}, 1)); }
 
 /// Each pair (x, y) is replaced by its product with `h`.
@@ -33,68 +40,6 @@ Rotation modified_rotation(const Matrix& p) {
   throw Undecided("the rotation's flag means nothing");
 }
 
-/// Libraries differ in the signs that they choose, so only what a rotation does is claimed.
-Claims makes_rotation(const Problem& problem) {
-  const Number a = problem.input("a").at(0);
-  const bool by_value = problem.call.scalar("b").has_value();  // In the legacy API's complex forms.
-  const Number b = by_value ? problem.scalar("b") : problem.input("b").at(0);
-  const Number c = problem.output("c").at(0);
-  const Number s = problem.output("s").at(0);
-  Allowance allowance = problem.of_norms(8, {magnitude(a) + magnitude(b)});
-  allowance.relative += 4 * problem.arithmetic.output;
-  return {{"c * a + s * b", constant(c * a + s * b), "the new a", linear(problem.output("a")), allowance},
-          {"c * b", constant(c * b), "conj(s) * a", constant(std::conj(s) * a), allowance}};
-}
-
-Claims makes_modified_rotation(const Problem& problem) {
-  const auto before = [&](std::string_view name) { return problem.input(name).at(0).real(); };
-  const auto after = [&](std::string_view name) { return problem.output(name).at(0).real(); };
-  const double y = problem.scalar("y1").real();
-  if (before("d1") <= 0 || before("d2") <= 0) throw Undecided("a weight is not positive");
-  const Rotation h = modified_rotation(problem.output("param"));
-  const double square = before("d1") * before("x1") * before("x1") + before("d2") * y * y;
-  Allowance allowance = problem.of_norms(8, {std::sqrt(square)});
-  allowance.relative += 4 * problem.arithmetic.output;
-  const auto rotated = [&](std::string_view weight, Number first, Number second) {
-    return constant(std::abs(std::sqrt(after(weight)) * (first * before("x1") + second * y)));
-  };
-  return {{"the rotated first component", rotated("d1", h[0], h[1]), "the vector's length", constant(std::sqrt(square)),
-           allowance},
-          {"the rotated second component", rotated("d2", h[2], h[3]), "a rotation", constant(0), allowance}};
-}
-
-Claims finds_extreme(const Problem& problem, const Matrix& x, Number result) {
-  if (x.rows == 0) return {{"result", constant(result), "an empty vector", constant(0), {}}};
-  if (result.real() < 1 || result.real() > static_cast<double>(x.rows))
-    throw Problem::Malformed(fmt::format("result is {}, but positions run from 1 to {}.", result.real(), x.rows));
-  const bool largest = problem.call.operation == Operation::largest;
-  Index best = 0;
-  for (Index i = 0; i < x.rows; ++i) {
-    if (!model::is_finite(x.at(i))) throw Undecided("values are not finite");
-    const double difference = magnitude(x.at(i)) - magnitude(x.at(best));
-    if (largest ? difference > 0 : difference < 0) best = i;
-  }
-  return {{fmt::format("The magnitude at the result, position {},", result.real()),
-           constant(magnitude(x.at(static_cast<Index>(result.real()) - 1))), fmt::format("position {}", best + 1),
-           constant(magnitude(x.at(best))), problem.of_products(2)}};
-}
-
-Claims reduces(const Problem& problem) {
-  const Matrix x = problem.input("x");
-  const Number result = problem.output("result").at(0);
-  const auto terms = static_cast<double>(x.rows);
-  if (problem.call.operation == Operation::norm) {
-    Allowance allowance = problem.of_products(terms);
-    allowance.absolute = std::max(allowance.absolute, std::sqrt(problem.arithmetic.floor * terms));
-    allowance.largest = std::sqrt(allowance.largest);
-    return {{"result", constant(result), "the norm of x", constant(frobenius_norm(x)), allowance}};
-  }
-  if (problem.call.operation != Operation::absolute_sum) return finds_extreme(problem, x, result);
-  double sum = 0;
-  x.for_each_entry([&](Index, Index, Number value) { sum += magnitude(value); });
-  return {{"result", constant(result), "the sum of the magnitudes", constant(sum), problem.of_products(terms)}};
-}
-
 /// The matrix that a conversion writes, by the names of its arrays.
 Sparse converted(Operation operation, Sparse matrix) {
   if (operation == Operation::sparse_transpose) {
@@ -111,23 +56,81 @@ Sparse converted(Operation operation, Sparse matrix) {
 
 }  // namespace
 
-Claims vector_claims(const Problem& problem) {
-  switch (problem.call.operation) {
-    case Operation::swap:
-      return transforms_pairs(problem, {0, 1, 1, 0});
-    case Operation::rotate: {
-      const Number c = problem.scalar("c").real();
-      return transforms_pairs(problem, {c, problem.scalar("s"), -std::conj(problem.scalar("s")), c});
-    }
-    case Operation::rotate_modified:
-      return transforms_pairs(problem, modified_rotation(problem.input("param")));
-    case Operation::make_rotation:
-      return makes_rotation(problem);
-    case Operation::make_modified_rotation:
-      return makes_modified_rotation(problem);
-    default:
-      return reduces(problem);
+Claims swap_claims(const Problem& problem) { return transforms_pairs(problem, {0, 1, 1, 0}); }
+
+Claims rotation_claims(const Problem& problem) {
+  const Number c = problem.scalar("c").real();
+  return transforms_pairs(problem, {c, problem.scalar("s"), -std::conj(problem.scalar("s")), c});
+}
+
+Claims modified_rotation_claims(const Problem& problem) {
+  return transforms_pairs(problem, modified_rotation(problem.input("param")));
+}
+
+/// Libraries differ in the signs that they choose, so only what a rotation does is claimed.
+Claims new_rotation_claims(const Problem& problem) {
+  const Number a = problem.input("a").at(0);
+  const bool by_value = problem.call.scalar("b").has_value();  // In the legacy API's complex forms.
+  const Number b = by_value ? problem.scalar("b") : problem.input("b").at(0);
+  const Number c = problem.output("c").at(0);
+  const Number s = problem.output("s").at(0);
+  Allowance allowance = problem.of_norms(rotation_roundings, {magnitude(a) + magnitude(b)});
+  allowance.relative += stored_parts * problem.arithmetic.output;
+  return {{"c * a + s * b", constant(c * a + s * b), "the new a", linear(problem.output("a")), allowance},
+          {"c * b", constant(c * b), "conj(s) * a", constant(std::conj(s) * a), allowance}};
+}
+
+Claims new_modified_rotation_claims(const Problem& problem) {
+  const auto before = [&](std::string_view name) { return problem.input(name).at(0).real(); };
+  const auto after = [&](std::string_view name) { return problem.output(name).at(0).real(); };
+  const double y = problem.scalar("y1").real();
+  if (before("d1") <= 0 || before("d2") <= 0) throw Undecided("a weight is not positive");
+  const Rotation h = modified_rotation(problem.output("param"));
+  const double square = before("d1") * before("x1") * before("x1") + before("d2") * y * y;
+  Allowance allowance = problem.of_norms(rotation_roundings, {std::sqrt(square)});
+  allowance.relative += stored_parts * problem.arithmetic.output;
+  const auto rotated = [&](std::string_view weight, Number first, Number second) {
+    return constant(std::abs(std::sqrt(after(weight)) * (first * before("x1") + second * y)));
+  };
+  return {{"the rotated first component", rotated("d1", h[0], h[1]), "the vector's length", constant(std::sqrt(square)),
+           allowance},
+          {"the rotated second component", rotated("d2", h[2], h[3]), "a rotation", constant(0), allowance}};
+}
+
+Claims extreme_claims(const Problem& problem) {
+  const Matrix x = problem.input("x");
+  const Number result = problem.output("result").at(0);
+  if (x.rows == 0) return {{"result", constant(result), "an empty vector", constant(0), {}}};
+  if (result.real() < 1 || result.real() > static_cast<double>(x.rows))
+    throw Problem::Malformed(fmt::format("result is {}, but positions run from 1 to {}.", result.real(), x.rows));
+  const bool largest = problem.call.operation == Operation::largest;
+  Index best = 0;
+  for (Index i = 0; i < x.rows; ++i) {
+    if (!model::is_finite(x.at(i))) throw Undecided("values are not finite");
+    const double difference = magnitude(x.at(i)) - magnitude(x.at(best));
+    if (largest ? difference > 0 : difference < 0) best = i;
   }
+  return {{fmt::format("The magnitude at the result, position {},", result.real()),
+           constant(magnitude(x.at(static_cast<Index>(result.real()) - 1))), fmt::format("position {}", best + 1),
+           constant(magnitude(x.at(best))), problem.of_products(2)}};
+}
+
+Claims norm_claims(const Problem& problem) {
+  const Matrix x = problem.input("x");
+  const auto terms = static_cast<double>(x.rows);
+  Allowance allowance = problem.of_products(terms);
+  allowance.absolute = std::max(allowance.absolute, std::sqrt(problem.arithmetic.floor * terms));
+  allowance.largest = std::sqrt(allowance.largest);
+  return {
+      {"result", constant(problem.output("result").at(0)), "the norm of x", constant(frobenius_norm(x)), allowance}};
+}
+
+Claims absolute_sum_claims(const Problem& problem) {
+  const Matrix x = problem.input("x");
+  double sum = 0;
+  x.for_each_entry([&](Index, Index, Number value) { sum += magnitude(value); });
+  return {{"result", constant(problem.output("result").at(0)), "the sum of the magnitudes", constant(sum),
+           problem.of_products(static_cast<double>(x.rows))}};
 }
 
 // Where there are no column indices, the one column of the matrix counts the entries in each row.
@@ -143,7 +146,7 @@ Claims conversion_claims(const Problem& problem) {
            linear(*made),
            "the input",
            linear(given),
-           {.relative = 0x1p-40}}};
+           {.relative = own_rounding}}};
 }
 
 }  // namespace plumbline::explain

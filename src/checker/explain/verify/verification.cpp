@@ -9,6 +9,18 @@ namespace {
 
 /// Below this many elements, a copy to the host is cheaper than the kernels that would save it.
 constexpr Index least_on_gpu = Index{1} << 15;
+/// A long sum may be split among blocks: into parts of no fewer terms than this, and no more parts than that.
+constexpr double least_terms_in_part = 64;
+constexpr double most_parts = 32;
+/// Intermediate values, such as those of a complex product, may be this much larger than the result.
+constexpr double overflow_margin = 4;
+/// An iteration tests an estimate against its tolerance, not the error itself.
+constexpr double tolerance_margin = 4;
+
+Claims unless_empty(const Problem& problem, Claims (*claims)(const Problem&)) {
+  const Operand& matrix = problem.data(0);
+  return matrix.cells.empty() && !matrix.unit ? Claims{} : claims(problem);
+}
 
 Claims claims_about(const Problem& problem) {
   using enum Operation;
@@ -20,29 +32,59 @@ Claims claims_about(const Problem& problem) {
     case fused_product:
       return formula_claims(problem);
     case swap:
+      return swap_claims(problem);
     case norm:
+      return norm_claims(problem);
     case absolute_sum:
+      return absolute_sum_claims(problem);
     case largest:
     case smallest:
+      return extreme_claims(problem);
     case rotate:
-    case make_rotation:
+      return rotation_claims(problem);
     case rotate_modified:
+      return modified_rotation_claims(problem);
+    case make_rotation:
+      return new_rotation_claims(problem);
     case make_modified_rotation:
-      return vector_claims(problem);
+      return new_modified_rotation_claims(problem);
     case compress_rows:
     case expand_rows:
     case sparse_transpose:
       return conversion_claims(problem);
-    case qr:
     case apply_q:
     case form_q:
-    case svd:
-    case eigen:
+      return q_claims(problem);
+    case lu:
+      return unless_empty(problem, lu_claims);
+    case lu_solve:
+      return unless_empty(problem, lu_solve_claims);
+    case lu_invert:
+      return unless_empty(problem, lu_invert_claims);
+    case invert:
+      return unless_empty(problem, invert_claims);
+    case linear_solve:
+      return unless_empty(problem, linear_solve_claims);
+    case cholesky:
+      return unless_empty(problem, cholesky_claims);
+    case cholesky_solve:
+      return unless_empty(problem, cholesky_solve_claims);
+    case cholesky_invert:
+      return unless_empty(problem, cholesky_invert_claims);
+    case triangular_invert:
+      return unless_empty(problem, triangular_invert_claims);
+    case tridiagonal_solve:
+      return unless_empty(problem, tridiagonal_solve_claims);
+    case qr:
+      return unless_empty(problem, qr_claims);
     case least_squares:
-      return orthogonal_claims(problem);
-    default:
-      return elimination_claims(problem);
+      return unless_empty(problem, least_squares_claims);
+    case eigen:
+      return unless_empty(problem, eigen_claims);
+    case svd:
+      return unless_empty(problem, svd_claims);
   }
+  throw std::logic_error("no such operation");
 }
 
 /// Of a call whose info is not 0, nothing is promised.
@@ -177,11 +219,11 @@ Number Problem::scalar(std::string_view name) const {
 Allowance Problem::of_products(double terms) const {
   const Arithmetic& a = arithmetic;
   // A long sum may be split, and each part rounded to the result's type before it is added.
-  const double parts = 1 + std::min(terms / 64, 32.0);
+  const double parts = 1 + std::min(terms / least_terms_in_part, most_parts);
   return {.relative = a.of_sum(terms) + a.output,
           .of_value = a.output * parts,
           .absolute = a.tiny * (a.output > 0 ? parts : terms + 2),
-          .largest = a.largest / 4};
+          .largest = a.largest / overflow_margin};
 }
 
 Allowance Problem::of_substitution(double terms, std::function<double()> condition) const {
@@ -190,16 +232,16 @@ Allowance Problem::of_substitution(double terms, std::function<double()> conditi
   return {.scale = Allowance::Scale::line,
           .relative = arithmetic.of_sum(terms),
           .absolute = arithmetic.tiny * (terms + 2),
-          .largest = arithmetic.largest / 4,
+          .largest = arithmetic.largest / overflow_margin,
           .doubt = doubt};
 }
 
 Allowance Problem::of_norms(double roundings, std::vector<double> norms) const {
   // Nothing is scaled before it is squared.
   return {.scale = Allowance::Scale::norms,
-          .relative = arithmetic.of_sum(roundings) + 4 * arithmetic.tolerance * std::sqrt(roundings),
+          .relative = arithmetic.of_sum(roundings) + tolerance_margin * arithmetic.tolerance * std::sqrt(roundings),
           .absolute = std::sqrt(arithmetic.tiny) * roundings,
-          .largest = std::sqrt(arithmetic.largest) / 4,
+          .largest = std::sqrt(arithmetic.largest) / overflow_margin,
           .norms = std::move(norms)};
 }
 

@@ -78,10 +78,32 @@ struct Problem {
 
 using Claims = std::vector<Claim>;
 
+// What each operation promises. verification.cpp chooses among them.
 Claims formula_claims(const Problem& problem);
-Claims vector_claims(const Problem& problem);
+Claims swap_claims(const Problem& problem);
+Claims norm_claims(const Problem& problem);
+Claims absolute_sum_claims(const Problem& problem);
+Claims extreme_claims(const Problem& problem);
+Claims rotation_claims(const Problem& problem);
+Claims modified_rotation_claims(const Problem& problem);
+Claims new_rotation_claims(const Problem& problem);
+Claims new_modified_rotation_claims(const Problem& problem);
 Claims conversion_claims(const Problem& problem);
-Claims elimination_claims(const Problem& problem);
-Claims orthogonal_claims(const Problem& problem);
+Claims q_claims(const Problem& problem);
+// For these, the first matrix is not empty.
+Claims lu_claims(const Problem& problem);
+Claims lu_solve_claims(const Problem& problem);
+Claims lu_invert_claims(const Problem& problem);
+Claims invert_claims(const Problem& problem);
+Claims linear_solve_claims(const Problem& problem);
+Claims cholesky_claims(const Problem& problem);
+Claims cholesky_solve_claims(const Problem& problem);
+Claims cholesky_invert_claims(const Problem& problem);
+Claims triangular_invert_claims(const Problem& problem);
+Claims tridiagonal_solve_claims(const Problem& problem);
+Claims qr_claims(const Problem& problem);
+Claims least_squares_claims(const Problem& problem);
+Claims eigen_claims(const Problem& problem);
+Claims svd_claims(const Problem& problem);
 
 }  // namespace plumbline::explain

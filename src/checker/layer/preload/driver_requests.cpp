@@ -13,7 +13,7 @@
 namespace plumbline::preload {
 namespace {
 
-using report::DriverRequest;
+using protocol::DriverRequest;
 
 Next<void*(const char*, int)> next_dlopen("dlopen");
 
@@ -31,9 +31,9 @@ bool locate(const void* address, DriverRequest::Frame& frame) {
 [[gnu::noinline]] void tell_launcher(const char* library, const void* caller) {
   DriverRequest request{};
   if (!locate(caller, request.frames[0])) return;
-  const report::Vendor* vendor = report::find_vendor(request.frames[0].module.data());
-  if (vendor != nullptr && vendor->on_cpu == report::Vendor::OnCpu::stands_in) return;
-  report::Shared* shared = session();
+  const protocol::Vendor* vendor = protocol::find_vendor(request.frames[0].module.data());
+  if (vendor != nullptr && vendor->on_cpu == protocol::Vendor::OnCpu::stands_in) return;
+  protocol::Shared* shared = session();
   if (shared == nullptr) return;
 
   std::snprintf(request.library.data(), request.library.size(), "%s", library);
@@ -42,15 +42,15 @@ bool locate(const void* address, DriverRequest::Frame& frame) {
   for (auto address = std::ranges::find(found, caller); address != found.end(); ++address)
     if (locate(*address, request.frames[request.depth])) ++request.depth;
   const std::string_view letter(reinterpret_cast<const char*>(&request), sizeof request);
-  if (deliver(shared->mailbox, report::Subject::driver_request, letter) == report::Answer::stop) end_run();
+  if (deliver(shared->mailbox, protocol::Subject::driver_request, letter) == protocol::Answer::stop) end_run();
 }
 
 }  // namespace
 
 /// Gives the function that the stub of dlopen is to jump to.
 extern "C" void* plumbline_before_dlopen(const char* library, const void* caller) {
-  const std::string_view stem = report::library_stem(library != nullptr ? library : "");
-  if (stem == report::driver_library || stem == report::management_library) tell_launcher(library, caller);
+  const std::string_view stem = protocol::library_stem(library != nullptr ? library : "");
+  if (stem == protocol::driver_library || stem == protocol::management_library) tell_launcher(library, caller);
   return reinterpret_cast<void*>(next_dlopen.get());
 }
 

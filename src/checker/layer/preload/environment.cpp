@@ -59,14 +59,14 @@ __attribute__((constructor)) void remember() {
     next_execve.get();
     next_execvpe.get();
     next_fexecve.get();
-    const char* name = look_up(environ, report::session_variable);
+    const char* name = look_up(environ, protocol::session_variable);
     if (name == nullptr) return;
     std::snprintf(session_name.data(), session_name.size(), "%s", name);
     const char* injected = look_up(environ, "CUDA_INJECTION64_PATH");
     const bool is_injected = injected != nullptr && std::strcmp(injected, own_path()) == 0;
-    variables = {{{report::session_variable, session_name.data(), false},
+    variables = {{{protocol::session_variable, session_name.data(), false},
                   {"LD_PRELOAD", own_path(), true},
-                  {"ASAN_OPTIONS", report::asan_option, true},
+                  {"ASAN_OPTIONS", protocol::asan_option, true},
                   {"CUDA_INJECTION64_PATH", is_injected ? own_path() : nullptr, false}}};
   });
 }
@@ -81,7 +81,7 @@ bool lacks(Strings environment, const Variable& variable) {
 template <class Start> int with_session(Strings given, Start start) {
   remember();
   // A launcher that runs under another one has a session of its own.
-  const char* named = look_up(given, report::session_variable);
+  const char* named = look_up(given, protocol::session_variable);
   if ((named != nullptr && std::strcmp(named, session_name.data()) != 0) ||
       std::ranges::none_of(variables, [&](const Variable& variable) { return lacks(given, variable); }))
     return start(given);
@@ -124,10 +124,10 @@ const char* own_path() {
   return self.dli_fname;
 }
 
-report::Shared* session() {
-  static std::atomic<report::Shared*> joined = nullptr;
+protocol::Shared* session() {
+  static std::atomic<protocol::Shared*> joined = nullptr;
   remember();
-  if (joined == nullptr) joined = report::join(session_name.data());
+  if (joined == nullptr) joined = protocol::join(session_name.data());
   return joined;
 }
 

@@ -20,10 +20,10 @@
 
 #include "checker/protocol/blas_room.hpp"
 
-using plumbline::layer::Entry;
-using plumbline::layer::Frame;
+using plumbline::machine::Entry;
+using plumbline::machine::Frame;
 namespace preload = plumbline::preload;
-namespace report = plumbline::report;
+namespace protocol = plumbline::protocol;
 
 extern "C" Entry plumbline_entries[], plumbline_entries_end[];
 
@@ -35,7 +35,7 @@ using Path = std::array<char, PATH_MAX>;
 /// Twice what the layer, OpenBLAS and LAPACK map in Debian 12.
 constexpr std::size_t layer_bytes = std::size_t{128} << 20;
 
-Dlsym real_dlsym() { return reinterpret_cast<Dlsym>(dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.2.5")); }
+Dlsym real_dlsym() { return reinterpret_cast<Dlsym>(dlvsym(RTLD_NEXT, "dlsym", plumbline::machine::first_glibc)); }
 
 Entry* find_entry(const char* name) {
   Entry* end = plumbline_entries_end;
@@ -103,16 +103,16 @@ void claim_blas_buffer(void* layer) {
   solve(CblasColMajor, CblasLeft, CblasLower, CblasNoTrans, CblasUnit, 1, 1, 1, &a, 1, &b, 1);
 }
 
-[[noreturn]] void give_up(report::Shared& session, const char* reason) {
+[[noreturn]] void give_up(protocol::Shared& session, const char* reason) {
   Path text{};
   std::snprintf(text.data(), text.size(), "the checker could not be loaded into the program: %s", reason);
-  if (!deliver(session.mailbox, report::Subject::failure, text.data()))
+  if (!deliver(session.mailbox, protocol::Subject::failure, text.data()))
     std::fprintf(stderr, "plumbline: error: %s\n", text.data());
   preload::end_run();
 }
 
 void load_layer() {
-  report::Shared* session = preload::session();
+  protocol::Shared* session = preload::session();
   if (session == nullptr) {
     std::fprintf(stderr, "plumbline: this process is not checked: it cannot reach the launcher (%s)\n",
                  std::strerror(errno));
@@ -122,13 +122,13 @@ void load_layer() {
   Path path{};
   const auto folder = static_cast<int>(std::strrchr(self, '/') - self);
   std::snprintf(path.data(), path.size(), "%.*s/libplumbline_layer.so", folder, self);
-  report::BlasRoom room;
-  if (!room.enter(layer_bytes)) give_up(*session, report::BlasRoom::advice);
+  protocol::BlasRoom room;
+  if (!room.enter(layer_bytes)) give_up(*session, protocol::BlasRoom::advice);
   load_without_descriptors(path);
   void* layer = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL);
   room.leave();
   if (layer == nullptr) give_up(*session, dlerror());
-  if (report::has_address_limit()) claim_blas_buffer(layer);
+  if (protocol::has_address_limit()) claim_blas_buffer(layer);
   const auto start_layer = reinterpret_cast<plumbline::layer::StartLayer>(real_dlsym()(layer, "plumbline_start_layer"));
   dispatch = start_layer({find_real, session, preload::watch_faults});
 }

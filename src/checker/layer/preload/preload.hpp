@@ -3,7 +3,7 @@
 
 #include <atomic>
 
-#include "checker/layer/preload/frame.hpp"
+#include "checker/layer/preload/handover.hpp"
 #include "checker/protocol/shared.hpp"
 
 /// Marks a function that stands in front of libc's.
@@ -29,7 +29,7 @@ template <class Function> class Next {
 };
 
 /// The launcher's shared memory, whatever has become of the environment. Null, with errno set, if it is out of reach.
-report::Shared* session();
+protocol::Shared* session();
 /// The path under which this library was loaded.
 const char* own_path();
 /// Puts back the launcher's variables, if the program has removed them.

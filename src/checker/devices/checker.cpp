@@ -1,0 +1,240 @@
+#include "checker/devices/checker.hpp"
+
+#include <cstring>
+
+#include "checker/contracts/digest.hpp"
+#include "checker/devices/target.hpp"
+
+namespace plumbline::devices {
+namespace {
+
+using contracts::Kind;
+using rules::Inspection;
+using state::Phase;
+
+/// A program with ever new operands would fill memory. Starting afresh only makes some inspections thorough again.
+constexpr std::size_t most_histories = 1 << 16;
+/// Rules look beyond an operand for evidence, so an allocation of up to this size is kept whole.
+constexpr Address largest_kept_whole = Address{64} << 10;
+
+/// Reads scalars and pointer arrays, in stream order, and only from memory that is there.
+class StreamLoader : public contracts::Loader {
+ public:
+  StreamLoader(state::Tracker& tracker, const state::Stream& stream) : tracker_(tracker), stream_(stream) {}
+
+  bool read(void* to, Address from, Index bytes, contracts::Space space) override {
+    const bool on_host = space == contracts::Space::host;
+    if (from == 0 || (!on_host && !wait())) return false;
+    const std::scoped_lock lock(tracker_.mutex);
+    const auto allocation = tracker_.locate(from, on_host).allocation;
+    if (allocation && (allocation->freed || !allocation->bytes.contains({from, from + bytes}))) return false;
+    if (!on_host) return allocation && tracker_.device.read(to, from, bytes, 1, 0);
+    if (allocation && !allocation->host_can_read()) return false;
+    std::memcpy(to, reinterpret_cast<const void*>(from), bytes);
+    return true;
+  }
+
+  bool wait(bool program_waits = false) {
+    if (!waited_) waited_ = !stream_.capturing && tracker_.device.wait(stream_, program_waits);
+    return *waited_;
+  }
+  [[nodiscard]] bool has_tried() const { return waited_.has_value(); }
+
+ private:
+  state::Tracker& tracker_;
+  const state::Stream& stream_;
+  std::optional<bool> waited_;
+};
+
+std::uint64_t signature_of(const Arguments& arguments, Address caller) {
+  std::uint64_t hash = caller;
+  for (const contracts::Argument& argument : arguments.list)
+    if (argument.kind != Kind::handle) hash = contracts::mixed(hash, argument.value);
+  return hash;
+}
+
+/// What rules may read of the call's inputs, the smallest first. A matrix comes with its padding and other triangle.
+std::vector<model::ByteRange> inputs_of(const Inspection& inspection) {
+  std::vector<model::ByteRange> ranges;
+  for (const contracts::Operand& operand : inspection.call.operands) {
+    if (!operand.reads() || operand.parts() != 1 || operand.indirect || operand.space != contracts::Space::device)
+      continue;
+    const auto allocation = inspection.place(operand, 0).allocation;
+    if (!allocation) continue;
+    const model::Footprint& cells = operand.cells;
+    const Address padded = operand.pointer + (std::abs(cells.column_stride) + 1) * cells.columns * cells.element_bytes;
+    const model::ByteRange hull{std::max(allocation->bytes.begin, std::min(operand.pointer, cells.range().begin)),
+                                std::min(allocation->bytes.end, std::max(padded, cells.range().end))};
+    if (allocation->kind == state::MemoryKind::mapped) {
+      ranges.push_back(cells.range());  // The rest of a reservation may have no memory behind it.
+    } else {
+      ranges.push_back(allocation->bytes.size() <= largest_kept_whole ? allocation->bytes : hull);
+    }
+  }
+  std::ranges::sort(ranges, {}, &model::ByteRange::size);
+  return ranges;
+}
+
+bool writes_where_host_sees(const contracts::Call& call, state::Memory& memory) {
+  return std::ranges::any_of(call.operands, [&](const contracts::Operand& operand) {
+    const auto* allocation = operand.writes() && operand.parts() > 0 ? memory.find(operand.part_pointer(0)) : nullptr;
+    return allocation != nullptr && allocation->host_can_read();
+  });
+}
+
+}  // namespace
+
+Checker::Checker(state::Tracker& program, Target& target)
+    : tracker(program), target_(target), checks_(explain::requested_checks(target)) {
+  std::ranges::move(rules::all_checks(program), std::back_inserter(checks_));
+}
+
+bool Checker::is_due(const Arguments& arguments, std::uint64_t signature) {
+  const std::scoped_lock lock(tracker.mutex);
+  if (histories_.size() == most_histories) histories_.clear();
+  History& history = histories_[signature];
+  std::uint64_t uploads = 0;
+  for (const contracts::Argument& argument : arguments.list)
+    if (const auto* allocation = argument.kind == Kind::pointer ? tracker.memory.find(argument.address()) : nullptr)
+      uploads += allocation->uploads;
+  const bool changed = std::exchange(history.uploads, uploads) != uploads;
+  const bool overdue = std::exchange(history.overdue, false);
+  return std::has_single_bit(++history.calls) || changed || overdue || history.suspect;
+}
+
+contracts::Call Checker::preview(Arguments arguments) {
+  const state::Stream closed{.capturing = true};
+  StreamLoader loader(tracker, closed);
+  return contracts::describe(std::move(arguments), &loader);
+}
+
+int Checker::check(Arguments arguments, const state::Stream& stream, state::Site site, const Run& run) {
+  const bool keeps_history = !target_.inspects_every_call();
+  const rules::Culprit culprit{arguments.routine, site, state::now()};
+  const std::uint64_t signature = signature_of(arguments, site.caller);
+  bool due = !keeps_history || is_due(arguments, signature);
+  if (arguments.routine->size_query != nullptr) target_.add_workspace_sizes(arguments, due && !stream.capturing);
+
+  StreamLoader loader(tracker, stream);
+  const contracts::Call call = contracts::describe(std::move(arguments), &loader);
+  Inspection inspection(call, tracker, stream, culprit);
+  std::unique_lock lock(tracker.mutex);
+  due = due || loader.has_tried() ||
+        std::ranges::any_of(checks_, [&](const auto& check) { return check->needs_contents(call); });
+  lock.unlock();
+  due = due && call.operation != contracts::Operation::transfer && !stream.capturing;
+  inspection.thorough = due && loader.wait(call.blocking);
+
+  inspect_before(inspection);
+  inspection.status = run_and_scan(inspection, run, signature, due && !inspection.thorough);
+  if (stream.capturing) return inspection.status;
+
+  lock.lock();
+  for (const auto& check : checks_) check->after(inspection);
+  inspection.spread_taint();
+  if (writes_where_host_sees(call, tracker.memory)) tracker.order.signal(inspection.moment.lane);
+  const bool downloads =
+      call.operation == contracts::Operation::transfer && call.operands.back().space == contracts::Space::any;
+  if (call.blocking || (downloads && inspection.place(call.operands.back(), 0).pageable))
+    tracker.order.synchronize_stream(stream);
+  if (keeps_history && inspection.faulty) histories_[signature].suspect = true;
+  return inspection.status;
+}
+
+void Checker::inspect_before(Inspection& inspection) {
+  const std::scoped_lock lock(tracker.mutex);
+  collect();
+  if (!inspection.stream.capturing) inspection.moment = tracker.order.enqueue(inspection.stream);
+  for (const auto& check : checks_)
+    if (!inspection.refused) check->before(inspection);
+  if (inspection.call.operation != contracts::Operation::transfer) return;
+  for (const contracts::Operand& operand : inspection.call.operands)
+    if (auto* allocation = operand.writes() ? tracker.memory.find(operand.pointer) : nullptr) ++allocation->uploads;
+}
+
+int Checker::run_call(Inspection& inspection, const Run& run) {
+  for (const auto& check : checks_)
+    if (const auto status = check->replace(inspection)) return *status;
+  return run(inspection);
+}
+
+int Checker::run_and_scan(Inspection& inspection, const Run& run, std::uint64_t signature, bool held) {
+  const contracts::Call& call = inspection.call;
+  const state::Stream& stream = inspection.stream;
+  state::Device& device = tracker.device;
+  if (inspection.refused || stream.capturing || call.operation == contracts::Operation::transfer)
+    return run_call(inspection, run);
+  if (inspection.thorough) {
+    const int status = run_call(inspection, run);
+    inspection.thorough = device.wait(stream, call.blocking);
+    if (inspection.thorough && status == 0) inspection.add_sightings(device.scan(call, Phase::outputs));
+    return status;
+  }
+
+  if (!call.blocking && !device.has_room(stream)) return run_call(inspection, run);
+  std::unique_lock lock(tracker.mutex);
+  if (held) postpone(inspection, signature);
+  const std::size_t ticket = next_ticket_++ % state::Device::tickets;
+  if (unfinished_.size() <= ticket) unfinished_.emplace_back();
+  unfinished_[ticket].arguments = call.arguments;
+  std::tie(unfinished_[ticket].stream, unfinished_[ticket].culprit, unfinished_[ticket].signature) =
+      std::tie(stream, inspection.culprit(), signature);
+  lock.unlock();
+  // Once a blocking call has returned, the program is free to change or release its operands.
+  device.scan_later(call, call.blocking ? Phase::inputs : Phase::overwritten_inputs, stream, ticket);
+  const int status = run_call(inspection, run);
+  if (!call.blocking && status == 0) device.scan_later(call, Phase::outputs_and_kept_inputs, stream, ticket);
+  return status;
+}
+
+void Checker::postpone(Inspection& inspection, std::uint64_t signature) {
+  histories_[signature].overdue = true;
+  if (inspection.faulty || inspection.spoiled || inspection.call.routine().step != contracts::Step::compute) return;
+  if (auto inputs = tracker.device.keep(inputs_of(inspection), inspection.stream))
+    postponed_.push_back({{inspection.call.arguments, inspection.stream, inspection.culprit_with_stack(), signature},
+                          std::move(inputs),
+                          inspection.missed_contents});
+}
+
+void Checker::collect() {
+  const std::scoped_lock lock(tracker.mutex);
+  collect_postponed();
+  collect_scans();
+}
+
+void Checker::collect_postponed() {
+  std::erase_if(postponed_, [&](const Postponed& postponed) {
+    if (!postponed.inputs->is_ready()) return false;
+    const contracts::Call call = contracts::describe(postponed.call.arguments);
+    Inspection inspection(call, tracker, postponed.call.stream, postponed.call.culprit);
+    inspection.late = inspection.thorough = true;
+    inspection.kept = postponed.inputs.get();
+    rules::check_kept_contents(inspection, postponed.with_triangles);
+    for (const auto& check : checks_)
+      if (check->reads_sightings() && !inspection.sightings().empty()) check->before(inspection);
+    if (inspection.faulty) inspection.spread_taint();
+    return true;
+  });
+}
+
+void Checker::collect_scans() {
+  const auto found = tracker.device.collect();
+  std::vector<std::size_t> tickets;
+  tickets.reserve(found.size());
+  for (const auto& [ticket, sightings] : found) tickets.push_back(ticket);
+  std::ranges::sort(tickets, {}, [&](std::size_t ticket) { return unfinished_[ticket].culprit.time; });
+  for (const std::size_t ticket : tickets) {
+    const Unfinished& earlier = unfinished_[ticket];
+    histories_[earlier.signature].suspect = true;
+    const contracts::Call call = contracts::describe(earlier.arguments);
+    Inspection inspection(call, tracker, earlier.stream, earlier.culprit);
+    inspection.late = true;
+    inspection.add_sightings(found.at(ticket));
+    for (const auto hook : {&rules::Check::before, &rules::Check::after})
+      for (const auto& check : checks_)
+        if (check->reads_sightings()) (*check.*hook)(inspection);
+    if (inspection.faulty) inspection.spread_taint();
+  }
+}
+
+}  // namespace plumbline::devices

@@ -1,0 +1,36 @@
+// Puts the layer together, in the first call that a process makes to CUDA.
+#include "checker/devices/cpu/target.hpp"
+#include "checker/devices/gpu/target.hpp"
+#include "checker/devices/redirect/redirector.hpp"
+#include "checker/layer/dispatch.hpp"
+#include "checker/layer/host_access.hpp"
+#include "checker/vendors/catalogue.hpp"
+
+namespace plumbline::vendors {
+#define DECLARE_HOOKS(folder)       \
+  namespace folder {                \
+  extern const bridge::Hooks hooks; \
+  }
+PLUMBLINE_EACH_VENDOR(DECLARE_HOOKS)
+}  // namespace plumbline::vendors
+
+namespace plumbline::layer {
+
+extern "C" __attribute__((visibility("default"))) Dispatch plumbline_start_layer(const Preload& preload) {
+#define LIST_HOOKS(folder) &vendors::folder::hooks,
+  static constexpr std::array hooks{PLUMBLINE_EACH_VENDOR(LIST_HOOKS)};
+  bridge::all_hooks = hooks;
+  bridge::find_real = preload.find_real;
+  state::open_channel(*preload.session);
+
+  const bool on_gpu = state::setting("DEVICE") == "gpu";
+  if (const std::string run = state::setting("RUN"); !run.empty()) {
+    target = &(on_gpu ? devices::redirect::start_on_gpu : devices::redirect::start_on_cpu)(run == "always");
+  } else {
+    target = on_gpu ? &devices::gpu::start() : &devices::cpu::start();
+    watch_host_accesses(target->checker()->tracker, preload);
+  }
+  return dispatch;
+}
+
+}  // namespace plumbline::layer

@@ -1,0 +1,3 @@
+intercept(CPU_ONLY NAMES curandCreateGenerator curandDestroyGenerator curandSetStream curandGenerate curandGenerateLongLong
+  curandGenerateUniform curandGenerateUniformDouble curandGenerateNormal curandGenerateNormalDouble
+  curandGenerateLogNormal curandGenerateLogNormalDouble curandGeneratePoisson)
