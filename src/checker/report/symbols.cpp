@@ -120,6 +120,14 @@ std::string Location::brief() const {
                           : fmt::format("{}+{:#x} ({})", function, offset, base_name(module));
 }
 
+const Backtrace& Symbols::frames_at(const protocol::CodeAddress& code) {
+  Module& module = modules_[code.module];
+  if (!module.session) module.session = open_module(code.module);
+  Backtrace& frames = module.frames[code.offset];
+  if (frames.empty()) add_frames(frames, module.session.get(), code);
+  return frames;
+}
+
 Backtrace Symbols::resolve(const protocol::Trace& trace) {
   Backtrace frames;
   bool is_past_main = false;
@@ -132,9 +140,7 @@ Backtrace Symbols::resolve(const protocol::Trace& trace) {
     const bool in_libc = base_name(code.module).starts_with("libc.so");
     is_past_main = is_past_main || (in_libc && !frames.empty());
     if (in_libc || is_past_main) continue;
-    auto& session = modules_[code.module];
-    if (!session) session = open_module(code.module);
-    add_frames(frames, session.get(), code);
+    std::ranges::copy(frames_at(code), std::back_inserter(frames));
   }
   return frames;
 }

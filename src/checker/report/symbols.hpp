@@ -32,7 +32,15 @@ class Symbols {
   Backtrace resolve(const protocol::Trace& trace);
 
  private:
-  std::map<std::string, std::shared_ptr<Dwfl>> modules_;
+  struct Module {
+    std::shared_ptr<Dwfl> session;
+    /// By offset. Finding one means a search of the symbols and the debug information, and stacks share most of them.
+    std::map<std::uint64_t, Backtrace> frames;
+  };
+
+  const Backtrace& frames_at(const protocol::CodeAddress& code);
+
+  std::map<std::string, Module> modules_;
 };
 
 /// The frame to point at: the innermost in the user's source, or else the innermost of all.
