@@ -35,6 +35,19 @@ class Csv(CommandTest):
         for bad in ("-1", "1,1,1", "1,", "one"):
             self.assertIn("one count", self.product(a, "2\n1\n", f"--skip-rows={bad}", code=2)[1])
 
+    def test_matrix_market_as_powershell_saves_it(self):
+        text = "%%MatrixMarket matrix array complex general\n2 1\n1 2\n3 4\n"
+        for name in ("a.mtx", "a.txt"):
+            (self.folder / name).write_text(text, encoding="utf-16")
+            self.assertEqual(self.run_command("transpose", name).stdout, text.replace("2 1\n", "1 2\n"))
+
+    def test_a_table_beyond_the_memory_is_refused_by_its_length(self):
+        with (self.folder / "a.csv").open("w") as file:
+            file.write("1,2\n" * 20000)
+            file.truncate(1 << 40)
+        self.assertIn("a table of this length needs", self.run_command("transpose", "a.csv", code=2).stderr)
+        self.assertIn("not text", self.run_command("transpose", "/dev/zero", code=2).stderr)
+
     def test_the_content_chooses_the_reader_and_the_name_the_writer(self):
         self.run_command("transpose", "-", "-o", "t.csv.gz", input="0.1,2-3i\n")
         self.assertEqual(gzip.decompress((self.folder / "t.csv.gz").read_bytes()), b"0.1+0.0j\n2.0-3.0j\n")

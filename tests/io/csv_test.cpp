@@ -59,6 +59,17 @@ TEST(Csv, ReadsTheSameTableHoweverItIsSaved) {
   }
 }
 
+TEST(Csv, LeavesOutNamedColumnsOfTextAndSaysSo) {
+  for (const char* text : {
+           "x,y,note\n1.5,-2,\n1234.5,4,checked twice\n",
+           "x;note;y\n1,5;a;-2\n1234,5;b;4\n",
+           "site,note,x,y\nrun 1,2024-01-31,1.5,-2\nrun 2,2024-02-01,1234.5,4\n",
+       }) {
+    EXPECT_THAT(complaint(text), testing::ContainsRegex("^accepted a.csv:1: left out.* column [23] .'note'.$")) << text;
+    EXPECT_EQ(table(text), (ByRows{{1.5, -2}, {1234.5, 4}})) << text;
+  }
+}
+
 TEST(Csv, ReadsUtf16) {
   std::string little = "\xFF\xFE";
   std::string big = "\xFE\xFF";
@@ -99,6 +110,10 @@ TEST(Csv, NamesTheLineTheValueAndTheFix) {
       {"1,(2)\n", "1", "'(2)'", "plain"},
       {"1,1e999\n", "1", "'1e999'", "double precision"},
       {"1,2,ok\n3,4,ok\n", "1", "'ok' in column 3", "delete"},
+      {"x,y\n1,EUR 5\n2,EUR 6\n", "2", "'EUR 5' in column 2", "plain"},
+      {"x,y\n1,lost\n2,6\n", "2", "'lost' in column 2", "plain"},
+      {"x,y\n1,NA\n2,NA\n", "2", "'NA' in column 2", "plain"},
+      {"x,name\n1,a\n1,Total\n", "3", "'Total'", "delete it"},
       {"1.5,2\n\n3,\n", "3", "column 2 is empty", "fill it in"},
       {"1.5,2\n3\n", "2", "column 2 is missing", "fill it in"},
       {",5,6\n1,2,3\n", "1", "column 1 is empty", "fill it in"},

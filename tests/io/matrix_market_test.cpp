@@ -9,6 +9,7 @@
 #include <limits>
 #include <random>
 
+#include "library/io/any_format.hpp"
 #include "library/io/line_reader.hpp"
 
 namespace plumbline::io {
@@ -165,7 +166,7 @@ TEST(MatrixMarket, RoundTripKeepsEveryBit) {
   }
 
   const std::string path = ::testing::TempDir() + "round_trip_" + std::to_string(getpid()) + ".mtx.gz";
-  write_matrix_market(matrix, path);
+  write_any(matrix, path);
   const MatrixFile back = read_matrix_market(path);
   std::remove(path.c_str());
   EXPECT_EQ(back.rows, matrix.rows);

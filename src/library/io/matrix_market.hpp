@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "library/io/matrix_file.hpp"
+#include "library/io/output_file.hpp"
 #include "library/io/source.hpp"
 
 namespace plumbline::io {
@@ -17,7 +18,7 @@ namespace plumbline::io {
 /// Reads text that is already in memory; `name` is for messages.
 [[nodiscard]] MatrixFile parse_matrix_market(std::string_view text, std::string name);
 
-/// Writes the shortest digits that read back to the same bits. `path` is as for OutputFile.
-void write_matrix_market(const MatrixFile& matrix, const std::string& path);
+/// Writes the shortest digits that read back to the same bits.
+void write_matrix_market(const MatrixFile& matrix, OutputFile& file);
 
 }  // namespace plumbline::io

@@ -84,12 +84,21 @@ void OutputFile::write(std::string_view bytes) {
   if (gzfwrite(bytes.data(), 1, bytes.size(), stream_) != bytes.size()) fail();
 }
 
-void OutputFile::commit() {
-  const bool replaces = !temporary_.empty();
-  if (gzflush(stream_, Z_FINISH) != Z_OK || (replaces && fsync(descriptor_) != 0)) fail();
+void OutputFile::finish() {
+  if (stream_ == nullptr) return;
+  if (gzflush(stream_, Z_FINISH) != Z_OK || (!temporary_.empty() && fsync(descriptor_) != 0)) fail();
   if (gzclose(std::exchange(stream_, nullptr)) != Z_OK) fail();
-  if (replaces && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
+}
+
+void OutputFile::commit() {
+  finish();
+  if (!temporary_.empty() && rename(temporary_.c_str(), target_.c_str()) != 0) fail();
   temporary_.clear();
+}
+
+bool OutputFile::clashes_with(const OutputFile& other) const {
+  if (target_.empty() || other.target_.empty()) return false;
+  return fs::weakly_canonical(fs::absolute(target_)) == fs::weakly_canonical(fs::absolute(other.target_));
 }
 
 void OutputFile::fail() const { throw FileError(fmt::format("{}: cannot write: {}", name_, std::strerror(errno))); }

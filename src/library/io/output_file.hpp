@@ -18,7 +18,14 @@ class OutputFile {
   ~OutputFile();
 
   void write(std::string_view bytes);
+  /// Ends the writing. Whatever can go wrong for want of space has done so by now.
+  void finish();
+  /// Finishes, and puts the contents in their place.
   void commit();
+
+  [[nodiscard]] const std::string& name() const { return name_; }
+  /// Whether the commit of one would undo that of the other.
+  [[nodiscard]] bool clashes_with(const OutputFile& other) const;
 
   /// Throws now what the constructor would throw later, so that a mistyped name does not cost a computation.
   static void require_writable(const std::string& path);

@@ -55,8 +55,8 @@ class FileSource : public Source {
     struct stat status{};
     if (fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
       constexpr double best_deflate_ratio = 1032;  // a match of 258 bytes costs at least two bits
-      stored_bytes_ = static_cast<double>(status.st_size);
-      most_bytes = stored_bytes_ * (gzdirect(file_.get()) != 0 ? 1 : best_deflate_ratio);
+      stored_bytes = static_cast<double>(status.st_size);
+      most_bytes = stored_bytes * (gzdirect(file_.get()) != 0 ? 1 : best_deflate_ratio);
     }
   }
 
@@ -68,14 +68,13 @@ class FileSource : public Source {
     if (status == Z_BUF_ERROR) throw FileError(name + ": the gzip data is cut short");
     if (status != Z_OK) throw FileError(name + ": the gzip data is damaged");
     delivered_bytes_ += static_cast<double>(count);
-    progress_.show(name, stored_bytes_ > 0 ? static_cast<double>(gzoffset(file_.get())) : delivered_bytes_,
-                   stored_bytes_);
+    progress_.show(name, stored_bytes > 0 ? static_cast<double>(gzoffset(file_.get())) : delivered_bytes_,
+                   stored_bytes);
     return count;
   }
 
  private:
   std::unique_ptr<gzFile_s, int (*)(gzFile)> file_{nullptr, gzclose};
-  double stored_bytes_ = 0;  ///< 0 for a pipe
   double delivered_bytes_ = 0;
   Progress progress_;
 };

@@ -19,6 +19,7 @@ class Source {
 
   std::string name;
   double most_bytes = std::numeric_limits<double>::infinity();  ///< a bound on all that read() will give
+  double stored_bytes = 0;                                      ///< the length on disk; 0 for a pipe
 };
 
 enum class ShowProgress { no, on_a_terminal };

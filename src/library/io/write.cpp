@@ -42,12 +42,10 @@ void write_values(OutputFile& file, const MatrixFile& matrix) {
 
 }  // namespace
 
-void write_matrix_market(const MatrixFile& matrix, const std::string& path) {
-  OutputFile file(path);
+void write_matrix_market(const MatrixFile& matrix, OutputFile& file) {
   file.write(fmt::format("%%MatrixMarket matrix {} {} general\n", matrix.is_sparse ? "coordinate" : "array",
                          matrix.is_complex ? "complex" : "real"));
   matrix.is_sparse ? write_entries(file, matrix) : write_values(file, matrix);
-  file.commit();
 }
 
 }  // namespace plumbline::io

@@ -52,7 +52,8 @@ class Finder {
     if (block_.first_column >= block_.end_column) refuse_no_numbers();
     if (header_ != nullptr) match_header(margin);
     if (!sheet_.format.skip_rows && header_ == nullptr) refuse_counting_row();
-    if (block_.first_column > 0) refuse_total();
+    if (block_.first_column > 0) refuse_total(block_.first_column - 1);
+    list_columns();
     return block_;
   }
 
@@ -168,9 +169,34 @@ class Finder {
                             sheet_.option("skip-rows", top().line - 1)));
   }
 
-  void refuse_total() const {
+  /// Names, dates or remarks under a name. A word with a digit, such as "EUR 5", may be meant as a number.
+  [[nodiscard]] bool holds_remarks(std::size_t column) const {
+    if (header_ == nullptr || header_->cells.size() != top().cells.size() || !has_name(column)) return false;
+    const auto is_remark = [&](const Row& row) { return is_text_or_date(row[column]); };
+    return std::ranges::all_of(block_.rows, [&](const Row& row) { return row[column].empty() || is_remark(row); }) &&
+           std::ranges::any_of(block_.rows, is_remark);
+  }
+
+  /// Remarks bring a warning, since they may be categories that a fit was meant to use.
+  void list_columns() {
+    std::string left_out;
+    for (std::size_t column = block_.first_column; column < block_.end_column; ++column) {
+      if (!holds_remarks(column)) {
+        block_.columns.push_back(column);
+        continue;
+      }
+      refuse_total(column);
+      left_out += fmt::format("{}column {} ({})", left_out.empty() ? "" : ", ", column + 1, quote((*header_)[column]));
+    }
+    if (block_.columns.empty()) refuse_no_numbers();
+    if (left_out.empty()) return;
+    block_.warning =
+        fmt::format("{}:{}: left out, for holding text and no numbers: {}", sheet_.name, header_->line, left_out);
+  }
+
+  void refuse_total(std::size_t labels) const {
     for (const Row& row : block_.rows) {
-      const std::string_view label = row[block_.first_column - 1];
+      const std::string_view label = row[labels];
       if (!is_among(label.substr(0, label.find(':')), {"total", "totals", "subtotal", "grand total", "sum"})) continue;
       sheet_.fail(row.line, fmt::format("the row {} looks like a sum of others: delete it, or rename it if it is data",
                                         quote(label)));

@@ -2,6 +2,8 @@
 #pragma once
 
 #include <span>
+#include <string>
+#include <vector>
 
 #include "library/io/csv/sheet.hpp"
 
@@ -10,7 +12,9 @@ namespace plumbline::io::csv {
 struct Block {
   std::span<const Row> rows;  ///< never none
   std::size_t first_column = 0;
-  std::size_t end_column = 0;  ///< beyond the first
+  std::size_t end_column = 0;          ///< beyond the first
+  std::vector<std::size_t> columns{};  ///< those from the first to the end that hold numbers; never none
+  std::string warning{};               ///< about the others
 };
 
 /// Leaves out only what cannot be data, and refuses what may or may not be.

@@ -113,6 +113,10 @@ Kind kind_of(std::string_view cell) {
   return cell.find_first_of(decimal_digits) != absent || is_wide_digit || is_dash ? Kind::numeric : Kind::words;
 }
 
+bool is_text_or_date(std::string_view cell) {
+  return kind_of(cell) == Kind::words && (cell.find_first_of(decimal_digits) == absent || is_date_or_time(cell));
+}
+
 std::string in_lower_case(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;

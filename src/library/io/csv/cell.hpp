@@ -29,6 +29,9 @@ enum class Kind {
 
 [[nodiscard]] Kind kind_of(std::string_view cell);
 
+/// Words without a digit, or a date.
+[[nodiscard]] bool is_text_or_date(std::string_view cell);
+
 [[nodiscard]] std::string in_lower_case(std::string_view text);
 
 }  // namespace plumbline::io::csv

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "library/io/matrix_file.hpp"
+#include "library/io/output_file.hpp"
 
 namespace plumbline::io {
 
@@ -22,11 +23,10 @@ struct CsvFormat {
   bool set_by_flags = true;  ///< whether a message names the command's flags or the library's options
 };
 
-/// The result is dense. `name` is for messages.
+/// The result is dense. `bytes` are in any encoding that decoded() takes, and `name` is for messages.
 [[nodiscard]] MatrixFile parse_csv(std::string bytes, const std::string& name, const CsvFormat& format = {});
 
-/// Numbers alone, between commas, with the shortest digits that read back to the same bits. `path` is as for
-/// OutputFile.
-void write_csv(const MatrixFile& matrix, const std::string& path);
+/// Numbers alone, between commas, with the shortest digits that read back to the same bits.
+void write_csv(const MatrixFile& matrix, OutputFile& file);
 
 }  // namespace plumbline::io

@@ -27,14 +27,14 @@ class Reader {
     matrix_.name = sheet_.name;
     matrix_.size_line = block_.rows.front().line;
     matrix_.rows = std::ssize(block_.rows);
-    matrix_.columns = static_cast<std::int64_t>(block_.end_column - block_.first_column);
-    matrix_.warning = sheet_.doubt;
+    matrix_.columns = std::ssize(block_.columns);
+    matrix_.warning = sheet_.doubt.empty() ? block_.warning : sheet_.doubt;
     matrix_.has_doubtful_commas = !sheet_.doubt.empty();
     matrix_.decimal = sheet_.format.decimal ? *sheet_.format.decimal : find_decimal();
     allocate_values(matrix_, matrix_.place() + ": the table");
     for (std::int64_t i = 0; i < matrix_.rows; ++i) {
       for (std::int64_t j = 0; j < matrix_.columns; ++j) {
-        const Number number = read_cell({&block_.rows[i], block_.first_column + j});
+        const Number number = read_cell({&block_.rows[i], block_.columns[j]});
         if (number.is_complex) matrix_ = to_complex(std::move(matrix_));
         const std::int64_t at = (i + j * matrix_.rows) * matrix_.parts();
         matrix_.values[at] = number.value.real();
@@ -44,7 +44,7 @@ class Reader {
     refuse_entry_list();
     matrix_.layout =
         fmt::format("{} x {}, from line {} and column {} on{}", matrix_.rows, matrix_.columns, matrix_.size_line,
-                    block_.first_column + 1, matrix_.decimal == ',' ? ", with decimal commas" : "");
+                    block_.columns.front() + 1, matrix_.decimal == ',' ? ", with decimal commas" : "");
     return std::move(matrix_);
   }
 
@@ -52,11 +52,11 @@ class Reader {
   /// Comes first, so that nothing is allocated for cells that the file does not have.
   void require_full_rows() const {
     for (const Row& row : block_.rows) {
-      for (std::size_t column = block_.first_column; column < block_.end_column; ++column) {
+      for (const std::size_t column : block_.columns) {
         if (!row[column].empty()) continue;
         if (column > 0 && kind_of(row[0]) == Kind::words && block_.first_column == 0) refuse({&row, 0});
         sheet_.fail(row.line,
-                    fmt::format("column {} {}, and the table has {} columns: fill it in (an empty cell is not "
+                    fmt::format("column {} {}, and the table ends with column {}: fill it in (an empty cell is not "
                                 "taken as 0), or delete the row{}",
                                 column + 1, column < row.cells.size() ? "is empty" : "is missing", block_.end_column,
                                 advice_at_top(row)));
@@ -68,7 +68,7 @@ class Reader {
   char find_decimal() {
     Place doubtful;
     for (const Row& row : block_.rows) {
-      for (std::size_t column = block_.first_column; column < block_.end_column; ++column) {
+      for (const std::size_t column : block_.columns) {
         if (row[column].find_first_of(".,") == std::string_view::npos) continue;
         const bool by_point = number_in(row[column], '.').has_value();
         const bool by_comma = number_in(row[column], ',').has_value();
@@ -99,11 +99,12 @@ class Reader {
                                                place.described(), sheet_.mark_option("separator", ' ')));
     }
     if (sheet_.separator == ',' && !sheet_.format.separator && !place.row->has_quotes) refuse_split_number(place);
-    if (matrix_.warning.empty() && text.find_first_not_of("+-0123456789") == std::string_view::npos &&
-        is_rounded_integer(text, number->value.real())) {
-      matrix_.warning =
-          fmt::format("{}:{}: the integer {} lies beyond 2^53, where double precision rounds it to {:.0f}", sheet_.name,
-                      place.row->line, quote(text), number->value.real());
+    if (!has_rounded_ && is_rounded_integer(text, number->value.real()) &&
+        text.find_first_not_of("+-0123456789") == std::string_view::npos) {
+      has_rounded_ = true;
+      matrix_.warning += fmt::format(
+          "{}{}:{}: the integer {} lies beyond 2^53, where double precision rounds it to {:.0f}",
+          matrix_.warning.empty() ? "" : "; ", sheet_.name, place.row->line, quote(text), number->value.real());
     }
     return *number;
   }
@@ -158,6 +159,7 @@ class Reader {
   const Sheet& sheet_;
   Block block_;
   MatrixFile matrix_;
+  bool has_rounded_ = false;
   Place witness_;  ///< the cell that showed the decimal mark
 };
 

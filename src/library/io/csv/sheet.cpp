@@ -2,9 +2,6 @@
 
 #define CSV_IO_NO_THREAD
 #include <fmt/core.h>
-#include <rapidjson/encodedstream.h>
-#include <rapidjson/memorystream.h>
-#include <rapidjson/stringbuffer.h>
 
 #include <algorithm>
 #include <array>
@@ -13,24 +10,11 @@
 // Last, since it relies on <limits>.
 #include <libfccp/csv.h>
 
+#include "library/io/encoding.hpp"
 #include "library/io/line_reader.hpp"
 
 namespace plumbline::io::csv {
 namespace {
-
-/// The stream tells UTF-16 and UTF-32 by itself. Digits are the same bytes in UTF-8 and in every code page.
-std::string decoded(std::string bytes, const std::string& name) {
-  rapidjson::MemoryStream memory(bytes.data(), bytes.size());
-  rapidjson::AutoUTFInputStream<unsigned, rapidjson::MemoryStream> in(memory);
-  if (in.GetType() == rapidjson::kUTF8) return bytes;
-  rapidjson::StringBuffer out;
-  while (in.Peek() != 0 || in.Tell() < bytes.size()) {
-    if (!rapidjson::Transcoder<rapidjson::AutoUTF<unsigned>, rapidjson::UTF8<>>::Transcode(in, out)) {
-      throw FileError(name + ": this is not text; save it as CSV");
-    }
-  }
-  return {out.GetString(), out.GetSize()};
-}
 
 /// Where the cell ends, or null if its quote is still open. A quote that does not start a cell is an inch mark.
 template <char Separator> const char* end_of_cell(const char* cell) try {
@@ -89,7 +73,6 @@ std::string_view name_of(char mark) {
 Sheet::Sheet(std::string bytes, std::string file_name, const CsvFormat& given)
     : name(std::move(file_name)), format(given) {
   const std::string text = decoded(std::move(bytes), name);
-  if (text.find('\0') != std::string::npos) throw FileError(name + ": this is not text; save it as CSV");
   const auto source = open_text(text, name);
   if (LineReader lines(*source); !format.separator && lines.next_line()) {
     format.separator = announced_separator(lines.text());

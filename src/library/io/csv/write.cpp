@@ -17,16 +17,15 @@ void append(std::string& line, double value) {
 
 }  // namespace
 
-void write_csv(const MatrixFile& matrix, const std::string& path) {
+void write_csv(const MatrixFile& matrix, OutputFile& file) {
   if (matrix.rows == 0 || matrix.columns == 0) {
-    throw FileError(fmt::format("{}: CSV cannot hold the shape of a {} x {} matrix; name a .mtx file", path,
+    throw FileError(fmt::format("{}: CSV cannot hold the shape of a {} x {} matrix; name a .mtx file", file.name(),
                                 matrix.rows, matrix.columns));
   }
   if (matrix.is_sparse) {
-    write_csv(to_dense(matrix), path);
+    write_csv(to_dense(matrix), file);
     return;
   }
-  OutputFile file(path);
   std::string line;
   for (std::int64_t row = 0; row < matrix.rows; ++row, line.clear()) {
     for (std::int64_t column = 0; column < matrix.columns; ++column) {
@@ -41,7 +40,6 @@ void write_csv(const MatrixFile& matrix, const std::string& path) {
     }
     file.write(line);
   }
-  file.commit();
 }
 
 }  // namespace plumbline::io
