@@ -7,7 +7,7 @@ target_compile_options(plumbline_cli PRIVATE -O1)
 # Optimising the argument parser triples its compile time and gains nothing.
 set_source_files_properties(parse.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-# The library on Matrix Market files.
+# The library on files.
 plumbline_add_sources(plumbline_cli files)
 target_link_libraries(plumbline_cli PRIVATE plumbline plumbline_io)
 

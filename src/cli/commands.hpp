@@ -11,7 +11,7 @@ Command run_command();
 Command rules_command();
 Command coverage_command();
 
-// The library on Matrix Market files.
+// The library on files.
 Command lstsq_command();
 Command solve_command();
 Command multiply_command();

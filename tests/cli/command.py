@@ -28,3 +28,38 @@ class CommandTest(WithFolder):
         )
         self.assertEqual(run.returncode, code, run.stderr)
         return run
+
+
+SPARSE = "%%MatrixMarket matrix coordinate real general\n"
+
+
+def array(rows):
+    """The text of a matrix that is given as on paper."""
+    values = [value for column in zip(*rows, strict=True) for value in column]
+    is_complex = any(isinstance(value, complex) for value in values)
+    lines = [f"{value.real} {value.imag}" if is_complex else str(value) for value in values]
+    banner = f"%%MatrixMarket matrix array {'complex' if is_complex else 'real'} general"
+    return "\n".join([banner, f"{len(rows)} {len(rows[0])}", *lines, ""])
+
+
+class FileTest(CommandTest):
+    def files(self, **texts):
+        for name, text in texts.items():
+            (self.folder / name).write_text(text if isinstance(text, str) else array(text))
+
+    def assert_refused(self, arguments, *phrases, **options):
+        run = self.run_command(*arguments, code=2, **options)
+        self.assertFalse(run.stdout)
+        for phrase in phrases:
+            self.assertIn(phrase, run.stderr)
+
+    def assert_result(self, arguments, rows, *facts):
+        wanted = array(rows).splitlines()
+        for device in DEVICES:
+            run = self.run_command(*arguments, "--device", device)
+            lines = run.stdout.splitlines()
+            self.assertEqual(lines[:2], wanted[:2])
+            for got, value in zip(" ".join(lines[2:]).split(), " ".join(wanted[2:]).split(), strict=True):
+                self.assertAlmostEqual(float(got), float(value), places=12)
+            for fact in (f"device: {device}", *facts):
+                self.assertIn(fact, run.stderr)

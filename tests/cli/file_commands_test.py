@@ -10,44 +10,10 @@ import subprocess
 import time
 import unittest
 
-from command import DEVICES, PLUMBLINE, CommandTest
-
-SPARSE = "%%MatrixMarket matrix coordinate real general\n"
-
-
-def array(rows):
-    """The text of a matrix that is given as on paper."""
-    values = [value for column in zip(*rows, strict=True) for value in column]
-    is_complex = any(isinstance(value, complex) for value in values)
-    lines = [f"{value.real} {value.imag}" if is_complex else str(value) for value in values]
-    banner = f"%%MatrixMarket matrix array {'complex' if is_complex else 'real'} general"
-    return "\n".join([banner, f"{len(rows)} {len(rows[0])}", *lines, ""])
-
-
-class FileTest(CommandTest):
-    def files(self, **texts):
-        for name, text in texts.items():
-            (self.folder / name).write_text(text if isinstance(text, str) else array(text))
-
-    def assert_refused(self, arguments, *phrases, **options):
-        run = self.run_command(*arguments, code=2, **options)
-        self.assertFalse(run.stdout)
-        for phrase in phrases:
-            self.assertIn(phrase, run.stderr)
+from command import DEVICES, PLUMBLINE, SPARSE, FileTest, array
 
 
 class Results(FileTest):
-    def assert_result(self, arguments, rows, *facts):
-        wanted = array(rows).splitlines()
-        for device in DEVICES:
-            run = self.run_command(*arguments, "--device", device)
-            lines = run.stdout.splitlines()
-            self.assertEqual(lines[:2], wanted[:2])
-            for got, value in zip(" ".join(lines[2:]).split(), " ".join(wanted[2:]).split(), strict=True):
-                self.assertAlmostEqual(float(got), float(value), places=12)
-            for fact in (f"device: {device}", *facts):
-                self.assertIn(fact, run.stderr)
-
     def test_least_squares(self):
         self.files(a=[[1, 0], [1, 1], [1, 2]], b=[[1, 1], [3, -2], [5, 1]])
         facts = ("route: ", "rank: 2\n", "condition: ", "residual: 2.44948974278")
@@ -120,7 +86,7 @@ class Refusals(FileTest):
 
     def test_bad_data_is_placed_as_in_the_file(self):
         self.files(full=[[1, 2], [3, 4]], singular=SPARSE + "2 2 1\n1 1 1\n", b=[[1], [2]], nan=[[1], [float("nan")]])
-        self.assert_refused(["solve", "full", "b"], "full: ", "row 2, column 1", "--triangle")
+        self.assert_refused(["solve", "full", "b", "--unit-diagonal"], "full: ", "row 2, column 1", "--triangle")
         self.assert_refused(["solve", "singular", "b"], "singular: ", "row 2, column 2")
         self.assert_refused(["lstsq", "full", "nan"], "nan: ", "row 2, column 1")
 

@@ -1,5 +1,6 @@
 """The commands on the public matrices in $PLUMBLINE_TEST_DATA, against SciPy's reader and arithmetic."""
 
+import itertools
 import os
 import unittest
 from pathlib import Path
@@ -37,6 +38,35 @@ class PublicMatrices(CommandTest):
                     y = self.result("multiply", path, "x.mtx", "--device", device)
                     self.assertTrue((abs(y - a @ x) <= bound).all(), device)
                 self.assertEqual((csr_array(self.result("transpose", path)) != a.T).nnz, 0)
+
+    def test_every_square_matrix_is_solved_or_refused_with_its_cause(self):
+        # The limit keeps the two largest from taking minutes on a CPU.
+        outcomes = {
+            "Ragusa16": "is all zeros",
+            "bayer10": "too large to expand",
+            "bcsstk13": "route: positive definite",
+            "gr_900_900_crg": "route: band",
+            "mhd1280b": "route: band",
+            "olm1000": "route: band",
+            "plskz362": "route: general",
+            "rajat01": "too large to expand",
+            "young1c": "route: band",
+        }
+        paths = [MATRICES / f"{name}.mtx" for name in outcomes]
+        for path, device in itertools.product(paths, DEVICES):
+            with self.subTest(path.name, device=device):
+                a = csr_array(mmread(path))
+                # A column of A is a right-hand side whose solution is known exactly.
+                mmwrite(self.folder / "b.mtx", a[:, [7]].toarray(), precision=17, symmetry="general")
+                solved = outcomes[path.stem].startswith("route")
+                flags = ("--dense-limit", "4096", "--device", device, "-o", "x.mtx")
+                run = self.run_command("solve", path, "b.mtx", *flags, code=0 if solved else 2)
+                self.assertIn(outcomes[path.stem], run.stderr)
+                if solved:
+                    x = mmread(self.folder / "x.mtx")[:, 0]
+                    bound = float(run.stderr.split("error bound: ")[1])
+                    self.assertLessEqual(abs(x - np.eye(1, len(x), 7)[0]).max(), bound * abs(x).max())
+                    self.assertLess(bound, 1e-9)
 
     def test_harwell_boeing_least_squares(self):
         for name in ("illc1033", "illc1850", "well1033", "well1850"):

@@ -8,7 +8,6 @@
 #include <memory>
 #include <utility>
 
-#include "library/io/any_format.hpp"
 #include "library/io/output_file.hpp"
 
 namespace plumbline::cli {
@@ -97,12 +96,14 @@ std::vector<io::MatrixFile> read_inputs(const Settings& settings, std::size_t re
 void run(const Settings& settings, std::size_t required, const Computation& computation) {
   const Device device = choose_device(settings.device);
   io::OutputFile::require_writable(settings.output);
-  const Outcome outcome = computation(device, read_inputs(settings, required));
-  io::write_any(outcome.result, settings.output);
+  Outcome outcome = computation(device, read_inputs(settings, required));
+  const std::optional<io::Entry> not_finite = find_entry(outcome.result, is_not_finite);
+  outcome.further.push_back({std::move(outcome.result), settings.output});
+  io::write_all(outcome.further);
 
   if (!settings.quiet) fmt::print(stderr, "device: {}\n{}", outcome.device.name(), outcome.facts);
-  if (const auto entry = find_entry(outcome.result, is_not_finite)) {
-    fmt::print(stderr, "plumbline: warning: the result has a NaN or Inf, first at {}\n", position_of(*entry));
+  if (not_finite) {
+    fmt::print(stderr, "plumbline: warning: the result has a NaN or Inf, first at {}\n", position_of(*not_finite));
   }
 }
 
@@ -166,6 +167,22 @@ io::MatrixFile blank_result(const io::MatrixFile& source, Index rows, Index colu
 
 bool is_not_finite(const io::Entry& entry) {
   return !std::isfinite(entry.value.real()) || !std::isfinite(entry.value.imag());
+}
+
+void require_finite(const io::MatrixFile& matrix, const std::vector<double>& weights) {
+  const auto spoils = [&](const io::Entry& e) { return is_not_finite(e) && (weights.empty() || weights[e.row] > 0); };
+  if (const auto entry = find_entry(matrix, spoils)) {
+    throw io::FileError(fmt::format("{}: there is a NaN or Inf at {}, and a solution needs finite numbers", matrix.name,
+                                    position_of(*entry)));
+  }
+}
+
+void warn_of_few_digits(double error_bound) {
+  constexpr double three_digits = 1e-3;
+  if (error_bound <= three_digits) return;
+  fmt::print(stderr,
+             "plumbline: warning: fewer than 3 digits of the solution are certain (the error bound is {:.2g})\n",
+             error_bound);
 }
 
 std::string position_of(const io::Entry& entry) {

@@ -1,6 +1,7 @@
 // What the commands on files share: they read their inputs, compute one matrix and write it.
 #pragma once
 
+#include <plumbline/csr.hpp>
 #include <plumbline/transpose.hpp>
 
 #include <functional>
@@ -10,14 +11,15 @@
 #include <vector>
 
 #include "cli/command.hpp"
-#include "library/io/matrix_file.hpp"
+#include "library/io/any_format.hpp"
 
 namespace plumbline::cli {
 
 struct Outcome {
   io::MatrixFile result;
   Device device;
-  std::string facts;  ///< lines of "name: value", for standard error
+  std::string facts;                    ///< lines of "name: value", for standard error
+  std::vector<io::Delivery> further{};  ///< results beside the main one
 };
 
 struct Input {
@@ -39,6 +41,12 @@ void require_rows(const io::MatrixFile& operand, Index rows, const io::MatrixFil
 io::MatrixFile blank_result(const io::MatrixFile& source, Index rows, Index columns);
 
 bool is_not_finite(const io::Entry& entry);
+
+/// Throws for a NaN or Inf. If there are `weights`, a row that has none may hold anything.
+void require_finite(const io::MatrixFile& matrix, const std::vector<double>& weights = {});
+
+/// Warns, even under --quiet, if the bound leaves fewer than 3 digits certain.
+void warn_of_few_digits(double error_bound);
 
 /// The first stored entry, by columns, that passes the test.
 template <class Test> std::optional<io::Entry> find_entry(const io::MatrixFile& matrix, Test test) {
@@ -64,6 +72,15 @@ template <class T> MatrixView<T> host_view(io::MatrixFile& dense) {
 template <class T> MatrixView<T> on_device(Device device, io::MatrixFile& matrix) {
   matrix = io::to_dense(std::move(matrix));
   return device.is_gpu() ? Matrix<T>(device, host_view<T>(matrix)).view() : host_view<T>(matrix);
+}
+
+template <class T> CsrMatrix<T> to_csr(Device device, const io::MatrixFile& a) {
+  std::vector<Triplet<T>> triplets(a.stored());
+  for (Index position = 0; position < a.stored(); ++position) {
+    const io::Entry entry = a.entry(position);
+    triplets[position] = {entry.row, entry.column, entry.as<T>()};
+  }
+  return CsrMatrix<T>::from_triplets(device, a.rows, a.columns, triplets);
 }
 
 /// Calls fill(view) with a matrix on the device, and leaves what it wrote there in `dense`.

@@ -7,15 +7,6 @@
 namespace plumbline::cli {
 namespace {
 
-template <class T> CsrMatrix<T> to_csr(Device device, const io::MatrixFile& a) {
-  std::vector<Triplet<T>> triplets(a.stored());
-  for (Index position = 0; position < a.stored(); ++position) {
-    const io::Entry entry = a.entry(position);
-    triplets[position] = {entry.row, entry.column, entry.as<T>()};
-  }
-  return CsrMatrix<T>::from_triplets(device, a.rows, a.columns, triplets);
-}
-
 Outcome multiply_files(Device device, std::vector<io::MatrixFile> inputs) {
   const io::MatrixFile& a = inputs[0];
   io::MatrixFile& x = inputs[1];
