@@ -10,10 +10,12 @@ import sys
 import unittest
 from pathlib import Path
 
-from checking import DEVICE, HERE, PLUMBLINE, PROGRAMS, check, needs_device
+from checking import DEVICE, HERE, PLUMBLINE, PROGRAMS, WITHOUT_LT, check, needs_device
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 from scratch import WithFolder
+
+os.environ.update(WITHOUT_LT)
 
 PROCESS = PROGRAMS / "process"
 LINE = next(

@@ -6,11 +6,11 @@ PLUMBLINE_TEST_SEEDS is how many run in each test.
 import os
 import unittest
 
-from checking import DEVICE, PROGRAMS, check, needs_device
+from checking import DEVICE, PROGRAMS, WITHOUT_LT, check, needs_device
 
 COUNT = int(os.environ.get("PLUMBLINE_TEST_SEEDS", "60"))
 # With fewer queues in the hardware, a stream that is held up can hold up another.
-ENVIRONMENT = os.environ | {"CUDA_DEVICE_MAX_CONNECTIONS": "32"}
+ENVIRONMENT = WITHOUT_LT | {"CUDA_DEVICE_MAX_CONNECTIONS": "32"}
 
 
 @needs_device

@@ -49,14 +49,14 @@ class Rules(unittest.TestCase):
     def test_band_packings_over_many_matrices(self):
         for packing in ("lapack", "diagonals", "left-aligned-diagonals", "wrong-end"):
             with self.subTest(packing):
-                run = check(sys.executable, "-B", HERE / "programs/random_bands.py", packing)
+                run = check(sys.executable, "-B", HERE / "programs/random_bands.py", packing, env=WITHOUT_LT)
                 found = [(finding["rule"], finding["count"]) for finding in run.faults]
                 self.assertEqual(found, [] if packing == "lapack" else [("band-layout", int(run.stdout))], run.stderr)
 
     def test_types_over_many_arrays(self):
         program = sys.executable, "-B", HERE / "programs/random_types.py"
-        self.assertEqual(check(*program, "right").faults, [])
-        run = check(*program, "wrong")
+        self.assertEqual(check(*program, "right", env=WITHOUT_LT).faults, [])
+        run = check(*program, "wrong", env=WITHOUT_LT)
         (finding,) = run.faults
         self.assertEqual(finding["rule"], "type-mismatch")
         # Small integers are round numbers in either reading, and are then left alone.

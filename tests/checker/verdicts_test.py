@@ -10,10 +10,12 @@ import time
 import unittest
 from pathlib import Path
 
-from checking import DEVICE, HERE, PLUMBLINE, PROGRAMS, check, needs_device
+from checking import DEVICE, HERE, PLUMBLINE, PROGRAMS, WITHOUT_LT, check, needs_device
 
 sys.path.append(str(Path(__file__).resolve().parents[1]))
 from scratch import WithFolder
+
+os.environ.update(WITHOUT_LT)
 
 UNRULY = PROGRAMS / "unruly"
 SOURCE = (HERE / "programs/unruly.cpp").read_text().splitlines()

@@ -55,6 +55,12 @@ class Parameter:
 
 
 @functools.cache
+def parameter_of(text):
+    words = re.findall(r"\w+", re.sub(r"\b(const|signed)\b", "", text))
+    return Parameter(words[0], text.count("*") + text.count("["), words[-1].lower()) if words else None
+
+
+@functools.cache
 def prototypes():
     text = CSRMV
     for headers in (["cublas.h"], ["cusolverDn.h", "cusparse.h", "cublasLt.h"]):
@@ -62,11 +68,9 @@ def prototypes():
         command = ["c++", "-E", "-P", "-w", "-x", "c++", f"-I{INCLUDE}", "-"]
         text += subprocess.run(command, input=source, capture_output=True, text=True, check=True).stdout
     found = {}
-    for result, name, parameters in re.findall(r"(\w+)\s+(cu(?:blas|solver|sparse)\w+)\s*\(([^()]*)\)\s*;", text):
-        words = [re.findall(r"\w+", re.sub(r"\b(const|signed)\b", "", p)) for p in parameters.split(",")]
-        stars = [p.count("*") + p.count("[") for p in parameters.split(",")]
+    for result, name, parameters in re.findall(r"\b(\w+)\s+(cu(?:blas|solver|sparse)\w+)\s*\(([^()]*)\)\s*;", text):
         if result != "return":
-            found[name] = result, [Parameter(w[0], n, w[-1].lower()) for w, n in zip(words, stars, strict=True) if w]
+            found[name] = result, [p for p in map(parameter_of, parameters.split(",")) if p]
     return found
 
 
