@@ -158,6 +158,7 @@ template <class T> void evaluate_formula(const Problem& problem) {
 
 void run_formula(const Problem& problem) {
   problem.is_complex() ? evaluate_formula<Number>(problem) : evaluate_formula<double>(problem);
+  problem.set_info(0);
 }
 
 }  // namespace plumbline::reference
