@@ -18,6 +18,8 @@ std::string to_text(const LeastSquares& p) {
                      p.condition > 0 ? fmt::format(", condition {:g}", p.condition) : "");
 }
 
+std::string to_text(const BatchFit& p) { return fmt::format("{} fits of {}", p.count, to_text(p.member)); }
+
 std::string to_text(const Streaming& p) {
   return fmt::format("{}, in blocks of {} rows", to_text(LeastSquares{p.rows, p.columns, 1, p.condition}),
                      p.block_rows);

@@ -19,6 +19,12 @@ struct LeastSquares {
   Order order = Order::column_major;
 };
 
+/// Many least-squares problems of one shape.
+struct BatchFit {
+  Index count;
+  LeastSquares member;
+};
+
 /// Block by block from pinned host memory.
 struct Streaming {
   Index rows;
@@ -105,8 +111,8 @@ struct Target {
 
 struct Problem {
   std::string name;
-  std::variant<LeastSquares, Streaming, Solve, BandProduct, Transpose, SparseProduct, SparseColumns, ConjugateGradient,
-               SquareSolve, BatchSolve>
+  std::variant<LeastSquares, BatchFit, Streaming, Solve, BandProduct, Transpose, SparseProduct, SparseColumns,
+               ConjugateGradient, SquareSolve, BatchSolve>
       operation;
   Target target;
   Type type = Type::real64;

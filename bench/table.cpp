@@ -62,6 +62,10 @@ std::vector<Problem> table(bool on_gpu) {
       {"batch-cholesky-8", BatchSolve{BatchSolve::Kind::positive_definite, m / members, 8}, vendor(15)},
       {"batch-cholesky-32", BatchSolve{BatchSolve::Kind::positive_definite, 64 * k / members, 32}, vendor(2.5)},
       {"batch-triangular-8", BatchSolve{BatchSolve::Kind::triangular, m / members, 8}, vendor(2)},
+      {"batch-lstsq-16-3", BatchFit{m / members, {16, 3}}, vendor(4)},
+      {"batch-lstsq-100-6", BatchFit{128 * k / members, {100, 6}}, vendor(2.5)},
+      {"batch-lstsq-1000-10", BatchFit{8 * k / members, {1000, 10}}, vendor(15)},
+      {"batch-lstsq-512-64", BatchFit{2 * k / members, {512, 64}}, vendor(10)},
   };
   if (on_gpu) {
     // The floor is the upload alone.

@@ -10,6 +10,13 @@ template <class A> A with_op(Op op, const A& a) {
   return op == Op::transpose ? transposed(a) : adjoint(a);
 }
 
+/// The members of a matrix that holds them side by side. They do not keep it alive.
+template <class T> BatchView<T> side_by_side(const MatrixView<T>& all, Index count) {
+  const Index columns = all.columns() / count;
+  return view(all.device(), all.data(), count, all.rows(), columns,
+              BatchStrides{columns * all.column_stride(), all.row_stride(), all.column_stride()});
+}
+
 template <class T> struct Workbench {
   using View = MatrixView<T>;
   static constexpr bool single = std::is_same_v<Real<T>, float>;
@@ -39,6 +46,7 @@ template <class T> struct Workbench {
 // One for each kind of Problem, in operations/. Each makes its data on the device, runs both sides once to compare
 // them, and then races them.
 template <class T> void measure(Workbench<T>& bench, const LeastSquares& p);
+template <class T> void measure(Workbench<T>& bench, const BatchFit& p);
 template <class T> void measure(Workbench<T>& bench, const Streaming& p);
 template <class T> void measure(Workbench<T>& bench, const Solve& p);
 template <class T> void measure(Workbench<T>& bench, const SquareSolve& p);

@@ -60,7 +60,19 @@ Run gpu_batch_solve(const Platform& platform, BatchSolve::Kind kind, const Batch
   };
 }
 
-#define PLUMBLINE_INSTANTIATE(T) \
+template <class T> Run gpu_batch_fit(const Platform& platform, const BatchView<T>& a, const BatchView<T>& b) {
+  return [=, handles = platform.handles, a_list = member_pointers(a), b_list = member_pointers(b),
+          infos = workspace(a.count() * sizeof(int))] {
+    int info = 0;
+    check(pick<T>(cublasSgelsBatched, cublasDgelsBatched, cublasCgelsBatched, cublasZgelsBatched)(
+        handles->blas.get(), CUBLAS_OP_N, a.rows(), a.columns(), b.columns(), static_cast<Native<T>**>(a_list.get()),
+        a.strides().column, static_cast<Native<T>**>(b_list.get()), b.strides().column, &info,
+        static_cast<int*>(infos.get()), a.count()));
+  };
+}
+
+#define PLUMBLINE_INSTANTIATE(T)                                                         \
+  template Run gpu_batch_fit(const Platform&, const BatchView<T>&, const BatchView<T>&); \
   template Run gpu_batch_solve(const Platform&, BatchSolve::Kind, const BatchView<T>&, const BatchView<T>&)
 PLUMBLINE_INSTANTIATE(float);
 PLUMBLINE_INSTANTIATE(double);

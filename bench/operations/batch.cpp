@@ -11,13 +11,6 @@ namespace {
 
 using BatchKind = BatchSolve::Kind;
 
-/// The members of a matrix that holds them side by side.
-template <class T> BatchView<T> side_by_side(const MatrixView<T>& all, Index count) {
-  const Index columns = all.columns() / count;
-  return view(all.device(), all.data(), count, all.rows(), columns,
-              BatchStrides{columns * all.column_stride(), 1, all.column_stride()});
-}
-
 /// On the CPU, LAPACK for each member, with the members shared among the threads.
 template <class T>
 Run vendor_batch_solve([[maybe_unused]] const Platform& platform, BatchKind kind, const BatchView<T>& a,

@@ -1,4 +1,7 @@
+#include "batch.hpp"
 #include "workbench.hpp"
+
+#include <lapacke.h>
 
 #include <cmath>
 #include <numbers>
@@ -19,6 +22,27 @@ template <class T> MatrixView<T> ill_conditioned(Workbench<T>& bench, const Matr
   MatrixView<T> product = bench.blank(a.rows(), n);
   bench.vendor.multiply(1, a, Matrix<T>(bench.device, n, n, mixing, Order::column_major).view(), 0, product);
   return product;
+}
+
+/// On the CPU, LAPACK for each member, with the members shared among the threads.
+template <class T>
+Run vendor_batch_fit([[maybe_unused]] const Platform& platform, const BatchView<T>& a, const BatchView<T>& b) {
+#if PLUMBLINE_HAS_CUDA
+  if (platform.device.is_gpu()) return gpu_batch_fit(platform, a, b);
+#endif
+  return [=, first_a = a.data(), first_b = b.data()] {
+    const auto gels = pick<T>(&LAPACKE_sgels_work, &LAPACKE_dgels_work, &LAPACKE_cgels_work, &LAPACKE_zgels_work);
+    constexpr Index largest_block = 64;
+#pragma omp parallel
+    {
+      std::vector<T> work((a.columns() + b.columns()) * (largest_block + 1) + largest_block * largest_block);
+#pragma omp for
+      for (Index m = 0; m < a.count(); ++m) {
+        gels(LAPACK_COL_MAJOR, 'N', a.rows(), a.columns(), b.columns(), first_a + m * a.strides().member,
+             a.strides().column, first_b + m * b.strides().member, b.strides().column, work.data(), work.size());
+      }
+    }
+  };
 }
 
 }  // namespace
@@ -57,6 +81,40 @@ template <class T> void measure(Workbench<T>& bench, const LeastSquares& p) {
       bench.time_extra(name, {run, restore}, /*warm_up=*/m * n < 1e6);
 }
 
+template <class T> void measure(Workbench<T>& bench, const BatchFit& p) {
+  const auto [rows, columns, sides, condition, order] = p.member;
+  const bool by_rows = order == Order::row_major;
+  const MatrixView<T> all_a = by_rows ? bench.random(columns, rows * p.count) : bench.random(rows, columns * p.count);
+  const BatchView<T> a = by_rows ? transposed(side_by_side(all_a, p.count)) : side_by_side(all_a, p.count);
+  if (condition > 0) {
+    const MatrixView<T> stacked = ill_conditioned(bench, bench.random(rows * p.count, columns), condition);
+    copy(transposed(side_by_side(transposed(stacked), p.count)), a);
+  }
+  const MatrixView<T> all_b = bench.random(rows, sides * p.count);
+  const BatchView<T> b = side_by_side(all_b, p.count);
+  const MatrixView<T> all_x = bench.blank(columns, sides * p.count);
+  // The vendor overwrites its inputs, and gets fresh column-major ones for free.
+  const MatrixView<T> all_a_copy = bench.blank(rows, columns * p.count);
+  const MatrixView<T> all_b_copy = bench.blank(rows, sides * p.count);
+  const BatchView<T> a_copy = side_by_side(all_a_copy, p.count);
+  const BatchView<T> b_copy = side_by_side(all_b_copy, p.count);
+  const Contender theirs{vendor_batch_fit(bench.platform, a_copy, b_copy), [&] {
+                           copy(a, a_copy);
+                           copy(b, b_copy);
+                         }};
+  copy(least_squares(a, b).x, side_by_side(all_x, p.count));
+  theirs.once();
+  bench.result.error = bench.difference(all_x, all_b_copy.block(0, 0, columns, all_x.columns()));
+  // The vendor's own error.
+  bench.result.error_limit =
+      std::max(bench.result.error_limit, 100 * condition * std::numeric_limits<Real<T>>::epsilon());
+
+  const auto m = static_cast<double>(rows);
+  const auto n = static_cast<double>(columns);
+  bench.finish({[&] { std::ignore = least_squares(a, b); }}, {theirs}, (m * n + (m + n) * sides) * p.count * sizeof(T),
+               2 * n * n * (m - n / 3) * p.count);
+}
+
 template <class T> void measure(Workbench<T>& bench, const Streaming& p) {
   const MatrixView<T> a = p.condition > 0 ? ill_conditioned(bench, bench.random(p.rows, p.columns), p.condition)
                                           : bench.random(p.rows, p.columns);
@@ -87,6 +145,7 @@ template <class T> void measure(Workbench<T>& bench, const Streaming& p) {
 }
 
 PLUMBLINE_MEASURES(LeastSquares);
+PLUMBLINE_MEASURES(BatchFit);
 PLUMBLINE_MEASURES(Streaming);
 
 }  // namespace plumbline::bench

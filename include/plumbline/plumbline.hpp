@@ -3,6 +3,7 @@
 
 #include <plumbline/band.hpp>
 #include <plumbline/batch.hpp>
+#include <plumbline/batch_least_squares.hpp>
 #include <plumbline/batch_solve.hpp>
 #include <plumbline/conjugate_gradient.hpp>
 #include <plumbline/csr.hpp>

@@ -53,6 +53,7 @@ struct VerdictSummary {
   unsigned long long largest_bound;  ///< The bits of a double, which order as it does.
   unsigned long long failures;
   unsigned long long deferred;
+  unsigned long long lost_rank;  ///< Of fits: the most by which a rank is below the full one.
 };
 
 /// A kernel gives each member one verdict, from any one thread. The lists fill in no particular order.
@@ -79,19 +80,23 @@ struct Verdicts {
 
   /// For a kernel that writes `bounds` itself, and reports once for many members.
   PLUMBLINE_PORTABLE void raise_largest(double bound) const {
-    const auto bits = std::bit_cast<unsigned long long>(bound);
+    raise(summary->largest_bound, std::bit_cast<unsigned long long>(bound));
+  }
+  PLUMBLINE_PORTABLE void raise_lost_rank(int lost) const { raise(summary->lost_rank, lost); }
+
+ private:
+  PLUMBLINE_PORTABLE static void raise(unsigned long long& largest, unsigned long long value) {
 #ifdef __CUDA_ARCH__
     // A stale value from the cache costs a needless update at worst.
-    if (bits > __ldca(&summary->largest_bound)) atomicMax(&summary->largest_bound, bits);
+    if (value > __ldca(&largest)) atomicMax(&largest, value);
 #else
-    unsigned long long seen = __atomic_load_n(&summary->largest_bound, __ATOMIC_RELAXED);
-    while (bits > seen &&
-           !__atomic_compare_exchange_n(&summary->largest_bound, &seen, bits, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+    unsigned long long seen = __atomic_load_n(&largest, __ATOMIC_RELAXED);
+    while (value > seen &&
+           !__atomic_compare_exchange_n(&largest, &seen, value, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED))
       continue;
 #endif
   }
 
- private:
   PLUMBLINE_PORTABLE static unsigned long long next(unsigned long long& counter) {
 #ifdef __CUDA_ARCH__
     return atomicAdd(&counter, 1);

@@ -159,8 +159,9 @@ void judge_statistics(Device device, Precision precision, Regressor regressor) {
     near("residual_norm", fit.info.residual_norm, frobenius_norm(rows_of(r, 0, repeated.observations)),
          frobenius_norm(repeated.y));
     if (fit.info.degrees_of_freedom == 0) {
-      return trial.expect(testing::AssertionResult(std::isnan(fit.info.residual_standard_deviation) &&
-                                                   std::isnan(fit.standard_errors(0, 0).real())));
+      trial.expect(testing::AssertionResult(std::isnan(fit.info.residual_standard_deviation) &&
+                                            std::isnan(fit.standard_errors(0, 0).real())));
+      return;
     }
     const long double s = fit.info.residual_norm / std::sqrt(fit.info.degrees_of_freedom);
     near("residual_standard_deviation", fit.info.residual_standard_deviation, s, s);

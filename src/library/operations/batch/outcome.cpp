@@ -2,6 +2,8 @@
 
 #include "library/operations/layout.hpp"
 
+#include <utility>
+
 namespace plumbline::detail {
 namespace {
 
@@ -79,6 +81,11 @@ std::vector<Index> BatchOutcome::deferred_members() const {
   return indices;
 }
 
+backend::Buffer<Index> BatchOutcome::take_deferred() {
+  clear(backend_, &summary_.data()->deferred, 1);
+  return std::exchange(deferred_, backend::Buffer<Index>(backend_, static_cast<Index>(seen_.deferred)));
+}
+
 void BatchOutcome::vouch(Index member, double bound) {
   backend_.upload(bounds_.data() + member, &bound, sizeof(bound));
   largest_on_host_ = std::max(largest_on_host_, bound);
@@ -91,7 +98,7 @@ void BatchOutcome::refuse(const MemberFailure& failure) {
 
 void BatchOutcome::defer(std::span<const Index> members) {
   if (members.empty()) return;
-  const backend::VerdictSummary summary{0, 0, members.size()};
+  const backend::VerdictSummary summary{0, 0, members.size(), 0};
   backend_.upload(deferred_.data(), members.data(), members.size_bytes());
   backend_.upload(summary_.data(), &summary, sizeof(summary));
 }

@@ -24,6 +24,10 @@ class BatchOutcome {
   Index wait();
   /// After wait(): those members, in order.
   [[nodiscard]] std::vector<Index> deferred_members() const;
+  /// After wait(): their list, for a kernel that may defer some of them again. verdicts() then has an empty one.
+  [[nodiscard]] backend::Buffer<Index> take_deferred();
+  /// After wait().
+  [[nodiscard]] Index lost_rank() const { return static_cast<Index>(seen_.lost_rank); }
 
   /// A verdict that the host has reached. These wait.
   void vouch(Index member, double bound);

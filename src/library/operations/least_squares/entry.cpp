@@ -1,6 +1,7 @@
 #include "library/operations/least_squares/entry.hpp"
 
 #include "library/operations/least_squares/range.hpp"
+#include "library/operations/least_squares/small.hpp"
 
 #include <cmath>
 
@@ -92,6 +93,7 @@ LeastSquaresInfo least_squares(const Dense<T>& a, const Dense<T>& b, const Dense
     checks.disjoint(input, {"x", x});
   }
   const double tolerance = lstsq::rank_tolerance<T>(checks, options, a.rows, a.columns);
+  if (auto info = lstsq::solve_small(a, b, x, tolerance)) return std::move(*info);
 
   Backend& backend = a.device.backend();
   const Input<T> matrix(a);
