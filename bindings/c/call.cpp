@@ -53,6 +53,10 @@ plumbline_status guarded(const std::function<void()>& action) noexcept {
 Call::Call(const char* operation, plumbline_device handle)
     : checks_(operation), device_(open_device(checks_, handle)), waits_(handle.kind != gpu_stream) {}
 
+void Call::require_result(const void* result) const {
+  if (result == nullptr) checks_.fail(ErrorCode::invalid_argument, "result is null");
+}
+
 void Call::require_type(const Named& named, plumbline_type type) const {
   if (named.array.type != type) refuse_type(named, (type_name(type) + " to match the other arrays").c_str());
 }
@@ -66,6 +70,12 @@ void Call::require_among(const char* name, int value, int first, int last, const
   if (value < first || value > last) {
     checks_.fail(ErrorCode::invalid_argument, "{} is {}, but must be {}", name, value, choices);
   }
+}
+
+Diagonal Call::diagonal(plumbline_diagonal value) const {
+  require_among("diagonal", value, PLUMBLINE_STORED_DIAGONAL, PLUMBLINE_UNIT_DIAGONAL,
+                "PLUMBLINE_STORED_DIAGONAL or PLUMBLINE_UNIT_DIAGONAL");
+  return value == PLUMBLINE_UNIT_DIAGONAL ? Diagonal::unit : Diagonal::stored;
 }
 
 template <class T> T Call::scalar(const char* name, plumbline_scalar value) const {
@@ -104,12 +114,24 @@ template <class T> MatrixView<T> Call::input(const Named& named) {
   return Matrix<T>(device_, own).view();
 }
 
-template <class T>
-void Call::finish(const Named& named, Output kind, const std::function<void(const MatrixView<T>&)>& compute) {
-  const MatrixView<T> own = in_place<T>(named);
+template <class T> MatrixView<T> Call::writable(const Named& named) const {
+  MatrixView<T> own = in_place<T>(named);
   if (own.dense().conjugated) {
     checks_.fail(ErrorCode::invalid_argument, "{} is an output, so it cannot be conjugated", named.name);
   }
+  for (const detail::Argument& kept : kept_inputs_) checks_.disjoint(kept, {named.name, own.dense()});
+  return own;
+}
+
+template <class T> MatrixView<T> Call::output(const Named& named, Index rows, Index columns) {
+  MatrixView<T> own = writable<T>(named);
+  checks_.shape(kept_inputs_.emplace_back(named.name, own.dense()), rows, columns, "to match A");
+  return own;
+}
+
+template <class T>
+void Call::finish(const Named& named, Output kind, const std::function<void(const MatrixView<T>&)>& compute) {
+  const MatrixView<T> own = writable<T>(named);
   if (own.device() == device_) {
     compute(own);
     if (waits_) device_.synchronize();
@@ -128,10 +150,17 @@ void Call::finish(const Named& named, Output kind, const std::function<void(cons
   copy(staged, own);
 }
 
-#define PLUMBLINE_INSTANTIATE(T)                                \
-  template T Call::scalar(const char*, plumbline_scalar) const; \
-  template MatrixView<T> Call::in_place(const Named&) const;    \
-  template MatrixView<T> Call::input(const Named&);             \
+plumbline_fit to_fit(const LeastSquaresInfo& info) {
+  plumbline_fit fit{info.rank, info.condition, info.residual_norm, {}, info.error_bound, info.uncut_condition};
+  to_string(info.route).copy(fit.route, sizeof(fit.route) - 1);
+  return fit;
+}
+
+#define PLUMBLINE_INSTANTIATE(T)                                   \
+  template T Call::scalar(const char*, plumbline_scalar) const;    \
+  template MatrixView<T> Call::in_place(const Named&) const;       \
+  template MatrixView<T> Call::input(const Named&);                \
+  template MatrixView<T> Call::output(const Named&, Index, Index); \
   template void Call::finish(const Named&, Output, const std::function<void(const MatrixView<T>&)>&);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 

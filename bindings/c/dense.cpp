@@ -2,6 +2,7 @@
 #include "c/call.hpp"
 
 #include <plumbline/least_squares.hpp>
+#include <plumbline/product.hpp>
 #include <plumbline/triangular.hpp>
 
 #include <cstddef>
@@ -44,9 +45,7 @@ plumbline_status plumbline_least_squares(plumbline_device device, plumbline_arra
       call.finish<T>({"x", x}, Call::Output::written,
                      [&](const auto& out) { info = pl::least_squares(matrix, sides, out, options); });
     });
-    if (fit == nullptr) return;
-    *fit = {info.rank, info.condition, info.residual_norm, {}, info.error_bound, info.uncut_condition};
-    to_string(info.route).copy(fit->route, sizeof(fit->route) - 1);
+    if (fit != nullptr) *fit = pl::c::to_fit(info);
   });
 }
 
@@ -92,15 +91,47 @@ plumbline_status plumbline_solve(plumbline_device device, plumbline_array t, plu
     Call call("solve", device);
     call.require_among("triangle", triangle, PLUMBLINE_FIND_TRIANGLE, PLUMBLINE_UPPER,
                        "PLUMBLINE_FIND_TRIANGLE, PLUMBLINE_LOWER or PLUMBLINE_UPPER");
-    call.require_among("diagonal", diagonal, PLUMBLINE_STORED_DIAGONAL, PLUMBLINE_UNIT_DIAGONAL,
-                       "PLUMBLINE_STORED_DIAGONAL or PLUMBLINE_UNIT_DIAGONAL");
+    const pl::Diagonal kind = call.diagonal(diagonal);
     call.with_type_of({"T", t}, [&]<class T>(T) {
       const auto square = call.input<T>({"T", t});
       const auto sides = call.input<T>({"b", b});
       auto matrix = triangle == PLUMBLINE_FIND_TRIANGLE ? pl::triangular(square) : pl::lower(square);
       if (triangle == PLUMBLINE_UPPER) matrix.triangle = pl::Triangle::upper;
-      if (diagonal == PLUMBLINE_UNIT_DIAGONAL) matrix.diagonal = pl::Diagonal::unit;
+      matrix.diagonal = kind;
       call.finish<T>({"x", x}, Call::Output::may_be_an_input, [&](const auto& out) { pl::solve(matrix, sides, out); });
     });
+  });
+}
+
+plumbline_status plumbline_multiply_dense(plumbline_device device, plumbline_scalar alpha, plumbline_array a,
+                                          plumbline_array x, plumbline_scalar beta, plumbline_array y) {
+  return guarded([&] {
+    Call call("multiply_dense", device);
+    call.with_type_of({"A", a}, [&]<class T>(T) {
+      const auto matrix = call.input<T>({"A", a});
+      call.product<T>(alpha, x, beta, y, [&](const auto& vectors, const auto& out, const auto& scaling) {
+        pl::multiply(matrix, vectors, out, scaling);
+      });
+    });
+  });
+}
+
+plumbline_status plumbline_dot(plumbline_device device, plumbline_array x, plumbline_array y,
+                               plumbline_scalar* result) {
+  return guarded([&] {
+    Call call("dot", device);
+    call.require_result(result);
+    call.with_type_of({"x", x}, [&]<class T>(T) {
+      const T sum = pl::dot(call.vector("x", call.input<T>({"x", x})), call.vector("y", call.input<T>({"y", y})));
+      *result = {std::real(sum), std::imag(sum)};
+    });
+  });
+}
+
+plumbline_status plumbline_norm(plumbline_device device, plumbline_array x, double* result) {
+  return guarded([&] {
+    Call call("norm", device);
+    call.require_result(result);
+    call.with_type_of({"x", x}, [&]<class T>(T) { *result = pl::norm(call.input<T>({"x", x})); });
   });
 }

@@ -1,37 +1,19 @@
 // Band and CSR matrices in the C API.
-#include "c/call.hpp"
+#include "c/handles.hpp"
 
 #include <plumbline/band.hpp>
 #include <plumbline/csr.hpp>
 
 #include <memory>
 
-struct plumbline_sparse {
-  plumbline_device device;
-  /// Holds the matrix, whatever its kind and element type.
-  std::function<void(plumbline::c::Call&, plumbline_scalar alpha, plumbline_form, plumbline_array x,
-                     plumbline_scalar beta, plumbline_array y)>
-      multiply;
-};
-
 namespace plumbline::c {
 namespace {
 
-using Product = decltype(plumbline_sparse::multiply);
-
-/// `elements` keeps alive what a view refers to.
-template <class Sparse> Product product_with(const Sparse& a, std::shared_ptr<const void> elements = nullptr) {
-  using T = Sparse::value_type;
-  return [a, elements = std::move(elements)](Call& call, plumbline_scalar alpha, plumbline_form form, plumbline_array x,
-                                             plumbline_scalar beta, plumbline_array y) {
-    const Scaling<T> scaling{call.scalar<T>("alpha", alpha), call.scalar<T>("beta", beta)};
-    const auto vectors = call.input<T>({"x", x});
-    call.finish<T>(
-        {"y", y}, scaling.beta == T{0} ? Call::Output::written : Call::Output::updated, [&](const auto& out) {
-          multiply(form == PLUMBLINE_AS_IS ? a : a.flipped(form == PLUMBLINE_ADJOINT), vectors, out, scaling);
-        });
-  };
-}
+/// A handle's matrix and elements.
+struct Held {
+  std::any matrix;
+  std::shared_ptr<const void> elements{};
+};
 
 /// Stores make(call, T{}) in a new handle, with T the element type of `values`.
 template <class Make>
@@ -40,10 +22,10 @@ plumbline_status create(const char* operation, plumbline_device device, const Na
   if (result != nullptr) *result = nullptr;
   return guarded([&] {
     Call call(operation, device);
-    if (result == nullptr) call.checks().fail(ErrorCode::invalid_argument, "result is null");
-    Product product;
-    call.with_type_of(values, [&](auto zero) { product = make(call, zero); });
-    *result = new plumbline_sparse{device, std::move(product)};
+    call.require_result(static_cast<void*>(result));
+    Held made;
+    call.with_type_of(values, [&](auto zero) { made = make(call, zero); });
+    *result = new plumbline_sparse{device, values.array.type, std::move(made.matrix), std::move(made.elements)};
   });
 }
 
@@ -136,8 +118,8 @@ CsrMatrix<T> make_csr(const Call& call, std::span<const Integer> offsets, const 
 plumbline_status create_csr(const char* operation, plumbline_device device, const CsrArguments& given,
                             plumbline_sparse** result) {
   return create(operation, device, {"values", given.values}, result, [&]<class T>(Call& call, T) {
-    return product_with(with_integers(call, {"row_offsets", given.row_offsets},
-                                      [&](auto offsets) { return make_csr<T>(call, offsets, given); }));
+    return Held{with_integers(call, {"row_offsets", given.row_offsets},
+                              [&](auto offsets) { return make_csr<T>(call, offsets, given); })};
   });
 }
 
@@ -149,7 +131,7 @@ using pl::c::Call;
 
 plumbline_status plumbline_band_from_dense(plumbline_device device, plumbline_array dense, plumbline_sparse** result) {
   return pl::c::create("band_from_dense", device, {"dense", dense}, result, [&]<class T>(Call& call, T) {
-    return pl::c::product_with(pl::BandMatrix<T>::from_dense(call.input<T>({"dense", dense})));
+    return pl::c::Held{pl::BandMatrix<T>::from_dense(call.input<T>({"dense", dense}))};
   });
 }
 
@@ -157,8 +139,7 @@ plumbline_status plumbline_band_from_diagonals(plumbline_device device, int64_t 
                                                plumbline_array offsets, plumbline_array values,
                                                plumbline_sparse** result) {
   return pl::c::create("band_from_diagonals", device, {"values", values}, result, [&]<class T>(Call& call, T) {
-    return pl::c::product_with(
-        pl::c::band_from_diagonals<T>(call, rows, columns, {"offsets", offsets}, {"values", values}));
+    return pl::c::Held{pl::c::band_from_diagonals<T>(call, rows, columns, {"offsets", offsets}, {"values", values})};
   });
 }
 
@@ -178,9 +159,9 @@ plumbline_status band_from_packed(bool checked, plumbline_device device, int64_t
     pl::copy(source, *elements);
     call.device().synchronize();
     const auto view = checked ? pl::BandMatrix<T>::checked_view : pl::BandMatrix<T>::view;
-    return pl::c::product_with(view(call.device(), elements->data(), rows, packed.columns, {lower, upper},
-                                    pl::Order::column_major, packed.rows),
-                               elements);
+    return pl::c::Held{view(call.device(), elements->data(), rows, packed.columns, {lower, upper},
+                            pl::Order::column_major, packed.rows),
+                       elements};
   });
 }
 
@@ -215,12 +196,16 @@ void plumbline_sparse_destroy(plumbline_sparse* a) { delete a; }
 plumbline_status plumbline_multiply(plumbline_scalar alpha, const plumbline_sparse* a, plumbline_form form,
                                     plumbline_array x, plumbline_scalar beta, plumbline_array y) {
   return pl::c::guarded([&] {
-    if (a == nullptr)
-      pl::detail::Checks("multiply")
-          .fail(pl::ErrorCode::invalid_argument, "A has not been made, or has been destroyed");
-    Call call("multiply", a->device);
-    call.require_among("form", form, PLUMBLINE_AS_IS, PLUMBLINE_ADJOINT,
-                       "PLUMBLINE_AS_IS, PLUMBLINE_TRANSPOSED or PLUMBLINE_ADJOINT");
-    a->multiply(call, alpha, form, x, beta, y);
+    Call call = pl::c::call_on("multiply", a);
+    pl::c::require_form(call, form);
+    call.with_type("A", a->type, [&]<class T>(T) {
+      call.product<T>(alpha, x, beta, y, [&](const auto& vectors, const auto& out, const auto& scaling) {
+        if (const auto* band = std::any_cast<pl::BandMatrix<T>>(&a->matrix)) {
+          multiply(pl::c::in_form(*band, form), vectors, out, scaling);
+        } else {
+          multiply(pl::c::in_form(std::any_cast<const pl::CsrMatrix<T>&>(a->matrix), form), vectors, out, scaling);
+        }
+      });
+    });
   });
 }

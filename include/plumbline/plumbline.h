@@ -53,7 +53,8 @@ typedef struct plumbline_device {
 PLUMBLINE_EXPORT plumbline_device plumbline_automatic(void);
 PLUMBLINE_EXPORT plumbline_device plumbline_cpu(void);
 PLUMBLINE_EXPORT plumbline_device plumbline_gpu(int index);
-/// A GPU with your cudaStream_t. A call whose arrays are all on the GPU is only queued, least squares aside.
+/// A GPU with your cudaStream_t. A call whose arrays are all on the GPU is only queued, unless it returns numbers
+/// on the host, as a fit and a solve with a bound do.
 PLUMBLINE_EXPORT plumbline_device plumbline_gpu_stream(int index, void* stream);
 PLUMBLINE_EXPORT int plumbline_gpu_count(void);
 /// Waits for queued work, and reports the first fault that the work found in its data.
@@ -133,6 +134,16 @@ PLUMBLINE_CHECKED plumbline_status plumbline_transpose(plumbline_device device, 
 PLUMBLINE_CHECKED plumbline_status plumbline_add(plumbline_device device, plumbline_scalar alpha, plumbline_array a,
                                                  plumbline_scalar beta, plumbline_array b, plumbline_array c);
 
+/// y = alpha A x + beta y, for vectors or matrices. With beta = 0, y is not read. y may share no element with A or x.
+PLUMBLINE_CHECKED plumbline_status plumbline_multiply_dense(plumbline_device device, plumbline_scalar alpha,
+                                                            plumbline_array a, plumbline_array x, plumbline_scalar beta,
+                                                            plumbline_array y);
+/// The sum of conj(x[i]) y[i] over two vectors.
+PLUMBLINE_CHECKED plumbline_status plumbline_dot(plumbline_device device, plumbline_array x, plumbline_array y,
+                                                 plumbline_scalar* result);
+/// The Euclidean norm of a vector, or the Frobenius norm of a matrix.
+PLUMBLINE_CHECKED plumbline_status plumbline_norm(plumbline_device device, plumbline_array x, double* result);
+
 typedef enum plumbline_triangle {
   PLUMBLINE_FIND_TRIANGLE = 80,  ///< Looks at the data, and fails if there are non-zeros on both sides.
   PLUMBLINE_LOWER = 81,
@@ -189,6 +200,113 @@ typedef enum plumbline_form { PLUMBLINE_AS_IS = 90, PLUMBLINE_TRANSPOSED = 91, P
 PLUMBLINE_CHECKED plumbline_status plumbline_multiply(plumbline_scalar alpha, const plumbline_sparse* a,
                                                       plumbline_form form, plumbline_array x, plumbline_scalar beta,
                                                       plumbline_array y);
+
+// Square solves. x may be exactly b, and `accuracy` may be null. A solve that can vouch for no digit fails with
+// PLUMBLINE_SINGULAR.
+
+typedef struct plumbline_accuracy {
+  /// max |x - x*| <= error_bound * max |x| for each right-hand side, where x* is the exact solution.
+  double error_bound;
+  double condition;  ///< An estimate, for the scaled A.
+} plumbline_accuracy;
+
+PLUMBLINE_CHECKED plumbline_status plumbline_solve_general(plumbline_device device, plumbline_array a,
+                                                           plumbline_array b, plumbline_array x,
+                                                           plumbline_accuracy* accuracy);
+/// Reads both triangles, and checks that A is Hermitian and positive definite.
+PLUMBLINE_CHECKED plumbline_status plumbline_solve_positive_definite(plumbline_device device, plumbline_array a,
+                                                                     plumbline_array b, plumbline_array x,
+                                                                     plumbline_accuracy* accuracy);
+/// Solves form(A) x = b for a band matrix.
+PLUMBLINE_CHECKED plumbline_status plumbline_solve_band(const plumbline_sparse* a, plumbline_form form,
+                                                        plumbline_array b, plumbline_array x,
+                                                        plumbline_accuracy* accuracy);
+
+/// Factors own what they need, so the matrix may change or go. If they cannot be made, *result is set to null.
+typedef struct plumbline_factors plumbline_factors;
+
+PLUMBLINE_CHECKED plumbline_status plumbline_lu(plumbline_device device, plumbline_array a, plumbline_factors** result);
+PLUMBLINE_CHECKED plumbline_status plumbline_cholesky(plumbline_device device, plumbline_array a,
+                                                      plumbline_factors** result);
+/// Solves form(A) x = b.
+PLUMBLINE_CHECKED plumbline_status plumbline_solve_factored(const plumbline_factors* a, plumbline_form form,
+                                                            plumbline_array b, plumbline_array x,
+                                                            plumbline_accuracy* accuracy);
+/// `factors` may be null.
+PLUMBLINE_EXPORT void plumbline_factors_destroy(plumbline_factors* factors);
+
+// Conjugate gradients and regression. Options that are 0 or null take their defaults, as do all if `options` is null.
+// The last argument may be null too.
+
+typedef struct plumbline_iteration_options {
+  double tolerance;        ///< For |b - A x| / |b|. The default is 1e-8, and 1e-4 in single precision.
+  int64_t max_iterations;  ///< The default is ten times the order, and at least 1000.
+  int starts_from_x;       ///< If not 0, x holds the first guess.
+} plumbline_iteration_options;
+
+typedef struct plumbline_iteration {
+  int64_t iterations;
+  double relative_residual;  ///< |b - A x| / |b|. The error of x may be larger by the condition of A.
+} plumbline_iteration;
+
+/// For a Hermitian positive definite CSR matrix with both triangles stored, and one vector b.
+PLUMBLINE_CHECKED plumbline_status plumbline_conjugate_gradient(const plumbline_sparse* a, plumbline_array b,
+                                                                plumbline_array x,
+                                                                const plumbline_iteration_options* options,
+                                                                plumbline_iteration* iteration);
+
+/// Weights and standard errors are real, in the precision of A.
+typedef struct plumbline_regression_options {
+  const plumbline_array* weights;  ///< One for each row, at least 0.
+  double ridge;
+  const double* rank_tolerance;
+  const plumbline_array* standard_errors;  ///< An output, with the shape of x.
+  const plumbline_array* covariance;       ///< An output, square.
+} plumbline_regression_options;
+
+typedef struct plumbline_regression {
+  plumbline_fit fit;
+  double degrees_of_freedom;
+  double residual_standard_deviation;
+} plumbline_regression;
+
+/// Writes the shortest x that minimises the sum of weight[i] |y[i] - (A x)[i]|^2, plus ridge |x|^2, for one vector y.
+PLUMBLINE_CHECKED plumbline_status plumbline_regress(plumbline_device device, plumbline_array a, plumbline_array y,
+                                                     plumbline_array x, const plumbline_regression_options* options,
+                                                     plumbline_regression* regression);
+
+// Batches of small problems.
+
+/// Member m is `first`, moved by m * stride elements. In an input the stride may be 0, for one matrix that all share.
+typedef struct plumbline_batch {
+  plumbline_array first;
+  int64_t count;
+  int64_t stride;
+} plumbline_batch;
+
+/// `count` members that lie one after another. Set the leading dimension of `first` before this call.
+PLUMBLINE_EXPORT plumbline_batch plumbline_batch_of(plumbline_array first, int64_t count);
+
+// `error_bounds` and `statuses` are null, or arrays on the host with one element for each member. Without `statuses`, a
+// member that cannot be solved fails the call. With it the call succeeds, and that member gets its cause there, NaN for
+// its x and an infinite bound.
+
+PLUMBLINE_CHECKED plumbline_status plumbline_batch_solve_general(plumbline_device device, plumbline_batch a,
+                                                                 plumbline_batch b, plumbline_batch x,
+                                                                 double* error_bounds, plumbline_status* statuses);
+PLUMBLINE_CHECKED plumbline_status plumbline_batch_solve_positive_definite(plumbline_device device, plumbline_batch a,
+                                                                           plumbline_batch b, plumbline_batch x,
+                                                                           double* error_bounds,
+                                                                           plumbline_status* statuses);
+/// `triangle` is PLUMBLINE_LOWER or PLUMBLINE_UPPER; the other is not read.
+PLUMBLINE_CHECKED plumbline_status plumbline_batch_solve_triangular(plumbline_device device, plumbline_batch t,
+                                                                    plumbline_triangle triangle,
+                                                                    plumbline_diagonal diagonal, plumbline_batch b,
+                                                                    plumbline_batch x, double* error_bounds,
+                                                                    plumbline_status* statuses);
+PLUMBLINE_CHECKED plumbline_status plumbline_batch_least_squares(plumbline_device device, plumbline_batch a,
+                                                                 plumbline_batch b, plumbline_batch x,
+                                                                 double* error_bounds, plumbline_status* statuses);
 
 #ifdef __cplusplus
 }

@@ -24,6 +24,9 @@ contains
     call complex_kinds(device)
     call bands(device)
     call failures(device)
+    call square_solves(device)
+    call batches(device)
+    call fits_and_products(device)
   end subroutine
 
   subroutine sections(device)
@@ -87,5 +90,82 @@ contains
     call require(stat == plumbline_ok .and. fit%rank == 1 .and. fit%route == 'rank-revealing', 'rank tolerance')
     call require(fit%uncut_condition > 1d6 .and. fit%error_bound > 0 .and. fit%error_bound < 1d-12, 'error bound')
   end subroutine
+
+  subroutine square_solves(device)
+    type(plumbline_device), intent(in) :: device
+    real(real64), parameter :: a(2, 2) = reshape([0, 1, 2, 1], [2, 2]), definite(2, 2) = reshape([2, -1, -1, 2], [2, 2])
+    real(real64) :: x(2), many(2, 2)
+    type(plumbline_accuracy) :: accuracy
+    type(plumbline_factors) :: factors
+    type(plumbline_sparse) :: sparse
+    type(plumbline_iteration) :: iteration
+    integer :: stat
+    call plumbline_solve_general(a, [4d0, 3d0], x, accuracy, device)
+    call require(near(x, [1, 2]) .and. accuracy%error_bound < 1d-14 .and. accuracy%condition >= 1, 'general')
+    call plumbline_solve_positive_definite(definite, definite, many, device=device)
+    call require(near(pack(many, .true.), [1, 0, 0, 1]), 'positive definite')
+    call plumbline_lu(factors, a, device)
+    call plumbline_cholesky(factors, -definite, device, stat)
+    call require(stat == plumbline_not_positive_definite, 'not definite')
+    call plumbline_solve_factored(factors, [2d0, 4d0], x, form=plumbline_transposed)
+    call require(near(x, [1, 2]), 'the factors that a failure left in place')
+    call plumbline_destroy_factors(factors)
+
+    call plumbline_band_from_dense(sparse, a, device)
+    call plumbline_solve_band(sparse, [2d0, 4d0], x, accuracy)
+    call require(near(x, [3, 1]), 'band')
+    call plumbline_csr(sparse, 2, 2, [1, 3, 5], [1, 2, 1, 2], pack(definite, .true.), device)
+    call plumbline_conjugate_gradient(sparse, [0d0, 3d0], x, max_iterations=1, stat=stat)
+    call require(stat == plumbline_not_converged .and. near(x, [3, 1]), 'an iteration cut short')
+    call plumbline_conjugate_gradient(sparse, [5d0, -1d0], x, iteration, 1d-12, starts_from_x=.true.)
+    call require(iteration%iterations == 0 .and. iteration%relative_residual <= 1d-12, 'a guess that is right')
+    call plumbline_destroy(sparse)
+  end subroutine
+
+  subroutine batches(device)
+    type(plumbline_device), intent(in) :: device
+    real(real64), parameter :: a(2, 2, 2) = reshape([2, 1, 1, 3, 1, 1, 1, 1], [2, 2, 2])
+    real(real64), parameter :: b(2, 2) = reshape([4, 7, 2, 2], [2, 2])
+    real(real64) :: x(2, 2), many(2, 2, 2), bounds(2)
+    integer :: statuses(4), stat
+    statuses = -1
+    call plumbline_batch_solve_general(a, b, x, bounds, statuses(::2), device)
+    call require(near(x(:, 1), [1, 2]) .and. bounds(1) < 1d-13 .and. bounds(2) > huge(1d0), 'a batch')
+    call require(all(statuses == [plumbline_ok, -1, plumbline_singular, -1]), 'its statuses')
+    call plumbline_batch_solve_general(a, b, x, statuses=statuses, device=device, stat=stat)
+    call require(stat == plumbline_shape_mismatch, 'too many statuses')
+    call plumbline_batch_solve_positive_definite(a(:, :, :1), a(:, :, :1), many(:, :, :1), device=device)
+    call require(near(pack(many(:, :, 1), .true.), [1, 0, 0, 1]), 'a definite batch')
+    call plumbline_batch_solve_triangular(a, b, x, plumbline_lower, plumbline_unit_diagonal, device=device)
+    call require(near(pack(x, .true.), [4, 3, 2, 0]), 'a triangular batch')
+    call plumbline_batch_least_squares(a, b, x, device=device)
+    call require(near(pack(x, .true.), [1, 2, 1, 1]), 'a batch of fits')
+  end subroutine
+
+  subroutine fits_and_products(device)
+    type(plumbline_device), intent(in) :: device
+    real(real64), parameter :: ones(4, 1) = 1, y(4) = [1, 1, 5, 5]
+    real(real64) :: x(1), errors(1), covariance(1, 1), total
+    real(real32) :: length
+    complex(real32) :: z
+    type(plumbline_regression) :: found
+    call plumbline_regress(ones, y, x, found, [3d0, 3d0, 1d0, 1d0], standard_errors=errors, covariance=covariance, &
+                           device=device)
+    call require(near([x, errors, covariance, found%degrees_of_freedom], [2, 1, 1, 3]) .and. found%rank == 1, 'weights')
+    call plumbline_regress(ones, y, x, ridge=8d0, device=device)
+    call require(near(x, [1]), 'ridge')
+    call plumbline_multiply_dense(transpose(ones), y, x, beta=2d0, device=device)
+    call plumbline_dot(y, y, total, device)
+    call require(near([x, total], [14, 52]), 'real products')
+    call plumbline_dot([(0., 1.)], [(3., 4.)], z, device)
+    call plumbline_norm([z], length, device)
+    call require(z == (4, -3) .and. length == 5, 'complex products')
+  end subroutine
+
+  logical function near(got, wanted)
+    real(real64), intent(in) :: got(:)
+    integer, intent(in) :: wanted(:)
+    near = all(abs(got - wanted) < 1d-12)
+  end function
 
 end program
