@@ -39,7 +39,7 @@ if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_PACKAGE_VENDOR "The Plumbline project")
   set(CPACK_PACKAGE_FILE_NAME plumbline-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
   set(CPACK_PACKAGE_DESCRIPTION
-    "A checker for cuBLAS, cuSOLVER and cuSPARSE programs, and a typed library\nfor C++, C and Fortran.")
+    "A checker for cuBLAS, cuSOLVER and cuSPARSE programs, and a typed library\nfor C++, C and Fortran whose solves and fits come with a bound on their error.")
   set(CPACK_STRIP_FILES ON)
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION devel)

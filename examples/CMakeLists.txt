@@ -10,6 +10,7 @@ function(add_example name source)
 endfunction()
 
 add_example(api_tour api_tour.cpp plumbline::plumbline)
+add_example(solve_tour solve_tour.cpp plumbline::plumbline)
 add_example(five_problems five_problems.cpp plumbline::plumbline)
 add_example(five_problems_c five_problems.c plumbline::plumbline)
 if(TARGET plumbline::fortran)
