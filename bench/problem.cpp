@@ -40,6 +40,10 @@ std::string to_text(const BandProduct& p) {
                      p.accumulates ? ", beta 1" : "");
 }
 
+std::string to_text(const BandSolve& p) {
+  return fmt::format("{}, {} rhs", to_text(BandProduct{p.order, p.band}), p.sides);
+}
+
 std::string to_text(const Transpose& p) {
   constexpr std::array forms{"", ", plus a matrix", ", in place"};
   return fmt::format("to {} x {}{}{}{}", p.rows, p.columns, p.op == Op::none ? ", not transposed" : "",

@@ -56,6 +56,13 @@ struct BandProduct {
   bool accumulates = false;
 };
 
+/// A whole solve of a well-conditioned band, with its bound.
+struct BandSolve {
+  Index order;
+  Bandwidths band;
+  Index sides = 1;
+};
+
 /// The result is rows x columns.
 struct Transpose {
   enum class Form { copy, sum, in_place };
@@ -112,7 +119,7 @@ struct Target {
 struct Problem {
   std::string name;
   std::variant<LeastSquares, BatchFit, Streaming, Solve, BandProduct, Transpose, SparseProduct, SparseColumns,
-               ConjugateGradient, SquareSolve, BatchSolve>
+               ConjugateGradient, SquareSolve, BatchSolve, BandSolve>
       operation;
   Target target;
   Type type = Type::real64;

@@ -66,6 +66,9 @@ std::vector<Problem> table(bool on_gpu) {
       {"batch-lstsq-100-6", BatchFit{128 * k / members, {100, 6}}, vendor(2.5)},
       {"batch-lstsq-1000-10", BatchFit{8 * k / members, {1000, 10}}, vendor(15)},
       {"batch-lstsq-512-64", BatchFit{2 * k / members, {512, 64}}, vendor(10)},
+      {"tridiagonal-16m", BandSolve{16 * m / length, {1, 1}}, vendor(1.5)},
+      {"band-solve-4m-5", BandSolve{4 * m / length, {2, 2}}, vendor(100)},
+      {"band-solve-1m-17", BandSolve{m / length, {8, 8}}, vendor(50)},
   };
   if (on_gpu) {
     // The floor is the upload alone.

@@ -51,6 +51,7 @@ template <class T> void measure(Workbench<T>& bench, const Streaming& p);
 template <class T> void measure(Workbench<T>& bench, const Solve& p);
 template <class T> void measure(Workbench<T>& bench, const SquareSolve& p);
 template <class T> void measure(Workbench<T>& bench, const BandProduct& p);
+template <class T> void measure(Workbench<T>& bench, const BandSolve& p);
 template <class T> void measure(Workbench<T>& bench, const Transpose& p);
 template <class T> void measure(Workbench<T>& bench, const SparseProduct& p);
 template <class T> void measure(Workbench<T>& bench, const BatchSolve& p);
