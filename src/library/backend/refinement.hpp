@@ -71,8 +71,8 @@ class Refinement {
     previous_ = sizes.correction;
     ++steps_;
 
-    const double left = (rate_ * sizes.correction + noise_ * sizes.solution) / (1 - rate_);
-    excess_ = left == 0 ? 0 : left / sizes.unscaled;
+    left_ = (rate_ * sizes.correction + noise_ * sizes.solution) / (1 - rate_);
+    excess_ = left_ == 0 ? 0 : left_ / sizes.unscaled;
     if (!can_converge() || !(excess_ < infinity)) excess_ = infinity;
     return can_converge() && !is_tight() && sizes.correction > 2 * floor && steps_ < most_steps;
   }
@@ -87,6 +87,8 @@ class Refinement {
     return size > 0 && size < infinity ? bound() + least / size : infinity;
   }
 
+  /// The error in y that the bound allows for, if it can converge.
+  [[nodiscard]] constexpr double left() const { return left_; }
   [[nodiscard]] constexpr double rate() const { return rate_; }
   [[nodiscard]] constexpr bool is_tight() const { return bound() <= good_enough * result_epsilon_; }
 
@@ -101,6 +103,7 @@ class Refinement {
   double rate_;
   double noise_;
   double previous_ = 0;
+  double left_ = infinity;
   double excess_ = infinity;  // What the bound holds besides the last rounding.
   int steps_ = 0;
 };

@@ -6,6 +6,7 @@
 
 #include "library/backend/kernel.hpp"
 #include "library/backend/refinement.hpp"
+#include "library/backend/triangular.hpp"
 
 #include <bit>
 
@@ -77,10 +78,10 @@ template <class T> struct ScaledMatrix {
 PLUMBLINE_KERNEL(void, equilibrate, In<T> a, Equilibration how, double tolerance, ScaledMatrix<T> out, Survey* survey);
 
 /// Elimination with partial pivoting, in place: row i of L U is row rows[i] of `a`. A pivot may be 0. `a` is
-/// column-major on the CPU, and on a GPU row-major with rows that are aligned to 16 bytes.
+/// column-major on the CPU, and on a GPU row-major with padded rows that are aligned to 16 bytes.
 PLUMBLINE_KERNEL(void, factor_lu, Out<T> a, int* rows, Survey* survey);
 
-/// Replaces the lower triangle of a column-major `a` with the L of L L^H. The rest gets any values.
+/// Replaces the lower triangle of `a`, which lies as for factor_lu(), with the L of L L^H. The rest gets any values.
 PLUMBLINE_KERNEL(void, factor_cholesky, Out<T> a, Survey* survey);
 
 // The operands below are column-major unless it says otherwise.
@@ -94,14 +95,58 @@ struct SideReport {
   StepSizes sizes;
 };
 
+/// The worst of some right-hand sides, each taken with a y of norm 1.
+struct SideSummary {
+  double correction = 0;     ///< Infinite if anything is not finite.
+  double magnification = 1;  ///< Of an error, by the columns' scales.
+  double size = 0;           ///< Of x.
+  double inverse_size = 0;
+
+  constexpr void take(const SideReport& report) {
+    if (report.shift == no_exponent) return;
+    const StepSizes sizes = report.sizes;
+    const double own = PowerOfTwo(report.shift - report.least_column_exponent)(sizes.unscaled);
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    const bool is_sound = sizes.solution > 0 && sizes.solution < infinity;
+    correction = std::max(correction, is_sound ? sizes.correction / sizes.solution : infinity);
+    if (is_sound) magnification = std::max(magnification, sizes.solution / sizes.unscaled);
+    size = std::max(size, own);
+    inverse_size = std::max(inverse_size, 1 / own);
+  }
+};
+
+PLUMBLINE_UNTYPED_KERNEL(void, summarize, const SideReport* reports, Index count, SideSummary* summary);
+
 /// out(i, j) = b(i, j) / 2^(exponents[i] + shift), with a largest part in [1, 2) in each column. b has any strides.
 PLUMBLINE_KERNEL(void, scale_sides, In<T> b, const int* exponents, Out<T> out, SideReport* reports);
 
-/// y += d. Reports the sizes of all three, with the scales of these column exponents.
-PLUMBLINE_KERNEL(void, correct, Out<T> y, In<T> d, In<T> r, const int* exponents, SideReport* reports);
+/// The vectors of a refinement, all of one shape.
+template <class T> struct Iterates {
+  Out<T> sides;  ///< b, scaled.
+  Out<T> y;
+  Out<T> residuals;
+  Out<T> corrections;
+  Out<T> x;  ///< y(i, j) 2^(shift - column exponent i).
 
-/// y(i, j) *= 2^(shift - exponents[i]).
-PLUMBLINE_KERNEL(void, unscale, Out<T> y, const int* exponents, const SideReport* reports);
+  [[nodiscard]] constexpr Iterates column_range(Index first, Index count) const {
+    return {sides.column_range(first, count), y.column_range(first, count), residuals.column_range(first, count),
+            corrections.column_range(first, count), x.column_range(first, count)};
+  }
+};
+
+/// Adds the corrections to y, writes x, and reports the sizes. The columns after the `sides` are probes, which have no
+/// shift, and always have residuals and corrections. The exponents are those of the matrix's columns.
+PLUMBLINE_KERNEL(void, correct, Iterates<T> vectors, Index sides, bool has_corrections, const int* exponents,
+                 SideReport* reports);
+
+/// Rounds each part to a multiple of 2^(e - bits), where 2^e is the power of two above its column's maximum; without
+/// maxima, 4.
+PLUMBLINE_KERNEL(void, keep_leading_bits, In<T> v, const double* maxima, int bits, Out<T> out);
+
+/// What rounds a number so if it is added and taken away again.
+constexpr double rounder(const double* maxima, Index j, int bits) {
+  return PowerOfTwo(52 - bits + (maxima != nullptr ? exponent_of(maxima[j]) + 1 : 2))(1.5);
+}
 
 /// out(i, j) = v(rows[i], j); or, `backwards`, out(rows[i], j) = v(i, j).
 PLUMBLINE_KERNEL(void, permute_rows, In<T> v, const int* rows, bool backwards, Out<T> out);
@@ -109,11 +154,43 @@ PLUMBLINE_KERNEL(void, permute_rows, In<T> v, const int* rows, bool backwards, O
 /// Fills a vector with scattered(i); or, unless `afresh`, divides each element by its largest part, taking 0 for 1.
 PLUMBLINE_KERNEL(void, aim_probe, Out<T> probe, bool afresh);
 
-/// Numbers from 1 to 2 in size, with no pattern in their signs or digits that a matrix is likely to share.
+/// For a probe that is solved and has its residual: reports the norms of both, and makes the signs of y, as in
+/// aim_probe(), its residual.
+PLUMBLINE_KERNEL(void, turn_probe, Iterates<T> probe, SideReport* report);
+
+/// A solve by LU or Cholesky factors: two triangles in turn, which are views of one array.
+template <class T> struct Inverse {
+  Triangular<T> first;
+  Triangular<T> second;
+  const int* rows;  ///< For permute_rows(), before the triangles or backwards after them. Null if there is no need.
+  bool backwards;
+
+  [[nodiscard]] constexpr Inverse transposed() const {
+    return {second.transposed(), first.transposed(), rows, !backwards};
+  }
+  [[nodiscard]] constexpr Inverse adjoint() const { return {second.adjoint(), first.adjoint(), rows, !backwards}; }
+};
+
+template <class T> struct FirstStep {
+  In<T> s;  ///< Regular.
+  Inverse<T> inverse;
+  In<T> b;  ///< It has any strides, and may have no columns.
+  const int* row_exponents;
+  const int* column_exponents;
+  Iterates<T> vectors;  ///< With as many columns as b, or two more for probes.
+  SideReport* reports;
+};
+
+/// Scales, solves, takes the precise residual, solves again and corrects, all in one launch; or returns false, if that
+/// would be no faster. The first probe is a right-hand side of scattered numbers. For the second, the residual is an
+/// aimed probe, so that its correction has about the norm of the inverse.
+PLUMBLINE_KERNEL(bool, take_first_step, FirstStep<T> step);
+
+/// Numbers from 1/2 to 1 in size, with no pattern in their signs or digits that a matrix is likely to share.
 constexpr double scattered(Index i) {
   std::uint64_t bits = (static_cast<std::uint64_t>(i) + 1) * 0x9e3779b97f4a7c15;
   bits = (bits ^ (bits >> 29)) * 0xbf58476d1ce4e5b9;
-  return std::bit_cast<double>(((bits ^ (bits >> 32)) & 0x800fffffffffffff) | 0x3ff0000000000000);
+  return std::bit_cast<double>(((bits ^ (bits >> 32)) & 0x800fffffffffffff) | 0x3fe0000000000000);
 }
 
 }  // namespace plumbline::backend

@@ -1,62 +1,23 @@
-// The kernels of a dense square solve: LAPACK factors, and the passes around that take a column at a time.
+// Scaling and factoring a square matrix. LAPACK factors, and the scaling finishes a column while it is in the cache.
 #include "library/backend/square.hpp"
 
 #include "library/backend/elementwise.hpp"
-#include "library/cpu/arithmetic.hpp"
 #include "library/cpu/parallel.hpp"
+#include "library/cpu/square_sizes.hpp"
 
 #include <lapacke.h>
 
 #include <cmath>
+#include <cstring>
 #include <numeric>
 
 namespace plumbline::backend::cpu {
 namespace {
 
-constexpr double infinity = std::numeric_limits<double>::infinity();
 /// Rows' sums and maxima are gathered in this many ranges of columns at most, whatever the number of threads.
 constexpr Index most_ranges = 32;
 /// The side of the squares in which a matrix is compared with its transpose, which stay in the first-level cache.
 constexpr Index mirror_side = 32;
-
-/// The larger part. Sizes are compared as integers, which puts NaN above all and lets loops be vectorised.
-template <class T> std::int64_t size_bits(T value) {
-  const auto bits = [](double part) { return std::bit_cast<std::int64_t>(std::abs(part)); };
-  if constexpr (is_complex<T>) return std::max(bits(value.real()), bits(value.imag()));
-  return bits(std::real(value));
-}
-double from_bits(std::int64_t bits) {
-  return std::bit_cast<double>(std::min(bits, std::bit_cast<std::int64_t>(infinity)));
-}
-template <class T> double size_of(T value) { return from_bits(size_bits(value)); }
-
-template <class T> double largest_of(const T* values, Index count) {
-  std::int64_t most = 0;
-  vectorized([&] {
-    std::int64_t own = 0;
-    for (Index i = 0; i < count; ++i) own = std::max(own, size_bits(values[i]));
-    most = own;
-  });
-  return from_bits(most);
-}
-
-template <class T> Index first_non_finite(const T* values, Index count) {
-  const T* found = std::find_if(values, values + count, [](T value) { return size_of(value) == infinity; });
-  return found == values + count ? -1 : found - values;
-}
-
-/// The largest exponent of values[i] / 2^exponents[i].
-template <class T> int top_exponent(const T* values, const int* exponents, Index count) {
-  int top = no_exponent;
-  for (Index i = 0; i < count; ++i) top = std::max(top, exponent_of(size_of(values[i])) - exponents[i]);
-  return top < no_exponent / 2 ? no_exponent : top;
-}
-
-template <class Column> void for_each_column(Index rows, Index columns, const Column& column) {
-  parallel_ranges(columns, items_per_piece(rows), [&](Index first, Index last) {
-    for (Index j = first; j < last; ++j) column(j);
-  });
-}
 
 /// Calls column(j, values) with a value for each row, and returns those of all ranges of columns combined.
 template <class Value, class Column, class Combine>
@@ -84,37 +45,53 @@ template <class T> std::vector<std::int64_t> row_maxima(In<T> a) {
   return gather_rows<std::int64_t>(a.rows, take, larger);
 }
 
-template <class T> bool has_lost(T original, T scaled) {
-  const auto lost = [](double before, double after) {
-    return static_cast<int>(before != 0) & static_cast<int>(std::abs(after) < std::numeric_limits<double>::min());
+/// The bits of the lesser size among the parts of `scaled` that were not 0 before; all ones if there is none.
+template <class T> std::uint64_t least_bits(T original, T scaled) {
+  const auto bits = [](double before, double after) {
+    return std::bit_cast<std::uint64_t>(std::abs(after)) | -static_cast<std::uint64_t>(before == 0);
   };
-  return (lost(std::real(original), std::real(scaled)) | lost(std::imag(original), std::imag(scaled))) != 0;
+  if constexpr (is_complex<T>)
+    return std::min(bits(original.real(), scaled.real()), bits(original.imag(), scaled.imag()));
+  return bits(std::real(original), std::real(scaled));
 }
 
-/// Scales a column of s in place and into the factors, and finds its exponent first if `by_maxima`. `row_scales` is
-/// null unless every exponent so far is moderate. Returns whether an element has lost digits.
-template <class T> bool scale_column(ScaledMatrix<T> out, Index j, bool by_maxima, const double* row_scales) {
+struct ColumnFindings {
+  Index non_finite = -1;  // The first row.
+  bool is_lossy = false;
+};
+
+/// Scales a column, which may be that of s, into s and the factors, and finds its exponent first if `by_maxima`.
+/// `row_scales` is null unless they are all normal numbers.
+template <class T>
+ColumnFindings scale_column(const T* column, ScaledMatrix<T> out, Index j, bool by_maxima, const double* row_scales) {
   const Index n = out.s.rows;
-  T* column = &out.s(0, j);
-  T* copy = &out.factors(0, j);
+  T* const copy = &out.factors(0, j);
   int& exponent = out.column_exponents[j];
-  int lost = 0;
-  if (row_scales != nullptr) {
-    for (Index i = 0; i < n; ++i) lost |= static_cast<int>(has_lost(column[i], copy[i] = column[i] * row_scales[i]));
+  // Two products are exact, and much faster than any exponent for each element, if neither leaves the normal range.
+  std::int64_t most = 0;
+  std::uint64_t least = -1;
+  for (Index i = 0; i < (row_scales != nullptr ? n : 0); ++i) {
+    most = std::max(most, size_bits(copy[i] = column[i] * row_scales[i]));
+    least = std::min(least, least_bits(column[i], copy[i]));
   }
-  const bool is_plain = row_scales != nullptr && lost == 0;
-  if (by_maxima) exponent = is_plain ? exponent_of(largest_of(copy, n)) : top_exponent(column, out.row_exponents, n);
-  if (exponent == no_exponent) exponent = 0;
-  lost = 0;
-  if (is_plain && largest_of(copy, n) < infinity) {
-    const PowerOfTwo scale(-exponent);
-    for (Index i = 0; i < n; ++i) lost |= static_cast<int>(has_lost(column[i], copy[i] = scale(copy[i])));
+  if (by_maxima) exponent = most == 0 ? 0 : exponent_of(from_bits(most));
+  const double scale = PowerOfTwo(-exponent)(1.0);
+  const double smallest = std::bit_cast<double>(least) * std::min(scale, 1.0);  // NaN if all are 0.
+  ColumnFindings findings;
+  if (from_bits(most) < infinity && std::isnormal(scale) && std::isnormal(smallest)) {
+    for (Index i = 0; i < (exponent != 0 ? n : 0); ++i) copy[i] *= scale;
   } else {
-    for (Index i = 0; i < n; ++i)
-      lost |= static_cast<int>(has_lost(column[i], copy[i] = PowerOfTwo(-exponent - out.row_exponents[i])(column[i])));
+    findings.non_finite = first_non_finite(column, n);
+    if (by_maxima) exponent = top_exponent(column, out.row_exponents, n);
+    if (exponent == no_exponent) exponent = 0;
+    for (Index i = 0; i < n; ++i) {
+      copy[i] = PowerOfTwo(-exponent - out.row_exponents[i])(column[i]);
+      if (std::bit_cast<double>(least_bits(column[i], copy[i])) < std::numeric_limits<double>::min())
+        findings.is_lossy = true;
+    }
   }
-  std::copy_n(copy, n, column);
-  return lost != 0;
+  std::copy_n(copy, n, &out.s(0, j));
+  return findings;
 }
 
 /// Adds the moduli of a column to the sums of their rows, and returns their own sum.
@@ -133,17 +110,25 @@ template <class T> void compare_with_adjoint(In<T> s, double tolerance, Survey& 
   const Index n = s.rows;
   std::vector<double> differences(n);
   std::vector<Index> first_rows(n, -1);
-  parallel_ranges(n, mirror_side * items_per_piece(mirror_side * n), [&](Index first, Index last) {
-    for (Index top = first; top < n; top += mirror_side) {
-      for (Index j = first; j < last; ++j) {
-        for (Index i = std::max(top, j); i < std::min(top + mirror_side, n); ++i) {
-          if (s(i, j) == conjugate(s(j, i))) continue;
-          const double difference = size_of(s(i, j) - conjugate(s(j, i)));
-          differences[j] = std::max(differences[j], difference);
-          if (first_rows[j] < 0 && difference > tolerance * std::max(1.0, size_of(s(i, j)))) first_rows[j] = i;
-        }
+  const auto compare_square = [&](Index top, Index left) {
+    const Index height = std::min(mirror_side, n - top);
+    const Index width = std::min(mirror_side, n - left);
+    T mirrored[mirror_side][mirror_side];
+    for (Index i = 0; i < height; ++i)
+      for (Index j = 0; j < width; ++j) mirrored[j][i] = conjugate((&s(left, top + i))[j]);
+    for (Index j = left; j < left + width; ++j) {
+      const T* const column = &s(top, j);
+      if (std::memcmp(column, mirrored[j - left], height * sizeof(T)) == 0) continue;
+      for (Index i = 0; i < height; ++i) {
+        const double difference = column[i] == mirrored[j - left][i] ? 0 : size_of(column[i] - mirrored[j - left][i]);
+        differences[j] = std::max(differences[j], difference);
+        if (first_rows[j] < 0 && difference > tolerance * std::max(1.0, size_of(column[i]))) first_rows[j] = top + i;
       }
     }
+  };
+  parallel_ranges(n, mirror_side * items_per_piece(mirror_side * n), [&](Index first, Index last) {
+    for (Index left = first; left < last; left += mirror_side)
+      for (Index top = left; top < n; top += mirror_side) compare_square(top, left);
   });
   survey.asymmetry = std::ranges::max(differences);
   const Index j = std::ranges::find_if(first_rows, [](Index row) { return row >= 0; }) - first_rows.begin();
@@ -154,29 +139,35 @@ template <class T> void compare_with_adjoint(In<T> s, double tolerance, Survey& 
 
 template <class T> void equilibrate(In<T> a, Equilibration how, double tolerance, ScaledMatrix<T> out, Survey* survey) {
   const Index n = a.rows;
-  if (a.data != out.s.data) assign<T>(cpu_backend(), out.s, a);
-  const std::vector<std::int64_t> maxima = row_maxima<T>(out.s);
-  if (from_bits(std::ranges::max(maxima)) == infinity) survey->non_finite = first_non_finite(out.s.data, n * n);
+  if (!a.column_major() || a.conjugated) {
+    assign<T>(cpu_backend(), out.s, a);
+    a = out.s;
+  }
+  const auto maxima = how == Equilibration::by_maxima ? row_maxima<T>(a) : std::vector<std::int64_t>();
 
   std::vector<double> row_scales(n);
   bool is_moderate = true;
   for (Index i = 0; i < n; ++i) {
     int& exponent = out.row_exponents[i];
     if (how == Equilibration::by_maxima) exponent = maxima[i] == 0 ? 0 : exponent_of(from_bits(maxima[i]));
-    if (how == Equilibration::by_diagonal) exponent = out.column_exponents[i] = exponent_of_root(size_of(out.s(i, i)));
+    if (how == Equilibration::by_diagonal) exponent = out.column_exponents[i] = exponent_of_root(size_of(a(i, i)));
     row_scales[i] = PowerOfTwo(-exponent)(1.0);
     is_moderate = is_moderate && std::isnormal(row_scales[i]);
   }
 
   std::vector<double> column_sums(n);
-  std::vector<char> lost(n);
+  std::vector<ColumnFindings> findings(n);
   const auto scale = [&](Index j, double* row_sums) {
-    lost[j] = scale_column(out, j, how == Equilibration::by_maxima, is_moderate ? row_scales.data() : nullptr);
+    findings[j] =
+        scale_column(&a(0, j), out, j, how == Equilibration::by_maxima, is_moderate ? row_scales.data() : nullptr);
     column_sums[j] = add_moduli(&out.s(0, j), n, row_sums);
   };
   survey->row_sum = std::ranges::max(gather_rows<double>(n, scale, std::plus()));
   survey->column_sum = std::ranges::max(column_sums);
-  survey->is_lossy = std::ranges::max(lost) != 0;
+  for (Index j = n - 1; j >= 0; --j) {
+    if (findings[j].non_finite >= 0) survey->non_finite = findings[j].non_finite + j * n;
+    survey->is_lossy = survey->is_lossy || findings[j].is_lossy;
+  }
   if (how == Equilibration::by_diagonal) compare_with_adjoint<T>(out.s, tolerance, *survey);
 }
 
@@ -200,55 +191,8 @@ template <class T> void factor_cholesky(Out<T> a, Survey* survey) {
     if (!(std::real(a(i, i)) > 0)) survey->failed_minor = static_cast<int>(i + 1);
 }
 
-template <class T> void scale_sides(In<T> b, const int* exponents, Out<T> out, SideReport* reports) {
-  assign<T>(cpu_backend(), out, b);
-  for_each_column(b.rows, b.columns, [&](Index j) {
-    reports[j].non_finite = first_non_finite(&out(0, j), b.rows);
-    const int shift = reports[j].shift = top_exponent(&out(0, j), exponents, b.rows);
-    for (Index i = 0; i < b.rows; ++i) out(i, j) = PowerOfTwo(-shift - exponents[i])(out(i, j));
-  });
-}
-
-template <class T> void correct(Out<T> y, In<T> d, In<T> r, const int* exponents, SideReport* reports) {
-  const Index n = y.rows;
-  const int least = *std::min_element(exponents, exponents + n);
-  for_each_column(n, y.columns, [&](Index j) {
-    double unscaled = 0;
-    for (Index i = 0; i < n; ++i)
-      unscaled = std::max(unscaled, PowerOfTwo(least - exponents[i])(size_of(y(i, j) += d(i, j))));
-    reports[j].least_column_exponent = least;
-    reports[j].residual = largest_of(&r(0, j), n);
-    reports[j].sizes = {largest_of(&d(0, j), n), largest_of(&y(0, j), n), unscaled};
-  });
-}
-
-template <class T> void unscale(Out<T> y, const int* exponents, const SideReport* reports) {
-  for_each_column(y.rows, y.columns, [&](Index j) {
-    for (Index i = 0; i < y.rows; ++i) y(i, j) = PowerOfTwo(reports[j].shift - exponents[i])(y(i, j));
-  });
-}
-
-template <class T> void permute_rows(In<T> v, const int* rows, bool backwards, Out<T> out) {
-  for_each_column(v.rows, v.columns, [&](Index j) {
-    for (Index i = 0; i < v.rows; ++i) out(backwards ? rows[i] : i, j) = v(backwards ? i : rows[i], j);
-  });
-}
-
-template <class T> void aim_probe(Out<T> probe, bool afresh) {
-  for (Index i = 0; i < probe.rows; ++i) {
-    T& value = probe(i, 0);
-    if (afresh) value = scattered(i);
-    if (!afresh) value = value == T{} ? 1 : value / size_of(value);
-  }
-}
-
 PLUMBLINE_PROVIDE_WIDE(cpu, equilibrate);
 PLUMBLINE_PROVIDE_WIDE(cpu, factor_lu);
 PLUMBLINE_PROVIDE_WIDE(cpu, factor_cholesky);
-PLUMBLINE_PROVIDE_WIDE(cpu, scale_sides);
-PLUMBLINE_PROVIDE_WIDE(cpu, correct);
-PLUMBLINE_PROVIDE_WIDE(cpu, unscale);
-PLUMBLINE_PROVIDE_WIDE(cpu, permute_rows);
-PLUMBLINE_PROVIDE_WIDE(cpu, aim_probe);
 
 }  // namespace plumbline::backend::cpu

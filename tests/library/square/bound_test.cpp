@@ -52,5 +52,23 @@ SCALAR_TEST(SquareBound, TrianglesAndBands) {
   judge_systems<T>(device, 50, {Structure::lower, Structure::upper, Structure::banded});
 }
 
+/// So many right-hand sides get cheaper residuals. They are copies of a few, whose exact solutions are affordable.
+SCALAR_TEST(SquareBound, ManySides) {
+  oracle::Judge judge(precision_of<T>);
+  sweep(3, [&](Trial& trial) {
+    const Index n = trial.between(40, 56);
+    const oracle::System system = oracle::random_system(
+        trial, precision_of<T>, {trial.among({Structure::general, Structure::positive_definite}), n, 2});
+    oracle::System repeated{system.a, Table(n, (1 << 23) / (n * n) + 1), system.hermitian};
+    for (std::size_t k = 0; k < repeated.b.cells.size(); ++k) repeated.b.cells[k] = system.b.cells[k % (2 * n)];
+    oracle::Outcome outcome = solve_somehow<T>(trial, device, repeated);
+    if (outcome.x) {
+      outcome.x->columns = 2;
+      outcome.x->cells.resize(2 * n);
+    }
+    trial.expect(judge(system, outcome));
+  });
+}
+
 }  // namespace
 }  // namespace plumbline::test

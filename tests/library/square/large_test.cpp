@@ -21,7 +21,8 @@ template <class T> void expect_recovered(const SolveResult<Matrix<T>>& result, c
   for (std::size_t k = 0; k < got.cells.size(); ++k)
     outside += std::abs(got.cells[k] - exact.cells[k]) > 4 * result.error_bound;
   EXPECT_EQ(outside, 0) << "elements are outside the bound, at order " << got.rows;
-  EXPECT_LE(result.error_bound, 8 * precision_of<T>.epsilon()) << "at order " << got.rows;
+  // Sixteen right-hand sides or more may get residuals from matrix products.
+  EXPECT_LE(result.error_bound, (got.columns < 16 ? 8 : 64) * precision_of<T>.epsilon()) << "at order " << got.rows;
 }
 
 std::vector<Index> orders_for(Device device) {
@@ -74,6 +75,35 @@ SCALAR_TEST(SquareLarge, RefusesWhatIsWrongFarInside) {
   twins.row(n - 5) = gram.row(40);
   EXPECT_REFUSAL(solve(twins, twins.column(0)), singular, "least_squares");
   EXPECT_REFUSAL(lu(Matrix<T>(device, n, n)), singular, "least_squares");
+}
+
+/// A GPU then passes pivots through global memory, and cuts Cholesky's columns into slabs.
+SCALAR_TEST(SquareLarge, BeyondOneClusterAndOneSlab) {
+  Random random(5);
+  const Index n = device.is_gpu() ? 4613 : 150;
+  const Matrix<T> root = whole_matrix<T>(random, device, n + 99, n, Order::column_major);
+  const Matrix<T> x = whole_matrix<T>(random, device, n, 1, Order::column_major);
+  const MatrixView<const T> general = root.block(0, 0, n, n);
+  expect_recovered(solve(general, multiply(general, x)), x);
+  Matrix<T> gram = multiply(adjoint(root), root);
+  expect_recovered(solve(positive_definite(gram), multiply(gram, x)), x);
+  gram.block(n - 50, n - 50, 1, 1) = Matrix<T>(device, {{1}});
+  EXPECT_REFUSAL(cholesky(gram), not_positive_definite, fmt::format("({0}, {0})", n - 50));
+}
+
+SCALAR_TEST(SquareLarge, FindsOneBadSideAmongThousands) {
+  using Limits = std::numeric_limits<decltype(std::abs(T{}))>;
+  Random random(6);
+  const Matrix<T> a(device, {{0.25, 0}, {1, 64}});
+  const Matrix<T> x = whole_matrix<T>(random, device, 2, 9000, Order::row_major);
+  Matrix<T> b = multiply(a, x);
+  expect_recovered(solve(a, b), x);
+  b.column(8000) = Vector<T>(device, {1, NAN});
+  EXPECT_REFUSAL(solve(a, b), non_finite, "b(1, 8000) is nan");
+  b.column(8000) = Vector<T>(device, {Limits::max(), 0});
+  EXPECT_REFUSAL(solve(a, b), non_finite, "column 8000 of x overflows");
+  b.column(8000) = Vector<T>(device, {0, Limits::denorm_min()});
+  EXPECT_REFUSAL(solve(a, b), singular, "column 8000 of x underflows");
 }
 
 }  // namespace

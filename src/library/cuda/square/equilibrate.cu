@@ -11,7 +11,7 @@ namespace plumbline::backend::cuda {
 namespace {
 
 constexpr int side = warp_size;
-constexpr int warps = 4;
+constexpr int warps = 8;
 constexpr int threads = warps * warp_size;
 /// Moduli are summed in units of this, and cut off where a warp's sum would overflow. Only a matrix that is about to be
 /// refused has larger ones.
@@ -100,8 +100,11 @@ template <class T> __global__ void __launch_bounds__(threads) find_tops(Job<T> j
     atomicMax(job.tallies.tops + (of_columns ? n + left : top) + lane_index(), highest - no_exponent);
 }
 
+/// It also clears the tallies, which saves a launch.
 template <class T> __global__ void read_diagonal(Job<T> job) {
   const Index i = grid_thread_index();
+  if (i < Tallies::count) job.tallies.findings[i] = 0;
+  if (i < job.a.rows) job.tallies.sums[i] = job.tallies.sums[job.a.rows + i] = 0;
   if (i < job.a.rows) job.out.row_exponents[i] = job.out.column_exponents[i] = exponent_of_root(magnitude(job.a(i, i)));
 }
 
@@ -121,7 +124,9 @@ template <class T> __device__ void scale_tile(const Job<T>& job, Tile<T>& tile, 
 #pragma unroll 2
   for (int j = warp_index(); j < side; j += warps) {
     const T original = conjugate_if(job.a.conjugated, tile.cells[j][lane_index()]);
-    const T value = PowerOfTwo(-row_exponent - __shfl_sync(whole_warp, column_exponent, j))(original);
+    const int exponent = -row_exponent - __shfl_sync(whole_warp, column_exponent, j);
+    const T value = abs(exponent) <= 1022 ? original * __hiloint2double((exponent + 1023) << 20, 0)
+                                          : PowerOfTwo(exponent)(original);
     tile.cells[j][lane_index()] = value;
     if (!is_finite(original)) atomicMax(job.tallies.findings + Tallies::non_finite, rank_of(row + (left + j) * n));
     if (has_lost(real_part(original), real_part(value)) || has_lost(imaginary_part(original), imaginary_part(value)))
@@ -206,7 +211,9 @@ template <class T>
 void equilibrate(Context& context, In<T> a, Equilibration how, double tolerance, ScaledMatrix<T> out, Survey* survey) {
   using N = Native<T>;
   const Index n = a.rows;
-  const auto memory = filled<Word>(context, Tallies::count + 3 * n);
+  const bool is_hermitian = how == Equilibration::by_diagonal;
+  const Index words = Tallies::count + 3 * n;
+  const auto memory = is_hermitian ? Buffer<Word>(context, words) : filled<Word>(context, words);
   Word* const sums = memory.data() + Tallies::count;
   const Job<N> job{native(a),
                    how,
@@ -214,12 +221,12 @@ void equilibrate(Context& context, In<T> a, Equilibration how, double tolerance,
                    {native(out.s), native(out.factors), out.row_exponents, out.column_exponents},
                    {memory.data(), sums, reinterpret_cast<unsigned*>(sums + 2 * n)}};
   const Index tiles = divide_up(n, side) * divide_up(n, side);
-  const bool is_hermitian = how == Equilibration::by_diagonal;
   if (is_hermitian) launch(context, read_diagonal<N>, thread_each(n), job);
   if (how == Equilibration::by_maxima)
     for (const bool of_columns : {false, true}) launch(context, find_tops<N>, {tiles, threads}, job, of_columns);
   launch(context, scale_tiles<N>, {tiles, threads, (is_hermitian ? 2 : 1) * sizeof(Tile<N>)}, job);
-  launch(context, write_survey<N>, {1, warp_size * warp_size}, job, survey);
+  launch(context, write_survey<N>,
+         {1, static_cast<int>(std::min<Index>(divide_up(n, warp_size), warp_size)) * warp_size}, job, survey);
 }
 
 PLUMBLINE_PROVIDE_WIDE(cuda, equilibrate);

@@ -72,8 +72,7 @@ Grid panel_grid(Index height, Index multiprocessors) {
   using namespace tuning::lu;
   if (height <= most_panel_threads) return {1, static_cast<int>(divide_up(height, warp_size)) * warp_size};
   int threads = least_panel_threads;
-  while (threads < most_panel_threads && divide_up(height, threads) > std::min<Index>(multiprocessors, warp_size))
-    threads *= 2;
+  while (threads < most_panel_threads && divide_up(height, threads) > multiprocessors) threads *= 2;
   return {divide_up(height, threads), threads};
 }
 
@@ -104,7 +103,7 @@ template <class T> void factor_lu(Context& context, Out<T> a, int* rows, Survey*
   using N = Native<T>;
   constexpr Index width = panel_width<N>;
   const Index n = a.rows;
-  const Index multiprocessors = context.gpu().multiprocessors;
+  const Index multiprocessors = std::min(context.gpu().multiprocessors, tuning::lu::most_panel_blocks);
   if (n > std::min<Index>(most_panel_rows, multiprocessors * tuning::lu::most_panel_threads))
     return factor_on_host(context, a, rows, survey);
 

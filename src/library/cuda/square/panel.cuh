@@ -1,18 +1,16 @@
 // Elimination with partial pivoting of a narrow panel, a row in each thread's registers.
 //
-// The time is the chain from one pivot to the next, so no row moves until the end, and every warp lays out its best row
-// before it knows whether that wins. A key holds a row's number below the leading bits of its size, so that one maximum
-// of integers finds both. Blocks tell each other through memory that starts as all ones, where a value is its own
-// signal. A row's registers turn by one at each step, which keeps the pivot column in the first and the loop rolled.
+// The time is the chain from one pivot to the next, so no row moves until the end. A key holds a row's number below the
+// leading bits of its size, so that one maximum of integers finds both. Blocks tell each other their best rows through
+// memory that starts as all ones, where a value is its own signal. A row's registers turn by one at each step, which
+// keeps the pivot column in the first and the loop rolled.
 #pragma once
 
 #include "library/cuda/square/reductions.cuh"
+#include "library/cuda/square/rows.cuh"
 #include "library/cuda/square/tuning.hpp"
 
 namespace plumbline::backend::cuda {
-
-/// A row of a panel has a double for each lane.
-template <class T> constexpr int panel_width = warp_size * sizeof(double) / sizeof(T);
 
 /// The key leaves 4 bits for the fraction, so a pivot is at least 16/17 of the largest element.
 constexpr int key_row_bits = 17;
@@ -60,26 +58,21 @@ __device__ inline int row_of(unsigned key) {
   return key == 0 ? 0 : most_panel_rows - static_cast<int>(key & most_panel_rows);
 }
 
-/// 0 for 0, which leaves the rest of a singular matrix finite.
-__device__ inline double reciprocal(double value) { return value == 0 ? 0 : __drcp_rn(value); }
-__device__ inline Complex<double> reciprocal(Complex<double> value) {
-  return conjugate_if(true, value) * reciprocal(square(value));
-}
-
-__device__ inline Word await_word(const volatile Word* slot) {
-  for (;;)
-    if (const Word word = *slot; word != Mailboxes::pending) return word;
-}
-
-/// One warp trades its block's best key and row for those of the grid.
-__device__ inline unsigned trade(Mailboxes mailboxes, int step, unsigned key, const Word* row, Word* winner) {
+/// One warp trades its block's best key and row for those of the grid. Each lane has a word of the row.
+__device__ inline unsigned trade(Mailboxes mailboxes, int step, unsigned key, Word& word) {
   if (lane_index() == 0) *mailboxes.key(step, blockIdx.x) = key;
-  mailboxes.row(step, blockIdx.x)[lane_index()] =
-      std::min(row[lane_index()], Mailboxes::pending - 1);  // NaN either way.
-  for (unsigned block = lane_index(); block < gridDim.x; block += warp_size)
-    key = std::max(key, static_cast<unsigned>(await_word(mailboxes.key(step, block))));
-  key = warp_maximum(key);
-  winner[lane_index()] = await_word(mailboxes.row(step, row_of(key) / blockDim.x) + lane_index());
+  mailboxes.row(step, blockIdx.x)[lane_index()] = std::min(word, Mailboxes::pending - 1);  // NaN either way.
+  Word best = 0;
+  do {
+    best = 0;
+#pragma unroll
+    for (int first = 0; first < tuning::lu::most_panel_blocks; first += warp_size)
+      if (first + lane_index() < static_cast<int>(gridDim.x))
+        best = std::max(best, Word{*mailboxes.key(step, first + lane_index())});
+  } while (best == Mailboxes::pending);
+  key = warp_maximum(static_cast<unsigned>(best));
+  do word = mailboxes.row(step, row_of(key) / blockDim.x)[lane_index()];
+  while (word == Mailboxes::pending);
   return key;
 }
 
@@ -90,10 +83,11 @@ template <class T> struct alignas(16) PanelRow {
 
   [[nodiscard]] __device__ Word* words() { return reinterpret_cast<Word*>(values); }
   [[nodiscard]] __device__ double2 pair(int k) const {
-    if constexpr (is_complex<T>)
+    if constexpr (is_complex<T>) {
       return {values[k].re, values[k].im};
-    else
+    } else {
       return {values[2 * k], values[2 * k + 1]};
+    }
   }
   __device__ void set_pair(int k, double2 pair) {
     if constexpr (is_complex<T>) {
@@ -118,10 +112,8 @@ __device__ inline int make_way(const int* sources, int width, bool makes_way, Mo
 template <class T> __global__ void __launch_bounds__(tuning::lu::most_panel_threads) factor_panel(Panel<T> panel) {
   constexpr int width = panel_width<T>;
   constexpr int parts = warp_size / width;
-  constexpr int most_warps = tuning::lu::most_panel_threads / warp_size;
-  __shared__ PanelRow<T> candidates[2][most_warps];
-  __shared__ PanelRow<T> winner;
-  __shared__ unsigned keys[2][warp_size];
+  __shared__ PanelRow<T> pivot;  // Its first element is inverted.
+  __shared__ unsigned keys[warp_size];
   __shared__ unsigned winning_key;
   __shared__ int sources[warp_size];
 
@@ -145,35 +137,37 @@ template <class T> __global__ void __launch_bounds__(tuning::lu::most_panel_thre
   for (int step = 0; step < width; ++step) {
     const unsigned own_key = is_active ? key_of(own.values[0], row) : 0;
     unsigned key = warp_maximum(own_key);
-    const T inverse = reciprocal(own.values[0]);
-    PanelRow<T>& candidate = candidates[step % 2][warp_index()];
-    if (is_active && own_key == key) {
-      candidate = own;
-      candidate.values[0] = inverse;
-    }
-    if (lane_index() == 0) keys[step % 2][warp_index()] = key;
-    __syncwarp();
-    // The multipliers that have come round to the end of a row must pass through the update unchanged.
-    if (key == 0 || lane_index() >= parts * (width - step)) candidate.words()[lane_index()] = 0;
+    if (lane_index() == 0) keys[warp_index()] = key;
+    // A pivot of 0 leaves the rest of a singular matrix finite.
+    const T inverse = square(own.values[0]) == 0 ? T{} : inverse_of(own.values[0]);
     __syncthreads();
-
-    key = warp_maximum(has_key ? keys[step % 2][lane_index()] : 0);
-    PanelRow<T>* pivot = &candidates[step % 2][key == 0 ? 0 : (row_of(key) - first_row) / warp_size];
-    if (gridDim.x > 1) {
-      if (warp_index() == 0) winning_key = trade(panel.mailboxes, step, key, pivot->words(), winner.words());
-      __syncthreads();
-      key = winning_key;
-      pivot = &winner;
+    key = warp_maximum(has_key ? keys[lane_index()] : 0);
+    if (warp_index() == (key == 0 ? 0 : (row_of(key) - first_row) / warp_size)) {
+      if (is_active && own_key == key) {
+        pivot = own;
+        pivot.values[0] = inverse;
+      }
+      __syncwarp();
+      // The multipliers that have come round to the end of a row must pass through the update unchanged.
+      Word& word = pivot.words()[lane_index()];
+      if (key == 0 || lane_index() >= parts * (width - step)) word = 0;
+      if (gridDim.x > 1) {
+        Word traded = word;
+        winning_key = trade(panel.mailboxes, step, key, traded);
+        word = traded;
+      }
     }
+    __syncthreads();
+    if (gridDim.x > 1) key = winning_key;
     if (thread_index() == 0) sources[step] = row_of(key);
     if (is_active && own_key == key) {
       is_active = false;
       target = step;
     }
-    const T multiplier = is_active ? own.values[0] * pivot->values[0] : T{};
+    const T multiplier = is_active ? own.values[0] * pivot.values[0] : T{};
     const T finished = is_active ? multiplier : own.values[0];
 #pragma unroll
-    for (int k = 1; k < width; ++k) own.values[k - 1] = multiply_add(-multiplier, pivot->values[k], own.values[k]);
+    for (int k = 1; k < width; ++k) own.values[k - 1] = multiply_add(-multiplier, pivot.values[k], own.values[k]);
     own.values[width - 1] = finished;
   }
 

@@ -6,10 +6,16 @@ namespace plumbline::detail {
 namespace square {
 namespace {
 
-/// Up to this many real products, in the factorisation or in a pass over the right-hand sides, the host is done before
-/// a GPU has worked through its launches.
-constexpr Index most_host_factor_products = 100'000;
-constexpr Index most_host_side_products = 30'000;
+/// Up to this many real products, in the factorisation and in a pass over the right-hand sides, the host is done before
+/// a GPU has worked through its launches. Cholesky needs fewer of those.
+struct HostLimits {
+  Index factor_products;
+  Index side_products;
+};
+constexpr HostLimits general_on_host{170'000, 20'000};
+constexpr HostLimits definite_on_host{50'000, 7'000};
+/// What a right-hand side costs the host besides its products.
+constexpr Index side_overhead = 200;
 
 template <class T> using SolverOf = Solver<backend::Wide<T>>;
 
@@ -60,9 +66,10 @@ SolveInfo solve_with(const Checks& checks, Backend& owner, const SolverOf<T>& so
   return answer.info;
 }
 
-template <class T> bool suits_host(Index n, Index sides) {
+template <class T> bool suits_host(Structure structure, Index n, Index sides) {
+  const HostLimits most = structure == Structure::general ? general_on_host : definite_on_host;
   const Index products = n * n * (backend::is_complex<T> ? 4 : 1);
-  return products <= 3 * most_host_factor_products / n && sides <= most_host_side_products / products;
+  return products <= 3 * most.factor_products / n && sides <= most.side_products / (products + side_overhead);
 }
 
 /// For operands on a GPU, through memory that it shares with the host.
@@ -103,7 +110,7 @@ SolveInfo solve_square(const Dense<T>& a, Structure structure, const Dense<T>& b
   if (a.rows == 0) return {};
   Backend& backend = a.device.backend();
   const SolveInfo info =
-      a.device.is_gpu() && square::suits_host<T>(a.rows, b.columns)
+      a.device.is_gpu() && square::suits_host<T>(structure, a.rows, b.columns)
           ? square::solve_on_host<T>(checks, backend, strided(a), structure, strided(b), strided(x))
           : square::solve_with<T>(checks, backend,
                                   *square::make_solver<T>(backend, strided(a), structure, backend::Memory::scratch), {},

@@ -6,7 +6,7 @@
 // converge if the matrix is singular.
 #pragma once
 
-#include "library/operations/square/scaled.hpp"
+#include "library/operations/square/reports.hpp"
 
 #include <optional>
 
@@ -24,9 +24,11 @@ constexpr bool can_converge(const backend::Conditioning& conditioning) {
 
 template <class W> struct Refined {
   backend::Conditioning conditioning;
-  Temporary<W> y;                                // A column for each of b, and perhaps the probe's.
-  Buffer<backend::SideReport> reports;           // Likewise. The host can read them.
-  std::vector<backend::Refinement> refinements;  // One for each column of b.
+  /// For the worst of the columns, each taken with a y of norm 1.
+  backend::Refinement refinement;
+  backend::SideSummary summary;
+  Temporary<W> x;  // A column for each of b, and perhaps some for probes.
+  Reports reports;
 };
 
 /// b has any strides, and may have no columns if the conditioning is not `known`. Waits.

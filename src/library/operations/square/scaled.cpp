@@ -1,7 +1,5 @@
 #include "library/operations/square/scaled.hpp"
 
-#include "library/backend/triangular.hpp"
-
 #include <lapacke.h>
 
 #include <cmath>
@@ -11,6 +9,8 @@ namespace {
 
 /// Lines of a GPU's factors start at multiples of this many elements, and never at the same place in a page.
 constexpr Index line_step = 16;
+/// The host's BLAS repacks a triangle for a solve with several columns, which so few do not repay.
+constexpr Index most_lone_columns = 3;
 /// Columns of workspace for LAPACK's blocked QR.
 constexpr Index qr_block = 64;
 
@@ -35,7 +35,7 @@ Scaled<W>::Scaled(Backend& backend, In<W> a, const Recipe& recipe, Temporary<W> 
   const Index pitch = on_gpu ? (n / line_step + 1) * line_step : n;
   factor_memory_ = Buffer<W>(backend, pitch * n, recipe.memory);
   factors_ = {factor_memory_.data(), n, n, 1, pitch};
-  if (on_gpu && method_ == Method::lu) factors_ = factors_.transposed();
+  if (on_gpu) factors_ = factors_.transposed();
 
   Equilibration how = method_ == Method::cholesky ? Equilibration::by_diagonal : Equilibration::by_maxima;
   if (!recipe.exponents.empty()) how = Equilibration::given;
@@ -68,35 +68,46 @@ template <class W> std::vector<W> Scaled<W>::unscaled() const {
   return a;
 }
 
+template <class W> backend::Inverse<W> Scaled<W>::inverse(Form form) const {
+  const In<W> factors = Form{false, form.conjugated}.of<W>(factors_);
+  const backend::Triangular<W> lower{factors, true, method_ == Method::lu};
+  const backend::Inverse<W> plain{
+      lower, method_ == Method::lu ? backend::Triangular<W>{factors, false} : lower.adjoint(), rows_.data(), false};
+  return form.transposed ? plain.transposed() : plain;
+}
+
 template <class W> void Scaled<W>::solve(Form form, In<W> v, Out<W> out) const {
-  const auto substitute = [&](Form turn, bool lower, In<W> from, Out<W> to) {
-    const backend::Triangular<W> triangle{turn.of<W>(factors_), lower != turn.transposed,
-                                          lower && method_ == Method::lu};
-    backend::solve_triangular<W>(*backend_, triangle, 1, from, to, {});
+  if (method_ == Method::qr) return solve_by_qr(form, v, out);
+  const backend::Inverse<W> steps = inverse(form);
+  const Index width = backend_->context() == nullptr && v.columns <= most_lone_columns ? 1 : v.columns;
+  const auto substitute = [&](In<W> from, Out<W> to) {
+    for (Index j = 0; j < v.columns; j += width) {
+      const Out<W> part = to.column_range(j, width);
+      backend::solve_triangular<W>(*backend_, steps.first, 1, from.column_range(j, width), part, {});
+      backend::solve_triangular<W>(*backend_, steps.second, 1, part, part, {});
+    }
   };
-  if (method_ == Method::cholesky) {
-    const Form first = form.transposed ? form.adjoint() : form;
-    substitute(first, true, v, out);
-    substitute(first.adjoint(), true, out, out);
-  } else if (method_ == Method::qr) {
-    // The forms other than Q R and its adjoint go between conjugations.
-    const bool mirrored = form.conjugated != form.transposed;
-    assign<W>(*backend_, out, v);
-    if (mirrored) conjugate_all(out);
-    if (!form.transposed) reflect(true, out);
-    substitute({form.transposed, form.transposed}, false, out, out);
-    if (form.transposed) reflect(false, out);
-    if (mirrored) conjugate_all(out);
-  } else if (form.transposed) {
+  if (steps.rows == nullptr) return substitute(v, out);
+  if (steps.backwards) {
     const Temporary<W> permuted(*backend_, v.rows, v.columns);
-    substitute(form, false, v, permuted);
-    substitute(form, true, permuted, permuted);
-    backend::permute_rows<W>(*backend_, permuted, rows_.data(), true, out);
+    substitute(v, permuted);
+    backend::permute_rows<W>(*backend_, permuted, steps.rows, true, out);
   } else {
-    backend::permute_rows<W>(*backend_, v, rows_.data(), false, out);
-    substitute(form, true, out, out);
-    substitute(form, false, out, out);
+    backend::permute_rows<W>(*backend_, v, steps.rows, false, out);
+    substitute(out, out);
   }
+}
+
+template <class W> void Scaled<W>::solve_by_qr(Form form, In<W> v, Out<W> out) const {
+  // The forms other than Q R and its adjoint go between conjugations.
+  const bool mirrored = form.conjugated != form.transposed;
+  const backend::Triangular<W> r{factors_, false};
+  assign<W>(*backend_, out, v);
+  if (mirrored) conjugate_all(out);
+  if (!form.transposed) reflect(true, out);
+  backend::solve_triangular<W>(*backend_, form.transposed ? r.adjoint() : r, 1, out, out, {});
+  if (form.transposed) reflect(false, out);
+  if (mirrored) conjugate_all(out);
 }
 
 template <class W> void Scaled<W>::reflect(bool adjoint, Out<W> v) const {

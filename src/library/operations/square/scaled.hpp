@@ -59,6 +59,9 @@ template <class W> class Scaled {
   /// Queues out = matrix(form)^-1 v. Both are column-major.
   void solve(Form form, In<W> v, Out<W> out) const;
 
+  /// The same as an operand. Not for Method::qr.
+  [[nodiscard]] backend::Inverse<W> inverse(Form form) const;
+
   // These are for after a wait.
 
   [[nodiscard]] const backend::Survey& survey() const { return *survey_.data(); }
@@ -66,6 +69,7 @@ template <class W> class Scaled {
   [[nodiscard]] double growth() const;
 
  private:
+  void solve_by_qr(Form form, In<W> v, Out<W> out) const;
   /// v = Q v, or Q^H v.
   void reflect(bool adjoint, Out<W> v) const;
 

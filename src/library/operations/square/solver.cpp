@@ -45,6 +45,22 @@ bool blames_growth(backend::Conditioning found) {
                   : std::string());
 }
 
+/// Takes into the bound of a column of x, whose largest part is `size`, what the range of its type does to it.
+double bound_in_range(const Checks& checks, Format format, Index column, double bound, long double size) {
+  if (size > format.most)
+    checks.fail(ErrorCode::non_finite,
+                "column {} of x overflows: it reaches {:.1e}, and its type ends at {:.1e}; scale b down or A up",
+                column, size, format.most);
+  // Rounding moves a subnormal part by up to half the least number, and so it may move the largest.
+  const long double widened = (bound * size + 0.75L * format.least) / (size - 0.5L * format.least);
+  if (size <= format.least || widened >= 1)
+    checks.fail(
+        ErrorCode::singular,
+        "column {} of x underflows: it reaches only {:.1e}, of which its type holds no digit; scale b up or A down",
+        column, size);
+  return static_cast<double>(widened);
+}
+
 }  // namespace
 
 template <class W>
@@ -152,50 +168,41 @@ Answer<W> Solver<W>::finish(const Checks& checks, const Choice& choice, Form for
   const Scaled<W>& factors = *choice.factors;
   Backend& backend = factors.backend();
   const Index n = b.rows;
-  const backend::SideReport* const reports = refined.reports.data();
+  const backend::Refinement& refinement = refined.refinement;
+  const auto is_sharp = [&](double bound) { return bound * bound <= format_.epsilon; };
+  if (is_sharp(refinement.bound()) && refined.summary.size <= format_.most &&
+      refined.summary.inverse_size * format_.unharmed <= 1)
+    return {{refined.summary.size > 0 ? refinement.bound() : 0, choice.conditioning.condition}, std::move(refined.x)};
+
+  const std::vector<backend::SideReport> reports = refined.reports.read(0, b.columns);
   for (Index j = 0; j < b.columns; ++j) {
     if (const Index i = reports[j].non_finite; i >= 0)
       checks.fail(ErrorCode::non_finite, "b({}, {}) is {}; every element must be finite", i, j,
                   element_text(backend, b, i, j));
   }
-  if (!b.empty())
-    backend::unscale<W>(backend, refined.y.column_range(0, b.columns), factors.column_exponents(form), reports);
-
   SolveInfo info{0, choice.conditioning.condition};
+  if (!refinement.can_converge() || !std::isfinite(refinement.left())) refuse_singular(checks, info.condition);
   std::vector<W> a;
   for (Index j = 0; j < b.columns; ++j) {
-    if (reports[j].shift == backend::no_exponent) continue;
-    const backend::Refinement& refinement = refined.refinements[j];
-    if (!refinement.can_converge()) refuse_singular(checks, info.condition);
-    double bound = refinement.bound();
-    auto size = std::ldexp(static_cast<long double>(reports[j].sizes.unscaled),
-                           reports[j].shift - reports[j].least_column_exponent);
-    if (bound * bound > format_.epsilon) {
+    const backend::SideReport& report = reports[j];
+    if (report.shift == backend::no_exponent) continue;
+    double bound = format_.epsilon + refinement.left() * (report.sizes.solution / report.sizes.unscaled);
+    const int exponent = report.shift - report.least_column_exponent;
+    const double size = backend::PowerOfTwo(exponent)(report.sizes.unscaled);
+    if (!is_sharp(bound)) {
       if (a.empty()) a = original();
       const ExactSolution<W> exact = refine_exactly(factors, form, form.of(In<W>::packed(a.data(), n, n)),
                                                     on_host(backend, b.column_range(j, 1)), refinement.rate());
       if (!(exact.error < 1)) refuse_singular(checks, info.condition);
-      backend.upload(&refined.y(0, j), exact.x.data(), n * sizeof(W));
-      bound = format_.epsilon + exact.error;
-      size = exact.size;
+      backend.upload(&refined.x(0, j), exact.x.data(), n * sizeof(W));
+      bound = bound_in_range(checks, format_, j, format_.epsilon + exact.error, exact.size);
+    } else if (size > format_.most || size < format_.unharmed) {
+      bound = bound_in_range(checks, format_, j, bound,
+                             std::ldexp(static_cast<long double>(report.sizes.unscaled), exponent));
     }
-    if (size > format_.most)
-      checks.fail(ErrorCode::non_finite,
-                  "column {} of x overflows: it reaches {:.1e}, and its type ends at {:.1e}; scale b down or A up", j,
-                  size, format_.most);
-    // Rounding moves a subnormal part by up to half the least number, and so it may move the largest.
-    bound = size > format_.least
-                ? static_cast<double>((bound * size + 0.75L * format_.least) / (size - 0.5L * format_.least))
-                : 1;
-    if (bound >= 1)
-      checks.fail(
-          ErrorCode::singular,
-          "column {} of x underflows: it reaches only {:.1e}, of which its type holds no digit; scale b up or A "
-          "down",
-          j, size);
     info.error_bound = std::max(info.error_bound, bound);
   }
-  return {info, std::move(refined.y)};
+  return {info, std::move(refined.x)};
 }
 
 template class Solver<double>;

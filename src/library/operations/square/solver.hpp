@@ -24,17 +24,18 @@ namespace square {
 struct Format {
   template <class T> static constexpr Format of() {
     using Limits = std::numeric_limits<backend::Real<T>>;
-    return {Limits::epsilon(), Limits::denorm_min(), Limits::max()};
+    return {Limits::epsilon(), Limits::denorm_min(), Limits::min() / Limits::epsilon(), Limits::max()};
   }
 
   double epsilon;
   double least;
+  double unharmed;  // From this size of a vector on, underflow in its other elements is far below its last digit.
   double most;
 };
 
 template <class W> struct Answer {
   SolveInfo info;
-  Temporary<W> x;  // On the solver's back end. It may have a column to spare.
+  Temporary<W> x;  // On the solver's back end. It may have columns to spare.
 };
 
 template <class W> class Solver final : public Factorization {
