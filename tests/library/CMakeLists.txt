@@ -4,7 +4,8 @@ target_include_directories(library_support PUBLIC ${PROJECT_SOURCE_DIR}/tests ${
 target_include_directories(library_support SYSTEM PRIVATE ${PLUMBLINE_GMP_INCLUDE_DIR})
 target_link_libraries(library_support PUBLIC plumbline_settings fmt::fmt GTest::gtest
   PRIVATE plumbline_lapack ${PLUMBLINE_GMP_LIBRARY})
-target_compile_options(library_support PRIVATE -O1)
+# References multiply complex numbers inline.
+target_compile_options(library_support PRIVATE -O1 $<$<CXX_COMPILER_ID:GNU>:-fcx-fortran-rules>)
 
 # Makes FOLDER_test, with one test for each back end. Further arguments are the libraries that it links.
 function(add_suite folder)
@@ -16,9 +17,10 @@ function(add_suite folder)
   target_compile_options(${folder}_test PRIVATE -O0)
   add_test(NAME library.${folder}.cpu COMMAND ${folder}_test --gtest_brief=1 --gtest_filter=-Gpu*)
   add_test(NAME library.${folder}.gpu COMMAND ${folder}_test --gtest_brief=1 --gtest_filter=Gpu*)
-  # One test asks for more memory than there is.
+  # One test asks for more memory than there is. Many make and drop large tables, whose pages malloc should keep.
   set_tests_properties(library.${folder}.cpu library.${folder}.gpu PROPERTIES
-    SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests[^F]*$" ENVIRONMENT ASAN_OPTIONS=allocator_may_return_null=1)
+    SKIP_REGULAR_EXPRESSION "PASSED  . 0 tests[^F]*$"
+    ENVIRONMENT "ASAN_OPTIONS=allocator_may_return_null=1;MALLOC_MMAP_MAX_=0;MALLOC_TRIM_THRESHOLD_=2000000000")
 endfunction()
 
 # Any other folder is a suite of the public API.
@@ -29,6 +31,7 @@ foreach(suite IN LISTS suites)
 endforeach()
 
 add_suite(internals plumbline_operations)
+target_compile_options(internals_test PRIVATE -Og)  # its references are its own
 if(NOT PLUMBLINE_HAS_GPU_BACKEND)
   target_sources(internals_test PRIVATE ${PROJECT_SOURCE_DIR}/src/library/cuda/block_cache.cpp)
 endif()

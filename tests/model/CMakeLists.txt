@@ -1,5 +1,5 @@
 add_executable(model_test)
 plumbline_add_sources(model_test .)
 target_link_libraries(model_test PRIVATE plumbline_model plumbline_settings GTest::gtest_main)
-target_compile_options(model_test PRIVATE -O1)
+target_compile_options(model_test PRIVATE -Og)
 gtest_discover_tests(model_test)

@@ -34,7 +34,9 @@ class Installed(ProjectTest):
             self.shell("cc", SOURCE / "examples/five_problems.c", *shlex.split(flags), "-o", "from_c")
             self.shell("./from_c")
         with self.subTest("find_package"):
-            self.check_consumer(os.environ["HAS_CHECKER"] == "1", CMAKE_PREFIX_PATH=prefix)
+            has_checker = os.environ["HAS_CHECKER"] == "1"
+            self.configure_consumer(has_checker, CMAKE_PREFIX_PATH=prefix)
+            self.check_consumer(has_checker)
 
     @unittest.skipUnless(shutil.which("dpkg-shlibdeps"), "dpkg-dev is not installed")
     def test_debian_package(self):

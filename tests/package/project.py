@@ -18,7 +18,7 @@ class ProjectTest(WithFolder):
         self.assertEqual(run.returncode == 0, succeeds, f"{command}\n{run.stdout}\n{run.stderr}")
         return run.stdout
 
-    def check_consumer(self, has_checker, **settings):
+    def configure_consumer(self, has_checker, **settings):
         """Returns what configuring printed."""
         settings |= {
             "EXAMPLES": SOURCE / "examples",
@@ -26,10 +26,11 @@ class ProjectTest(WithFolder):
             "HAS_CHECKER": has_checker,
         }
         definitions = [f"-D{name}={value}" for name, value in settings.items()]
-        log = self.shell(CMAKE, "-S", SOURCE / "tests/package/consumer", "-B", "build", *definitions)
+        return self.shell(CMAKE, "-S", SOURCE / "tests/package/consumer", "-B", "build", *definitions)
+
+    def check_consumer(self, has_checker):
         self.shell(CMAKE, "--build", "build", "--parallel", "2")
         ctest = [CMAKE.with_name("ctest"), "--test-dir", "build", "--output-on-failure", "--no-tests=error"]
         self.shell(*ctest, "-E", "checked_wrong")
         if has_checker:
             self.assertIn("error[out-of-bounds]", self.shell(*ctest, "-R", "checked_wrong", succeeds=False))
-        return log

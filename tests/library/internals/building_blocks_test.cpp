@@ -129,8 +129,8 @@ SCALAR_TEST(BuildingBlocks, ResidualsKeepTwiceThePrecision) {
     const Placed<Wide<T>> b(device, problem.b, {.padding = 1});
     const Placed<Wide<T>> g(device, Table(problem.n, problem.k, not_a_number), {.padding = 1});
     const backend::Buffer<double> squares(device.backend(), problem.k);
-    backend::normal_residual<T>(device.backend(), operand(a.in()), operand(x.in()), operand(b.in()), operand(g.out()),
-                                squares.data());
+    backend::normal_residual<T>(device.backend(), operand(a.in()), nullptr, operand(x.in()), operand(b.in()),
+                                operand(g.out()), squares.data());
     trial.expect(identical(g.read(trial), adjoint_product(problem.a, exact)));
     trial.expect(are_squares(squares.to_host(), rounded));
     backend::residual<T>(device.backend(), operand(a.in()), operand(x.in()), operand(b.in()), operand(b.out()));
