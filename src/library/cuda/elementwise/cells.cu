@@ -103,9 +103,9 @@ __global__ void __launch_bounds__(Tiling<T>::threads) mark_columns(Tiling<T> til
 }
 
 template <class T>
-__global__ void gather_values(const T* source, bool conjugated, const Index* positions, Index count, T* target) {
+__global__ void gather_values(const T* source, bool conjugated, AnyIndices positions, Index count, T* target) {
   const Index k = grid_thread_index();
-  if (k < count) target[k] = conjugate_if(conjugated, source[load_once(positions + k)]);
+  if (k < count) target[k] = conjugate_if(conjugated, source[positions[k]]);
 }
 
 }  // namespace

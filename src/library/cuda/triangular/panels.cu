@@ -63,7 +63,7 @@ template <class T> class PanelSolver {
     if (!active_ || sharer_ > 0) return;
     if (__any_sync(whole_warp, singular)) system_.report_zeros(block, pivots);
     strip.substitute(tile(block), pivots, {system_.x, top, system_.height(block), strip_ * strip_width},
-                     system_.l.conjugated);
+                     system_.l.conjugated, system_.unit_diagonal);
     __syncwarp();
     if (schedule_.counters && lane_index() == 0) store_release(schedule_.counters + 1 + strip_, block + 1);
     if (system_.seeks_overflow) non_finite_ |= strip.template non_finite_columns<1>();

@@ -29,6 +29,10 @@ System<Native<T>> make_system(Triangular<T> t, Index position, T alpha, In<T> b,
 }
 
 template <class T> void solve_directly(Context& context, const System<T>& system) {
+  const Index n = system.b.rows;
+  if (n <= tuning::solve::always_tiny_order ||
+      (n <= tuning::solve::most_tiny_order && n * system.b.columns <= tuning::solve::most_tiny_elements))
+    return solve_columns(context, system);
   const Index places = context.gpu().multiprocessors * tuning::solve::vector_blocks_per_multiprocessor;
   const VectorSystem<T> vectors{system};
   const Index columns = system.b.columns;

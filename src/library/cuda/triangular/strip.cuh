@@ -123,11 +123,17 @@ template <class T> class Strip {
   /// Solves with the diagonal block, and stores the solution. The rows that remain move up after each eight, so that
   /// this can be a loop: unrolled, it would wait mostly for its own instructions. The last eight stay in the first
   /// tile.
-  __device__ void substitute(TriangleTile<T> l, const Pivot<T>* pivots, StripCursor<T> x, bool conjugated) {
+  __device__ void substitute(TriangleTile<T> l, const Pivot<T>* pivots, StripCursor<T> x, bool conjugated, bool unit) {
 #pragma unroll 1
     for (; height_ > 0; height_ -= 8, pivots += 8, l.data += 8 * l.pitch + 8) {
-      substitute_four(l, pivots, 0);
-      substitute_four(l, pivots, 1);
+      // Only a complex product with 1 is long enough to be worth the second copy.
+      if (is_complex<T> && unit) {
+        substitute_four<true>(l, pivots, 0);
+        substitute_four<true>(l, pivots, 1);
+      } else {
+        substitute_four<false>(l, pivots, 0);
+        substitute_four<false>(l, pivots, 1);
+      }
       const EightRows<T> solved{{{at(0, 0, 0), at(0, 0, 1)}, {at(0, 1, 0), at(0, 1, 1)}}};
       x.next(
           [&](int half, int column, T& element) { element = conjugate_if(conjugated, solved.values[half][column]); });
@@ -181,9 +187,10 @@ template <class T> class Strip {
   }
 
   /// Solves rows 4 half to 4 half + 4, and takes them from the rest of the first tile.
-  __device__ void substitute_four(TriangleTile<T> l, const Pivot<T>* pivots, int half) {
+  template <bool Unit> __device__ void substitute_four(TriangleTile<T> l, const Pivot<T>* pivots, int half) {
     const int t = lane_index() % 4;
-    const Pivot<T> pivot = pivots[4 * half + t];
+    const Pivot<T> pivot = Unit ? Pivot<T>{{}, 1} : pivots[4 * half + t];
+    const auto divided = [&](T value) { return Unit ? value : value * pivot.reciprocal; };
     const Four same = *reinterpret_cast<const Four*>(l.own_row(0, half) + 4 * half);
     const Four lower = *reinterpret_cast<const Four*>(l.own_row(0, 1));
     T values[] = {at(0, half, 0) * pivot.scale, at(0, half, 1) * pivot.scale};
@@ -192,14 +199,14 @@ template <class T> class Strip {
       const T factor = -same.values[k] * pivot.scale;
 #pragma unroll
       for (int column = 0; column < 2; ++column) {
-        const T solved = broadcast(values[column] * pivot.reciprocal, k, 4);
+        const T solved = broadcast(divided(values[column]), k, 4);
         // In rows that are done the factor is 0, which must not meet an infinity.
         if (k < 3) values[column] = multiply_add(factor, t > k ? solved : T{}, values[column]);
         if (half == 0) at(0, 1, column) = multiply_add(-lower.values[k], solved, at(0, 1, column));
       }
     }
-    at(0, half, 0) = values[0] * pivot.reciprocal;
-    at(0, half, 1) = values[1] * pivot.reciprocal;
+    at(0, half, 0) = divided(values[0]);
+    at(0, half, 1) = divided(values[1]);
   }
 
   T values_[tiles][4] = {};

@@ -1,10 +1,10 @@
-// What the two kernels of the triangular solve share.
+// What the kernels of the triangular solve share.
 //
-// Both work in blocks of rows, and solve diagonal blocks by plain substitution. No block is ever inverted, so the
-// result is backward stable whatever the condition. Both take one launch: a block draws a ticket for its rows, and
+// All work in blocks of rows, and solve diagonal blocks by plain substitution. No block is ever inverted, so the
+// result is backward stable whatever the condition. Each takes one launch: a block draws a ticket for its rows, and
 // waits only for lower tickets, which are running or done, so it cannot deadlock.
 //
-// An Inf or NaN spreads from its first unknown to all later ones. Both test the values that pass through their
+// An Inf or NaN spreads from its first unknown to all later ones. Each tests the values that pass through its
 // registers, and only the block that holds a column's first one looks further, to see whether the input explains it.
 #pragma once
 
@@ -126,6 +126,8 @@ __device__ inline void pause(int distance) {
   if (distance >= tuning::solve::patient_distance) __nanosleep(tuning::solve::sleep_nanoseconds);
 }
 
+/// For an order of at most most_tiny_order.
+template <class T> void solve_columns(Context& context, const System<T>& system);
 /// Solves each right-hand side by itself, with the shortest chain from one block of rows to the next.
 template <class T> void solve_vectors(Context& context, const VectorSystem<T>& system);
 /// Solves right-hand sides sixteen at a time, as products of matrices.

@@ -4,6 +4,7 @@
 // from one diagonal block to the next, so the solution is its own signal: it goes to scratch that starts as all ones,
 // and one read both finds that a value is there and fetches it.
 #include "library/cuda/device/launch.cuh"
+#include "library/cuda/device/volatile.cuh"
 #include "library/cuda/triangular/system.cuh"
 
 namespace plumbline::backend::cuda {
@@ -17,18 +18,16 @@ template <std::floating_point R> __device__ bool is_pending(R value) {
   return std::bit_cast<std::conditional_t<sizeof(R) == 4, std::int32_t, std::int64_t>>(value) == -1;
 }
 
-template <std::floating_point R> __device__ void publish(R* slot, R value) {
-  *static_cast<volatile R*>(slot) = is_pending(value) ? std::numeric_limits<R>::quiet_NaN() : value;
-}
-template <class R> __device__ void publish(Complex<R>* slot, Complex<R> value) {
-  publish(&slot->re, value.re);
-  publish(&slot->im, value.im);
+template <class T> __device__ void publish(T* slot, T value) {
+  const auto distinct = [](Part<T> part) {
+    return is_pending(part) ? std::numeric_limits<Part<T>>::quiet_NaN() : part;
+  };
+  store_volatile(slot, make<T>(distinct(real_part(value)), distinct(imaginary_part(value))));
 }
 
 template <class T> __device__ T await_value(const T* slot, int distance) {
-  const auto* parts = reinterpret_cast<const volatile Part<T>*>(slot);
   for (;; pause(distance)) {
-    const T value = make<T>(parts[0], is_complex<T> ? parts[1] : 0);
+    const T value = load_volatile(slot);
     if (!is_pending(real_part(value)) && !is_pending(imaginary_part(value))) return value;
   }
 }
@@ -43,14 +42,17 @@ template <class T> struct Workspace {
   int ticket;
 };
 
-/// One warp solves the diagonal block. A lane holds neighbouring rows, so that one exchange serves them all.
-template <class T, int Rows> __device__ void substitute(const Workspace<T>& shared, int height, T (&values)[Rows]) {
+/// One warp solves the diagonal block. A lane holds neighbouring rows, so that one exchange serves them all. Rows past
+/// the end are solved as 0, or as NaN after an Inf or NaN in the same lane.
+template <bool Unit, class T, int Rows>
+__device__ void substitute(const Workspace<T>& shared, int height, T (&values)[Rows]) {
   const int own = lane_index() * Rows;
   Pivot<T> pivots[Rows];
+  T rest[Rows];  // Nobody reads it after the lane's own step, so the chain needs no selection.
 #pragma unroll
   for (int r = 0; r < Rows; ++r) {
     pivots[r] = shared.pivots[own + r];
-    values[r] = values[r] * pivots[r].scale;
+    rest[r] = values[r] * pivots[r].scale;
   }
 #pragma unroll 4
   for (int first = 0; first < height; first += Rows) {
@@ -58,28 +60,20 @@ template <class T, int Rows> __device__ void substitute(const Workspace<T>& shar
     T solved[Rows];
 #pragma unroll
     for (int r = 0; r < Rows; ++r) {
-      solved[r] = values[r];
+      solved[r] = rest[r];
 #pragma unroll
       for (int k = 0; k < Rows; ++k) l[r][k] = -shared.diagonal[first + k][own + r] * pivots[r].scale;
 #pragma unroll
       for (int k = 0; k < r; ++k) solved[r] = multiply_add(l[r][k], solved[k], solved[r]);
-      solved[r] = solved[r] * pivots[r].reciprocal;
+      if (!Unit) solved[r] = solved[r] * pivots[r].reciprocal;
+      if (own == first) values[r] = solved[r];
     }
 #pragma unroll
     for (int k = 0; k < Rows; ++k) {
       const T value = broadcast(solved[k], first / Rows);
 #pragma unroll
-      for (int r = 0; r < Rows; ++r)
-        if (own > first) values[r] = multiply_add(l[r][k], value, values[r]);
+      for (int r = 0; r < Rows; ++r) rest[r] = multiply_add(l[r][k], value, rest[r]);
     }
-  }
-  // A lane's values stood still from its own step on. Solving again here keeps a selection out of the chain above.
-#pragma unroll
-  for (int r = 0; r < Rows; ++r) {
-#pragma unroll
-    for (int k = 0; k < r; ++k)
-      values[r] = multiply_add(-shared.diagonal[own + k][own + r] * pivots[r].scale, values[k], values[r]);
-    values[r] = values[r] * pivots[r].reciprocal;
   }
 }
 
@@ -129,20 +123,13 @@ __device__ void multiply_known(const VectorSystem<T>& system, int block, const T
   finish_copies();
 }
 
-/// `tickets` starts at -1. With a single block of rows, it and `published` are null.
 template <class T>
-__global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system, T* published, int* tickets) {
+__device__ void solve_block(const VectorSystem<T>& system, int block, int column, T* published, Workspace<T>& shared) {
   constexpr int side = VectorSystem<T>::side;
   constexpr int rows = side / warp_size;
-  __shared__ Workspace<T> shared;
-  if (thread_index() == 0) shared.ticket = tickets ? atomicAdd(tickets, 1) + 1 : static_cast<int>(blockIdx.x);
-  __syncthreads();
-  const int block = shared.ticket / static_cast<int>(system.b.columns);
-  const int column = shared.ticket % static_cast<int>(system.b.columns);
   const Index top = Index{block} * side;
   const int height = system.height(block);
   const int own = lane_index() * rows;
-  if (published) published += column * system.l.rows;
 
   T values[rows];
   bool finite_input = true;
@@ -166,7 +153,7 @@ __global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system,
     values[r] = values[r] - ((sums[0] + sums[1]) + (sums[2] + sums[3]));
   }
   if (__any_sync(whole_warp, singular)) system.report_zeros(block, shared.pivots);
-  substitute(shared, height, values);
+  system.unit_diagonal ? substitute<true>(shared, height, values) : substitute<false>(shared, height, values);
 #pragma unroll
   for (int r = 0; r < rows; ++r) {
     if (own + r >= height) break;
@@ -174,19 +161,46 @@ __global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system,
     system.x(top + own + r, column) = conjugate_if(system.l.conjugated, values[r]);
   }
   if (!system.seeks_overflow) return;
-  const bool finite = is_finite(values[rows - 1]);  // Rows past the end catch an Inf or NaN like any other.
+  const bool finite = is_finite(values[rows - 1]);
   if (__all_sync(whole_warp, finite) || !__all_sync(whole_warp, finite_input)) return;
   __syncwarp();
   if (lane_index() == 0 && (block == 0 || is_finite(shared.known[(block - 1) % 2][side - 1])))
     system.report_overflow(top, top + height, column);
 }
 
+/// A block takes one block of rows. `tickets` starts at -1.
+template <class T>
+__global__ void __launch_bounds__(threads, 3) solve_rows(VectorSystem<T> system, T* published, int* tickets) {
+  __shared__ Workspace<T> shared;
+  if (thread_index() == 0) shared.ticket = atomicAdd(tickets, 1) + 1;
+  __syncthreads();
+  const int column = shared.ticket % static_cast<int>(system.b.columns);
+  solve_block(system, shared.ticket / static_cast<int>(system.b.columns), column, published + column * system.l.rows,
+              shared);
+}
+
+/// A block takes a whole column. As part of solve_rows, this loop would lengthen its chain by a tenth. A single block
+/// of rows publishes nothing.
+template <class T> __global__ void __launch_bounds__(threads, 3) solve_whole(VectorSystem<T> system, T* published) {
+  __shared__ Workspace<T> shared;
+  const auto column = static_cast<int>(blockIdx.x);
+  if (published) published += column * system.l.rows;
+#pragma unroll 1
+  for (int block = 0; block < system.row_blocks(); ++block) {
+    if (block > 0) __syncthreads();
+    solve_block(system, block, column, published, shared);
+  }
+}
+
 }  // namespace
 
 template <class T> void solve_vectors(Context& context, const VectorSystem<T>& system) {
-  const Grid grid{system.row_blocks() * system.b.columns, threads};
-  if (system.row_blocks() == 1) return launch(context, solve_rows<T>, grid, system, nullptr, nullptr);
   const Index count = system.b.rows * system.b.columns;
+  if (system.row_blocks() <= tuning::solve::most_unshared_vector_blocks) {
+    const Buffer<T> earlier_rows(context, system.row_blocks() > 1 ? count : 0);
+    return launch(context, solve_whole<T>, {system.b.columns, threads}, system, earlier_rows.data());
+  }
+  const Grid grid{system.row_blocks() * system.b.columns, threads};
   const auto scratch = filled<T>(context, count + 1, 0xFF);
   launch(context, solve_rows<T>, grid, system, scratch.data(), reinterpret_cast<int*>(scratch.data() + count));
 }
