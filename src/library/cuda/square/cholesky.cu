@@ -57,17 +57,30 @@ template <class T> class Tile {
       : slab_(slab), room_(room), row_(row), column_(column) {}
 
   __device__ void update() {
-    T sums[side / 16][side / 8][4] = {};
-    for_each_pair(sums, [&](int i, int j, T* pair) {
-      if (warp_index() > 0) return;
-      const Two<T> original = load(row_ * side + i, column_ * side + j);
-      pair[0] = original.values[0];
-      pair[1] = original.values[1];
-    });
+    Sums sums = {};
+    if (warp_index() == 0) {
+      for_each_pair(sums, [&](int i, int j, T* pair) {
+        // The second element may be in a row's padding.
+        if (row_ * side + i >= slab_.height || column_ * side + j >= slab_.width) return;
+        const Two<T> original = load_fresh(reinterpret_cast<const Two<T>*>(&at(row_, i, j)));
+        pair[0] = original.values[0];
+        pair[1] = original.values[1];
+      });
+    }
+    Reader left(slab_, row_);
+    Reader right(slab_, column_);
 #pragma unroll 1
-    for (int k = 0, ready = 0; k < column_; ++k) {
-      if (ready <= k) ready = await(k, row_);
-      subtract_product(sums, k * side + 8 * warp_index() + 2 * quarter());
+    for (int k = 0; k < column_;) {
+      const int ready = std::min(await(k, row_), column_);
+      Strip mine = left.next();
+      Strip theirs = right.next();
+#pragma unroll 1
+      for (++k; k < ready; ++k) {
+        subtract_product(sums, mine, theirs);
+        mine = left.next();
+        theirs = right.next();
+      }
+      subtract_product(sums, mine, theirs);
     }
     for_each_pair(sums, [&](int i, int j, const T* pair) {
       reinterpret_cast<Two<T>&>(room_.parts[warp_index()][i][j]) = {pair[0], pair[1]};
@@ -86,7 +99,7 @@ template <class T> class Tile {
     for (int k = 0; k < side; ++k) {
       if (quarter() == k % 4) columns[k][own_row()] = own_[k / 4];
       __syncthreads();
-      if (k + 1 >= size) break;
+      if (k + 1 == side || (k % 8 == 7 && k + 1 >= size)) break;
       const T multiplier = -columns[k][own_row()] * inverse_of(real_part(columns[k][k]));
 #pragma unroll
       for (int c = (k + 1) / 4; c < side / 4; ++c)
@@ -109,8 +122,10 @@ template <class T> class Tile {
   __device__ void solve() {
     await(column_, column_);
     T rows[side / 4];
-    for_each_own([&](int i, int j, T&) { rows[j / 4] = load_fresh(&at(column_, i, j)); });
-    for_each_own([&](int i, int j, T&) { room_.square[i][j] = j >= i ? rows[j / 4] : T{}; });
+#pragma unroll
+    for (int c = 0; c < side / 4; ++c) rows[c] = load_fresh(&at(column_, own_row(), 4 * c + quarter()));
+#pragma unroll
+    for (int c = 0; c < side / 4; ++c) room_.square[own_row()][4 * c + quarter()] = rows[c];
     __syncthreads();
     const double scale = inverse_of(real_part(room_.square[lane_index() % side][lane_index() % side]));
 #pragma unroll
@@ -134,18 +149,43 @@ template <class T> class Tile {
  private:
   using Sums = T[side / 16][side / 8][4];
 
+  /// A lane's share of its warp's eight columns of a tile. It has two neighbours, where the tensor cores expect columns
+  /// t and t + 4. The sum is the same.
+  struct Strip {
+    Two<T> rows[side / 8];
+  };
+
+  /// Walks along a row of tiles. Rows past the end repeat the last.
+  class Reader {
+   public:
+    __device__ Reader(const Slab<T>& slab, int tile_row)
+        : first_(kept(slab.corner + Index{tile_row} * side * slab.pitch + 8 * warp_index() + 2 * quarter())) {
+#pragma unroll
+      for (int r = 0; r < side / 8; ++r)
+        offsets_[r] =
+            std::min(8 * r + lane_index() / 4, slab.height - 1 - tile_row * side) * static_cast<int>(slab.pitch);
+    }
+
+    __device__ Strip next() {
+      Strip strip;
+#pragma unroll
+      for (int r = 0; r < side / 8; ++r)
+        strip.rows[r] = load_fresh(reinterpret_cast<const Two<T>*>(first_ + offsets_[r]));
+      first_ += side;
+      return strip;
+    }
+
+   private:
+    const T* first_;
+    int offsets_[side / 8];
+  };
+
   static __device__ int own_row() { return thread_index() / 4; }
   static __device__ int quarter() { return thread_index() % 4; }
 
   /// In this column of tiles.
   [[nodiscard]] __device__ T& at(int tile_row, int i, int j) const {
     return slab_.corner[(tile_row * side + i) * slab_.pitch + column_ * side + j];
-  }
-
-  /// Zeros outside the slab. The second element may be in a row's padding.
-  [[nodiscard]] __device__ Two<T> load(int i, int j) const {
-    if (i >= slab_.height || j >= slab_.width) return {};
-    return load_fresh(reinterpret_cast<const Two<T>*>(slab_.corner + i * slab_.pitch + j));
   }
 
   /// Waits for tile k in the diagonal's row and in `other`, and returns how many are finished in both.
@@ -158,22 +198,15 @@ template <class T> class Tile {
     }
   }
 
-  /// A lane brings two neighbouring columns, where the tensor cores expect columns t and t + 4. The sum is the same.
-  __device__ void subtract_product(Sums& sums, int column) const {
-    Two<T> left[side / 8];
-    Two<T> right[side / 8];
-#pragma unroll
-    for (int r = 0; r < side / 8; ++r) {
-      left[r] = load(row_ * side + 8 * r + lane_index() / 4, column);
-      right[r] = load(column_ * side + 8 * r + lane_index() / 4, column);
-    }
+  static __device__ void subtract_product(Sums& sums, const Strip& left, const Strip& right) {
 #pragma unroll
     for (int k = 0; k < side / 16 * (side / 8); ++k) {
       const int r = k / (side / 8);
-      const Two<T> across = right[k % (side / 8)];
-      warp_multiply_add(
-          {left[2 * r].values[0], left[2 * r + 1].values[0], left[2 * r].values[1], left[2 * r + 1].values[1]},
-          {-conjugate_if(true, across.values[0]), -conjugate_if(true, across.values[1])}, sums[r][k % (side / 8)]);
+      const T(&upper)[2] = left.rows[2 * r].values;
+      const T(&lower)[2] = left.rows[2 * r + 1].values;
+      const T(&across)[2] = right.rows[k % (side / 8)].values;
+      warp_multiply_add({upper[0], lower[0], upper[1], lower[1]},
+                        {-conjugate_if(true, across[0]), -conjugate_if(true, across[1])}, sums[r][k % (side / 8)]);
     }
   }
 
@@ -215,7 +248,7 @@ __global__ void __launch_bounds__(Tile<T>::threads, tuning::cholesky::resident_t
   int below = room.ticket;
   int column = 0;
   for (auto rows = static_cast<int>(divide_up(slab.height, Tile<T>::side)); below >= rows; ++column) below -= rows--;
-  Tile<T> tile(slab, room, column + below, column);
+  Tile<T> tile(slab, kept_shared(room), column + below, column);
   tile.update();
   if (below == 0) {
     tile.factor();

@@ -32,7 +32,6 @@ template <class T> struct Room {
 
 /// Solves in room.values. An upper triangle is taken from its last row to its first.
 template <class T> __device__ void substitute(const Triangular<T>& t, Room<T>& room) {
-  constexpr int held = panel_width<T>;
   const auto n = static_cast<int>(t.matrix.rows);
   const int direction = t.lower ? 1 : -1;
   const int step = direction * static_cast<int>(t.matrix.column_stride);
@@ -55,10 +54,10 @@ template <class T> __device__ void substitute(const Triangular<T>& t, Room<T>& r
 #pragma unroll 1
   for (int turn = 0, first = 0; first < n; ++turn, first += warp_size) {
     fetch_square(turn + 1);
-    T tile[held];
+    T tile[warp_size];
     if (warp_index() > turn) {
 #pragma unroll
-      for (int k = 0; k < held; ++k) tile[k] = row[(first + k) * step];
+      for (int k = 0; k < warp_size; ++k) tile[k] = row[(first + k) * step];
     } else if (warp_index() == turn) {
       value = value * scale;
 #pragma unroll
@@ -72,8 +71,7 @@ template <class T> __device__ void substitute(const Triangular<T>& t, Room<T>& r
     T sums[4] = {};
 #pragma unroll
     for (int k = 0; k < warp_size; ++k) {
-      const T element = k < held ? tile[k % held] : row[(first + k) * step];
-      sums[k % 4] = multiply_add(conjugate_if(conjugated, element), values[direction * (first + k)], sums[k % 4]);
+      sums[k % 4] = multiply_add(conjugate_if(conjugated, tile[k]), values[direction * (first + k)], sums[k % 4]);
     }
     value = value - ((sums[0] + sums[1]) + (sums[2] + sums[3]));
   }
@@ -121,7 +119,8 @@ template <class T> __device__ T precise_residual(In<T> s, int i, T side, const T
 
 template <class T>
 __global__ void __launch_bounds__(most_order<T>) solve_and_correct(const __grid_constant__ StepJob<T> job) {
-  __shared__ Room<T> room;
+  __shared__ Room<T> memory;
+  Room<T>& room = kept_shared(memory);
   const Index j = blockIdx.x;
   const int i = thread_index();
   const bool is_present = i < job.s.rows;

@@ -119,6 +119,7 @@ template <class T> void factor_lu(Context& context, Out<T> a, int* rows, Survey*
   for (Index start = 0, end = 0; start < n; start = end) {
     end = std::min(n, start + tuning::lu::slab_columns(n - start));
     for (Index left = start; left < end; left += width) {
+      const Grid grid = panel_grid(n - left, multiprocessors);
       const Panel<N> panel{native(&a(left, left)),
                            a.row_stride,
                            static_cast<int>(n - left),
@@ -126,8 +127,7 @@ template <class T> void factor_lu(Context& context, Out<T> a, int* rows, Survey*
                            rows + left,
                            left == 0,
                            moves.data(),
-                           {mailboxes.data()}};
-      const Grid grid = panel_grid(panel.height, multiprocessors);
+                           {grid.blocks > 1 ? mailboxes.data() : nullptr}};
       launch_panel(context, grid, panel);
       if (n <= width) break;
       launch(context, exchange_rows<N>, {divide_up(n, tuning::lu::exchange_threads), tuning::lu::exchange_threads},

@@ -45,7 +45,7 @@ template <class T> struct Panel {
   int* rows;  ///< The permutation, from the panel's top on.
   bool is_first;
   Moves* moves;
-  Mailboxes mailboxes;
+  Mailboxes mailboxes;  ///< Without words if there is one block.
 };
 
 template <class T> __device__ unsigned key_of(T value, int row) {
@@ -58,7 +58,8 @@ __device__ inline int row_of(unsigned key) {
   return key == 0 ? 0 : most_panel_rows - static_cast<int>(key & most_panel_rows);
 }
 
-/// One warp trades its block's best key and row for those of the grid. Each lane has a word of the row.
+/// One warp trades its block's best key and row for those of the grid. Each lane has a word of the row. The
+/// size of a block is a power of two.
 __device__ inline unsigned trade(Mailboxes mailboxes, int step, unsigned key, Word& word) {
   if (lane_index() == 0) *mailboxes.key(step, blockIdx.x) = key;
   mailboxes.row(step, blockIdx.x)[lane_index()] = std::min(word, Mailboxes::pending - 1);  // NaN either way.
@@ -71,7 +72,7 @@ __device__ inline unsigned trade(Mailboxes mailboxes, int step, unsigned key, Wo
         best = std::max(best, Word{*mailboxes.key(step, first + lane_index())});
   } while (best == Mailboxes::pending);
   key = warp_maximum(static_cast<unsigned>(best));
-  do word = mailboxes.row(step, row_of(key) / blockDim.x)[lane_index()];
+  do word = mailboxes.row(step, row_of(key) >> (__ffs(static_cast<int>(blockDim.x)) - 1))[lane_index()];
   while (word == Mailboxes::pending);
   return key;
 }
@@ -108,14 +109,19 @@ __device__ inline int make_way(const int* sources, int width, bool makes_way, Mo
   return moves->targets[lane] = makes_way ? sources[__fns(vacated, 0, rank + 1)] : -1;
 }
 
+template <class T> struct PanelRoom {
+  PanelRow<T> pivot;  // Its first element is inverted.
+  unsigned keys[warp_size];
+  unsigned winning_key;
+  int sources[warp_size];
+};
+
 /// All blocks must be running at once.
-template <class T> __global__ void __launch_bounds__(tuning::lu::most_panel_threads) factor_panel(Panel<T> panel) {
+template <class T> __global__ void __launch_bounds__(tuning::lu::most_panel_threads, 1) factor_panel(Panel<T> panel) {
   constexpr int width = panel_width<T>;
   constexpr int parts = warp_size / width;
-  __shared__ PanelRow<T> pivot;  // Its first element is inverted.
-  __shared__ unsigned keys[warp_size];
-  __shared__ unsigned winning_key;
-  __shared__ int sources[warp_size];
+  __shared__ PanelRoom<T> room;
+  auto& [pivot, keys, winning_key, sources] = kept_shared(room);
 
   const auto row = static_cast<int>(grid_thread_index());
   const bool is_present = row < panel.height;
@@ -128,7 +134,7 @@ template <class T> __global__ void __launch_bounds__(tuning::lu::most_panel_thre
     own.set_pair(k, {pair.x, 2 * k + 1 < words ? pair.y : 0});
   }
   const int origin = panel.is_first || !is_present ? row : panel.rows[row];
-  const int first_row = static_cast<int>(blockIdx.x * blockDim.x);
+  const bool is_shared = panel.mailboxes.words != nullptr;
   const bool has_key = lane_index() * warp_size < static_cast<int>(blockDim.x);
 
   bool is_active = is_present;
@@ -138,27 +144,28 @@ template <class T> __global__ void __launch_bounds__(tuning::lu::most_panel_thre
     const unsigned own_key = is_active ? key_of(own.values[0], row) : 0;
     unsigned key = warp_maximum(own_key);
     if (lane_index() == 0) keys[warp_index()] = key;
-    // A pivot of 0 leaves the rest of a singular matrix finite.
-    const T inverse = square(own.values[0]) == 0 ? T{} : inverse_of(own.values[0]);
+    const T inverse = inverse_of(own.values[0]);
+    const unsigned warp_key = key;
     __syncthreads();
     key = warp_maximum(has_key ? keys[lane_index()] : 0);
-    if (warp_index() == (key == 0 ? 0 : (row_of(key) - first_row) / warp_size)) {
+    if (warp_key == key && (key != 0 || warp_index() == 0)) {
       if (is_active && own_key == key) {
         pivot = own;
-        pivot.values[0] = inverse;
+        // A pivot of 0 leaves the rest of a singular matrix finite.
+        pivot.values[0] = square(own.values[0]) == 0 ? T{} : inverse;
       }
       __syncwarp();
       // The multipliers that have come round to the end of a row must pass through the update unchanged.
       Word& word = pivot.words()[lane_index()];
       if (key == 0 || lane_index() >= parts * (width - step)) word = 0;
-      if (gridDim.x > 1) {
+      if (is_shared) {
         Word traded = word;
         winning_key = trade(panel.mailboxes, step, key, traded);
         word = traded;
       }
     }
     __syncthreads();
-    if (gridDim.x > 1) key = winning_key;
+    if (is_shared) key = winning_key;
     if (thread_index() == 0) sources[step] = row_of(key);
     if (is_active && own_key == key) {
       is_active = false;

@@ -19,7 +19,7 @@ template <class T>
 __global__ void correct_columns(Iterates<T> vectors, Index sides, bool has_corrections, const int* exponents,
                                 SideReport* reports) {
   __shared__ int shift;  // The reports may be the host's memory, which is slow to read.
-  const bool is_probe = blockIdx.x >= sides;
+  const bool is_probe = Index{blockIdx.x} >= sides;
   if (thread_index() == 0) shift = is_probe ? 0 : reports[blockIdx.x].shift;
   __syncthreads();
   correct_column(vectors, blockIdx.x, has_corrections || is_probe, exponents, shift, reports[blockIdx.x]);

@@ -24,7 +24,12 @@ template <class W> class Refiner {
  public:
   Refiner(const Scaled<W>& a, Form form, In<W> b, double result_epsilon,
           const std::optional<backend::Conditioning>& known)
-      : a_(a), form_(form), b_(b), result_epsilon_(result_epsilon), conditioning_(known) {
+      : a_(a),
+        form_(form),
+        b_(b),
+        result_epsilon_(result_epsilon),
+        conditioning_(known.value_or(backend::Conditioning{})),
+        probes_(!known) {
     const Index room = x_.columns;
     vectors_ = {scratch_.column_range(0, room), scratch_.column_range(room, room),
                 scratch_.column_range(2 * room, room), scratch_.column_range(3 * room, room), x_};
@@ -49,7 +54,7 @@ template <class W> class Refiner {
       }
       step(Residuals::precise);
     }
-    backend::Refinement refinement(precisions_for(result_epsilon_), *conditioning_);
+    backend::Refinement refinement(precisions_for(result_epsilon_), conditioning_);
     while (refinement.goes_on(worst_sizes())) step(Residuals::precise);
     return finish(refinement);
   }
@@ -62,9 +67,10 @@ template <class W> class Refiner {
                                                 a_.column_exponents(form_), vectors_, reports_.data()}))
       return false;
     summary_ = reports_.summary();
-    if (conditioning_) return true;
+    if (!probes_) return true;
     const auto probes = reports_.read(b_.columns, 2);
     conditioning_ = read_probe(probes[0], probes[1].sizes.correction);
+    probes_ = false;
     return true;
   }
 
@@ -75,7 +81,7 @@ template <class W> class Refiner {
                               reports_.data());
     if (turns_probe()) {
       backend::aim_probe<W>(backend_, vectors_.sides.column_range(count, 1), true);
-    } else if (!conditioning_) {
+    } else if (probes_) {
       const Out<W> seed = vectors_.residuals.column_range(0, 1);
       backend::aim_probe<W>(backend_, seed, true);
       a_.solve(form_.adjoint(), seed, vectors_.sides.column_range(count, 1));
@@ -86,10 +92,10 @@ template <class W> class Refiner {
   }
 
   /// A matrix that is its own adjoint needs no solve of its own to aim the probe: the first of the usual two does that.
-  [[nodiscard]] bool turns_probe() const { return !conditioning_ && a_.method() == Method::cholesky; }
+  [[nodiscard]] bool turns_probe() const { return probes_ && a_.method() == Method::cholesky; }
 
   /// The probe takes part in the first step only.
-  [[nodiscard]] Index width() const { return conditioning_ ? b_.columns : b_.columns + 1; }
+  [[nodiscard]] Index width() const { return probes_ ? b_.columns + 1 : b_.columns; }
 
   void step(Residuals way) {
     const Index first_precise = way == Residuals::precise ? 0 : b_.columns;
@@ -106,13 +112,14 @@ template <class W> class Refiner {
     backend::correct<W>(backend_, vectors_.column_range(0, width()), b_.columns, way != Residuals::none,
                         a_.column_exponents(form_), reports_.data());
     summary_ = reports_.summary();
-    if (conditioning_) return;
+    if (!probes_) return;
     const auto probes = reports_.read(b_.columns, turns_probe() ? 2 : 1);
     conditioning_ = read_probe(probes.back(), turns_probe() ? probes.front().sizes.correction : 0);
+    probes_ = false;
   }
 
   [[nodiscard]] backend::Refinement judged(backend::Precisions precisions, backend::StepSizes sizes) const {
-    backend::Refinement refinement(precisions, *conditioning_);
+    backend::Refinement refinement(precisions, conditioning_);
     refinement.goes_on(sizes);
     return refinement;
   }
@@ -122,7 +129,7 @@ template <class W> class Refiner {
   }
 
   Refined<W> finish(const backend::Refinement& refinement) {
-    return {*conditioning_, refinement, summary_, std::move(x_), std::move(reports_)};
+    return {conditioning_, refinement, summary_, std::move(x_), std::move(reports_)};
   }
 
   [[nodiscard]] double norm() const { return form_.transposed ? a_.survey().column_sum : a_.survey().row_sum; }
@@ -145,9 +152,10 @@ template <class W> class Refiner {
   Form form_;
   In<W> b_;
   double result_epsilon_;
-  std::optional<backend::Conditioning> conditioning_;
+  backend::Conditioning conditioning_;
+  bool probes_;  // The conditioning is not known yet.
   Backend& backend_ = a_.backend();
-  Temporary<W> x_{backend_, b_.rows, b_.columns + (conditioning_ ? 0 : 2)};
+  Temporary<W> x_{backend_, b_.rows, b_.columns + (probes_ ? 2 : 0)};
   Temporary<W> scratch_{backend_, b_.rows, 4 * x_.columns};
   Reports reports_{backend_, b_.columns, x_.columns - b_.columns};
   backend::SideSummary summary_;
