@@ -72,11 +72,12 @@ template <class T> std::vector<oracle::Outcome> solve_all(Device device, const P
   EXPECT_EQ(result.error_bound, std::ranges::max(bounds));
   std::vector<oracle::Outcome> outcomes;
   outcomes.reserve(p.count);
-  for (Index m = 0; m < p.count; ++m) outcomes.push_back({to_table(result.x[m]), bounds[m]});
+  const Batch<T> x(Device::cpu(), result.x);
+  for (Index m = 0; m < p.count; ++m) outcomes.push_back({to_table(x[m]), bounds[m]});
   for (const BatchFailure& failure : result.failures) {
     oracle::Outcome& outcome = outcomes[failure.index];
     EXPECT_TRUE(std::isinf(outcome.bound));
-    EXPECT_TRUE(identical(*outcome.x, Table(p.b.rows, p.b.columns, not_a_number)));
+    EXPECT_TRUE(identical(to_table(result.x[failure.index]), Table(p.b.rows, p.b.columns, not_a_number)));
     outcome = {std::nullopt, INFINITY, failure.code};
   }
   return outcomes;
@@ -102,11 +103,14 @@ void reverse(oracle::System& system, oracle::Outcome& outcome) {
 }
 
 void judge_batches(Device device, Precision precision, Solver solver, Structure kind) {
-  constexpr Index count = 5;
+  constexpr Index count = 10;
   oracle::Judge judge(precision);
-  sweep(12, [&](Trial& trial) {
+  sweep(6, [&](Trial& trial) {
     const Structure structure = kind == Structure::lower && trial.one_in(2) ? Structure::upper : kind;
-    const oracle::SystemShape shape{structure, trial.size(trial.one_in(12) ? 70 : 20), trial.among({1, 1, 1, 3})};
+    // Beyond 32, a GPU works in panels. The oracle's time grows with the cube.
+    const Index order =
+        trial.one_in(10) ? trial.between(33, trial.among({36, 50, 70})) : trial.size(trial.among({20, 32}));
+    const oracle::SystemShape shape{structure, order, trial.among({1, 1, 1, 1, 3, 13})};
     const bool as_adjoint = trial.one_in(3);
     std::vector<oracle::System> systems;
     std::vector<Table> a;
@@ -117,8 +121,7 @@ void judge_batches(Device device, Precision precision, Solver solver, Structure 
       a.push_back(as_stored(systems[m].a, structure, as_adjoint));
       b.push_back(systems[m].b);
     }
-    std::vector<oracle::Outcome> outcomes =
-        solver(device, {structure, count, {trial, a}, {trial, b}, as_adjoint});
+    std::vector<oracle::Outcome> outcomes = solver(device, {structure, count, {trial, a}, {trial, b}, as_adjoint});
     for (Index m = 0; m < count; ++m) {
       if (structure == Structure::lower) reverse(systems[m], outcomes[m]);
       trial.expect(judge(systems[m], outcomes[m]) << " in member " << m);

@@ -26,7 +26,7 @@ template <bool IsComplex> class Elements {
   }
 
   /// Of the element type: the spacing of its numbers at 1, and its least positive number.
-  [[nodiscard]] PLUMBLINE_PORTABLE double epsilon() const { return batch_.single ? 0x1p-23 : 0x1p-52; }
+  [[nodiscard]] PLUMBLINE_PORTABLE double epsilon() const { return batch_.epsilon(); }
   [[nodiscard]] PLUMBLINE_PORTABLE double least() const { return batch_.single ? 0x1p-149 : 0x1p-1074; }
 
  private:

@@ -30,7 +30,7 @@ class Arena {
 
 /// Enough for an Inverse and a Refiner of either precision, and a multiple of 16.
 constexpr Index workspace_bytes(Index order, bool complex) {
-  return (complex ? 2 : 1) * 16 * ((3 * order * order + 1) / 2 + 10 * order + 16);
+  return (complex ? 2 : 1) * 16 * ((3 * order * order + 1) / 2 + 11 * order + 16);
 }
 
 /// Part is double, with partial pivoting, or Pair, with complete pivoting. A triangle or a definite matrix has none.
@@ -143,7 +143,7 @@ template <class Team, class Part, bool IsComplex> class Inverse {
   PLUMBLINE_PORTABLE static Entry one() { return with_parts<Part>(number<IsComplex>(1)); }
 
   PLUMBLINE_PORTABLE static Entry precise_reciprocal(Entry a) {
-    const Entry rough = with_parts<Part>(reciprocal(lead(a)));
+    const auto rough = with_parts<Part>(reciprocal(lead(a)));
     return is_complete ? plus_product(rough, rough, plus_product(one(), -a, rough)) : rough;
   }
 

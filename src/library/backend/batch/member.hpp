@@ -2,7 +2,8 @@
 //
 // The plain way works in double. The careful way works in two doubles, with complete pivoting, so that neither growth
 // nor rounding can hide what the matrix is. It alone refuses a member as singular: if rounding the entries to their own
-// type could make it so, or if it can vouch for no digit of x.
+// type could make it so. It defers a regular member in which an unknown cancels to 0, and has so short a column that
+// its error hides all the others.
 #pragma once
 
 #include "library/backend/batch/refiner.hpp"
@@ -32,7 +33,7 @@ template <class Team, bool IsComplex> class MemberSolver {
       const auto gap = number<IsComplex>(real_of(here) - real_of(there), imaginary_of(here) + imaginary_of(there));
       if (size_bits(gap) == 0) return false;
       const int shift = Scaling::definite_shift(elements_.a(i, i)) + Scaling::definite_shift(elements_.a(j, j));
-      return shifted(from_bits(size_bits(gap)), shift) > tolerated_asymmetry(n) * elements_.epsilon();
+      return shifted(from_bits(size_bits(gap)), shift) > batch_.tolerated_gap();
     };
     return refuses_first(Cause::non_finite_a, n,
                          [&](Index i, Index j) { return size_bits(elements_.a(i, j)) >= infinite; }) ||
@@ -83,7 +84,8 @@ template <class Team, bool IsComplex> class MemberSolver {
     for (Index side = 0; side < batch_.sides(); ++side) {
       const auto [bound, cause] = refiner.solve(side);
       if (!(bound < 1)) {
-        refuse({member_, cause});
+        if (cause != Cause::singular) refuse({member_, cause});
+        if (cause == Cause::singular && team_.is_leader()) verdicts_.defer(member_);
         return;
       }
       worst = bound > worst ? bound : worst;
@@ -99,7 +101,7 @@ template <class Team, bool IsComplex> class MemberSolver {
 
   /// Looks column by column for an entry that is at fault.
   template <class Test>
-  PLUMBLINE_PORTABLE bool refuses_first(Cause cause, Index columns, const Test& is_at_fault) const {
+  [[nodiscard]] PLUMBLINE_PORTABLE bool refuses_first(Cause cause, Index columns, const Test& is_at_fault) const {
     const Index n = batch_.order();
     const auto from_end = static_cast<Index>(team_.largest(n, [&](Index i) -> SizeBits {
       for (Index j = 0; j < columns; ++j)

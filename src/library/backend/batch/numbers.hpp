@@ -15,10 +15,11 @@ struct Pair {
   double low;
 };
 
-/// A sum in two doubles, whose rounding errors so far are within an epsilon of `slack`. It can show that a sum is
+/// A sum in three doubles, whose rounding errors so far are within an epsilon of `slack`. It can show that a sum is
 /// exact.
 struct Tracked {
   Pair sum;
+  double rest;
   double slack;
 };
 
@@ -45,13 +46,16 @@ PLUMBLINE_PORTABLE inline Pair exact_product(double a, double b) {
 }
 
 PLUMBLINE_PORTABLE inline Pair operator-(Pair a) { return {-a.high, -a.low}; }
-template <class P> PLUMBLINE_PORTABLE Parts<P> operator-(Parts<P> a) { return {-a.re, -a.im}; }
+template <class P> PLUMBLINE_PORTABLE Parts<P> operator-(const Parts<P>& a) { return {-a.re, -a.im}; }
 
 /// The same value, with its rounded value as its high part.
 PLUMBLINE_PORTABLE inline double normalised(double a) { return a; }
 PLUMBLINE_PORTABLE inline Pair normalised(Pair a) { return exact_sum(a.high, a.low); }
-PLUMBLINE_PORTABLE inline Pair normalised(Tracked a) { return normalised(a.sum); }
-template <class P> PLUMBLINE_PORTABLE auto normalised(Parts<P> a) {
+PLUMBLINE_PORTABLE inline Pair normalised(Tracked a) {
+  const Pair sum = normalised(a.sum);
+  return exact_sum(sum.high, sum.low + a.rest);
+}
+template <class P> PLUMBLINE_PORTABLE auto normalised(const Parts<P>& a) {
   return Parts<decltype(normalised(a.re))>{normalised(a.re), normalised(a.im)};
 }
 
@@ -60,10 +64,14 @@ PLUMBLINE_PORTABLE inline double lead(double a) { return a; }
 PLUMBLINE_PORTABLE inline double lead(Pair a) { return a.high; }
 template <class P> PLUMBLINE_PORTABLE Parts<double> lead(Parts<P> a) { return {lead(a.re), lead(a.im)}; }
 
+/// The size of the low part.
+PLUMBLINE_PORTABLE inline double low_size(Pair a) { return std::fabs(a.low); }
+PLUMBLINE_PORTABLE inline double low_size(Parts<Pair> a) { return low_size(a.re) + low_size(a.im); }
+
 /// A double, or two parts in double, as a number with parts of another kind.
 template <class Part> PLUMBLINE_PORTABLE Part with_parts(double a) {
   if constexpr (std::is_same_v<Part, Tracked>) {
-    return {{a, 0}, 0};
+    return {{a, 0}, 0, 0};
   } else if constexpr (std::is_same_v<Part, Pair>) {
     return {a, 0};
   } else {
@@ -140,11 +148,19 @@ PLUMBLINE_PORTABLE inline Pair plus_product(Pair sum, Pair a, Pair x) {
   return normalised(plus_pair(sum, {product.high, std::fma(a.low, x.high, product.low)}));
 }
 PLUMBLINE_PORTABLE inline Tracked plus_product(Tracked before, double a, Pair x) {
-  const Pair product = product_of(a, x);
-  const Pair sum = plus_pair(before.sum, product);
-  return {sum, before.slack + std::fabs(product.low) + 2 * std::fabs(sum.low)};
+  const Pair upper = exact_product(a, x.high);
+  const Pair lower = exact_product(a, x.low);
+  const Pair high = exact_sum(before.sum.high, upper.high);
+  Tracked after{{high.high, before.sum.low}, before.rest + lower.low, before.slack};
+  for (const double term : {high.low, upper.low, lower.high}) {
+    const Pair low = exact_sum(after.sum.low, term);
+    after = {{high.high, low.high}, after.rest + low.low, after.slack + std::fabs(after.rest)};
+  }
+  after.slack += std::fabs(after.rest);
+  return after;
 }
-template <class S, class A, class X> PLUMBLINE_PORTABLE Parts<S> plus_product(Parts<S> sum, Parts<A> a, Parts<X> x) {
+template <class S, class A, class X>
+PLUMBLINE_PORTABLE Parts<S> plus_product(const Parts<S>& sum, const Parts<A>& a, const Parts<X>& x) {
   return {plus_product(plus_product(sum.re, a.re, x.re), -a.im, x.im),
           plus_product(plus_product(sum.im, a.re, x.im), a.im, x.re)};
 }

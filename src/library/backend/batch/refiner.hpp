@@ -23,6 +23,7 @@ template <class Team, class Part, bool IsComplex> class Refiner {
         residual_(arena.take<Entry>(n_)),
         slack_(arena.take<double>(n_)),
         noise_(arena.take<double>(n_)),
+        roundings_(arena.take<double>(n_)),
         errors_(arena.take<double>(n_)) {}
 
   struct Solved {
@@ -101,6 +102,7 @@ template <class Team, class Part, bool IsComplex> class Refiner {
       for (Index j = 0; j < n_; ++j)
         sum = plus_product(sum, inverse_.cells[i + j * n_], residual_[inverse_.row_of_column[j]]);
       Entry& y = y_[inverse_.column_of_row[i]];
+      if constexpr (is_careful) roundings_[i] = 0x1p-51 * (low_size(y) + size_of(lead(sum)));
       y = plus(y, sum);
       return size_bits(lead(sum));
     }));
@@ -127,7 +129,7 @@ template <class Team, class Part, bool IsComplex> class Refiner {
   [[nodiscard]] PLUMBLINE_PORTABLE double inherited_error(Index i) const {
     double sum = 0;
     for (Index j = 0; j < n_; ++j) {
-      Entry defect = with_parts<Part>(number<IsComplex>(j == inverse_.column_of_row[i] ? 1 : 0));
+      auto defect = with_parts<Part>(number<IsComplex>(j == inverse_.column_of_row[i] ? 1 : 0));
       double terms = 0;
       for (Index k = 0; k < n_; ++k) {
         const Value entry = inverse_.scaled[inverse_.row_of_column[k] + j * n_];
@@ -162,7 +164,7 @@ template <class Team, class Part, bool IsComplex> class Refiner {
       const double previous = error;
       error = from_bits(team_.largest(n_, [&](Index i) {
         const Index unknown = inverse_.column_of_row[i];
-        errors_[unknown] = noise_[i] + 0x1p-103 * size_of(lead(y_[unknown]));
+        errors_[unknown] = noise_[i] + std::fmin(roundings_[i], 0x1p-103 * size_of(lead(y_[unknown])));
         return size_bits(shifted(errors_[unknown], inverse_.column_shift[unknown] - widest_));
       }));
       excess = error / solution_size(true);
@@ -177,9 +179,10 @@ template <class Team, class Part, bool IsComplex> class Refiner {
   Value* c_;
   Entry* y_;
   Entry* residual_;
-  double* slack_;   // The error of each row's residual.
-  double* noise_;   // What that does to the unknown that row i of the cells yields.
-  double* errors_;  // Of y.
+  double* slack_;      // The error of each row's residual.
+  double* noise_;      // What that does to the unknown that row i of the cells yields.
+  double* roundings_;  // Of adding its last correction.
+  double* errors_;     // Of y.
   int shift_ = 0;
   int widest_ = 0;  // The largest column shift.
 };

@@ -4,6 +4,8 @@
 #include "library/backend/batch.hpp"
 #include "library/backend/kernel.hpp"
 
+#include <cmath>
+
 namespace plumbline::backend {
 
 enum class SquareShape { general, positive_definite, lower, upper };
@@ -24,6 +26,12 @@ struct SquareBatch {
   [[nodiscard]] constexpr bool is_triangular() const {
     return shape == SquareShape::lower || shape == SquareShape::upper;
   }
+  [[nodiscard]] constexpr double epsilon() const { return single ? 0x1p-23 : 0x1p-52; }
+  /// Two mirrored entries of a Hermitian matrix with a diagonal near 1 may differ by this much, as those of a rounded
+  /// product do. The bound is for the matrix as it is stored.
+  [[nodiscard]] PLUMBLINE_PORTABLE double tolerated_gap() const {
+    return 16 * std::sqrt(static_cast<double>(order())) * epsilon();
+  }
 };
 
 /// The same members under another element type.
@@ -41,10 +49,6 @@ template <class Body> auto with_element_type(const SquareBatch& batch, const Bod
   return batch.single ? body(float{}) : body(double{});
 }
 
-/// Two mirrored entries of a Hermitian matrix with a diagonal near 1 may differ by this many epsilons, as those of a
-/// rounded product do. The bound is for the matrix as it is stored.
-PLUMBLINE_PORTABLE inline double tolerated_asymmetry(Index order) { return 16 * std::sqrt(static_cast<double>(order)); }
-
 /// Turns the largest entry of any pivot row into the growth of a Conditioning. Those of a random matrix reach about the
 /// root of its order, which the margins of a Refinement already cover.
 PLUMBLINE_PORTABLE inline double growth_per_entry(Index order) { return 1 / std::sqrt(2 * static_cast<double>(order)); }
@@ -52,11 +56,32 @@ PLUMBLINE_PORTABLE inline double growth_per_entry(Index order) { return 1 / std:
 /// A fast method leaves a member to the careful one unless it can vouch for a quarter of the digits.
 constexpr double loosest_fast_bound(bool single) { return single ? 0x1p-6 : 0x1p-13; }
 
+PLUMBLINE_PORTABLE inline void give_fast_verdict(const Verdicts& verdicts, Index member, double bound, bool single) {
+  bound <= loosest_fast_bound(single) ? verdicts.vouch(member, bound) : verdicts.defer(member);
+}
+
+/// Upper triangles as lower ones, with their rows and unknowns in reverse. Other members stay as they are.
+inline SquareBatch without_upper(SquareBatch batch) {
+  if (batch.shape != SquareShape::upper) return batch;
+  const Index reach = (batch.order() - 1) * (batch.single ? 4 : 8) * (batch.complex ? 2 : 1);
+  const auto reverse = [&](auto*& data, Index& stride) {
+    data += reach * stride;
+    stride = -stride;
+  };
+  reverse(batch.a.first.data, batch.a.first.row_stride);
+  reverse(batch.a.first.data, batch.a.first.column_stride);
+  reverse(batch.b.first.data, batch.b.first.row_stride);
+  reverse(batch.x.first.data, batch.x.first.row_stride);
+  batch.shape = SquareShape::lower;
+  return batch;
+}
+
 /// Solves by the fastest method for the size, and may defer any member. Returns false, having done nothing, if the
-/// members are so large that they are better solved one by one. Triangles never are.
+/// members are so large that they are better solved one by one.
 PLUMBLINE_UNTYPED_KERNEL(bool, solve_members, const SquareBatch& batch, Verdicts verdicts);
 
-/// Solves or refuses the first `count` of the members that were deferred.
-PLUMBLINE_UNTYPED_KERNEL(void, solve_deferred, const SquareBatch& batch, Index count, Verdicts verdicts);
+/// Solves or refuses the members in a list. It defers only a regular one whose x needs exact residuals.
+PLUMBLINE_UNTYPED_KERNEL(void, solve_listed, const SquareBatch& batch, const Index* list, Index count,
+                         Verdicts verdicts);
 
 }  // namespace plumbline::backend

@@ -5,14 +5,14 @@
 // second epsilon to spare, the estimate can have a very wide margin.
 #pragma once
 
-#include "library/backend/batch/elements.hpp"
+#include "library/backend/batch/numbers.hpp"
 
 namespace plumbline::backend::batch {
 
-/// Part is Pair for elements in double precision, and double for those in single.
-template <class Part, bool IsComplex> class Substitution {
+/// Real is double, or several of them. Part is a pair of it for elements in double precision, and else Real itself.
+template <class Real, class Part, bool IsComplex> class Substitution {
  public:
-  using Value = Number<double, IsComplex>;
+  using Value = Number<Real, IsComplex>;
   using Sum = Number<Part, IsComplex>;
 
   struct Unknown {
@@ -20,9 +20,10 @@ template <class Part, bool IsComplex> class Substitution {
     Value probe;
   };
 
+  Substitution() = default;
   /// Starts row `index` of a right-hand side.
   PLUMBLINE_PORTABLE Substitution(Index index, Value b, Value diagonal)
-      : sum_(with_parts<Part>(b)),
+      : sum_(as_sum(b)),
         diagonal_(diagonal),
         inverse_(reciprocal(diagonal)),
         weight_(size_of(b) + underflow * (1 + size_of(diagonal))),
@@ -31,13 +32,27 @@ template <class Part, bool IsComplex> class Substitution {
   PLUMBLINE_PORTABLE void eliminate(Value entry, const Unknown& known) {
     sum_ = plus_product(sum_, -entry, known.x);
     probe_ = plus_product(probe_, -entry, known.probe);
-    weight_ = std::fma(size_of(entry), size_of(lead(known.x)), weight_);
+    weight_ = plus_product(weight_, size_of(entry), size_of(high(known.x)));
   }
 
   /// Once all that is left of the diagonal has been eliminated. A NaN, an Inf or a zero diagonal shows in x.
   [[nodiscard]] PLUMBLINE_PORTABLE Unknown unknown() const {
-    const Value probe = plus(probe_, number<IsComplex>(sign_ * weight_));
+    Value probe = probe_;
+    if constexpr (IsComplex) {
+      probe.re = plus_product(probe.re, sign_, weight_);
+    } else {
+      probe = plus_product(probe, sign_, weight_);
+    }
     return {quotient(normalised(sum_)), plus_product(Value{}, probe, inverse_)};
+  }
+
+  /// Rounded to one Real for each part.
+  PLUMBLINE_PORTABLE static Value high(const Sum& sum) {
+    if constexpr (IsComplex) {
+      return {lead(sum.re), lead(sum.im)};
+    } else {
+      return lead(sum);
+    }
   }
 
   /// From the largest parts of x, as it was rounded, and of the probes. Infinite or NaN if it cannot vouch for x.
@@ -51,7 +66,7 @@ template <class Part, bool IsComplex> class Substitution {
   }
 
  private:
-  static constexpr bool single = std::is_same_v<Part, double>;
+  static constexpr bool single = std::is_same_v<Part, Real>;
   /// A weight that stands for what a product or a quotient loses when its low part underflows.
   static constexpr double underflow = 0x1p-968;
 
@@ -62,17 +77,27 @@ template <class Part, bool IsComplex> class Substitution {
     return from_bits(SizeBits{(bits & 0x800fffffU) | 0x3ff00000U} << 32);
   }
 
+  PLUMBLINE_PORTABLE static Sum as_sum(const Value& value) {
+    if constexpr (single) {
+      return value;
+    } else if constexpr (IsComplex) {
+      return {{value.re, 0}, {value.im, 0}};
+    } else {
+      return {value, 0};
+    }
+  }
+
   [[nodiscard]] PLUMBLINE_PORTABLE Sum quotient(Sum sum) const {
-    const Value first = plus_product(Value{}, lead(sum), inverse_);
+    const Value first = plus_product(Value{}, high(sum), inverse_);
     if constexpr (single) {
       return first;
     } else if constexpr (IsComplex) {
-      const Value second = plus_product(Value{}, lead(normalised(plus_product(sum, -diagonal_, first))), inverse_);
+      const Value second = plus_product(Value{}, high(normalised(plus_product(sum, -diagonal_, first))), inverse_);
       return {exact_sum(first.re, second.re), exact_sum(first.im, second.im)};
     } else {
-      const double second = (std::fma(-diagonal_, first, sum.high) + sum.low) * inverse_;
-      const double high = first + second;
-      return {high, second - (high - first)};
+      const Real second = (plus_product(sum.high, -diagonal_, first) + sum.low) * inverse_;
+      const Real both = first + second;
+      return {both, second - (both - first)};
     }
   }
 
@@ -80,13 +105,8 @@ template <class Part, bool IsComplex> class Substitution {
   Value probe_{};
   Value diagonal_;
   Value inverse_;
-  double weight_;
-  double sign_;
+  Real weight_;
+  Real sign_;
 };
-
-/// An upper triangle is a lower one with its rows and columns in reverse.
-PLUMBLINE_PORTABLE inline Index row_at_step(const SquareBatch& batch, Index step) {
-  return batch.shape == SquareShape::upper ? batch.order() - 1 - step : step;
-}
 
 }  // namespace plumbline::backend::batch

@@ -1,4 +1,4 @@
-// Members that no block holds in its registers, and those that a fast kernel has deferred. A block takes one member
+// Members too large for the fast kernels, and those that these have deferred. A block takes one member
 // after another through the methods that the host shares, in shared memory if they fit and else in a workspace.
 #include "library/backend/batch/member.hpp"
 #include "library/cuda/batch/square.hpp"
@@ -57,8 +57,8 @@ struct BlockTeam {
 /// Without a list, the first `count` members. Without workspaces, in shared memory.
 template <bool IsComplex>
 __global__ void __launch_bounds__(tuning::batch::most_threads)
-    solve_in_memory(const __grid_constant__ SquareBatch problem, const Index* list, Index count, std::byte* workspaces,
-                    const __grid_constant__ Verdicts verdicts) {
+    solve_by_teams(const __grid_constant__ SquareBatch problem, const Index* list, Index count, std::byte* workspaces,
+                   const __grid_constant__ Verdicts verdicts) {
   const BlockTeam team{dynamic_shared<SizeBits>()};
   void* const workspace = workspaces != nullptr
                               ? workspaces + blockIdx.x * batch::workspace_bytes(problem.order(), IsComplex)
@@ -72,7 +72,9 @@ __global__ void __launch_bounds__(tuning::batch::most_threads)
   }
 }
 
-void launch_in_memory(Context& context, const SquareBatch& problem, const Index* list, Index count, Verdicts verdicts) {
+}  // namespace
+
+void solve_listed(Context& context, const SquareBatch& problem, const Index* list, Index count, Verdicts verdicts) {
   constexpr Index team_bytes = most_warps * sizeof(SizeBits);
   const Index bytes = batch::workspace_bytes(problem.order(), problem.complex);
   const bool is_shared = team_bytes + bytes <= context.gpu().shared_limit;
@@ -81,28 +83,9 @@ void launch_in_memory(Context& context, const SquareBatch& problem, const Index*
   const Index blocks = std::min({count, context.gpu().multiprocessors * tuning::batch::resident_threads / threads,
                                  divide_up(tuning::batch::most_workspace_bytes, bytes)});
   const Buffer<std::byte> workspaces(context, is_shared ? 0 : blocks * bytes);
-  launch(context, problem.complex ? solve_in_memory<true> : solve_in_memory<false>,
+  launch(context, problem.complex ? solve_by_teams<true> : solve_by_teams<false>,
          {blocks, static_cast<int>(threads), static_cast<std::size_t>(team_bytes + (is_shared ? bytes : 0))}, problem,
          list, count, workspaces.data(), verdicts);
-}
-
-}  // namespace
-
-bool solve_members(Context& context, const SquareBatch& batch, Verdicts verdicts) {
-  if (batch.is_triangular()) {
-    solve_triangles(context, batch, verdicts);
-    return true;
-  }
-  if (with_element_type(batch, [&]<class T>(T) { return solve_in_registers<T>(context, batch, verdicts); }))
-    return true;
-  const Index at_once = std::min<Index>(batch.a.count, context.gpu().multiprocessors);
-  if (batch.order() * batch.order() > tuning::batch::squared_order_of_equal_time * at_once) return false;
-  launch_in_memory(context, batch, nullptr, batch.a.count, verdicts);
-  return true;
-}
-
-void solve_deferred(Context& context, const SquareBatch& batch, Index count, Verdicts verdicts) {
-  launch_in_memory(context, batch, verdicts.deferred, count, verdicts);
 }
 
 }  // namespace plumbline::backend::cuda

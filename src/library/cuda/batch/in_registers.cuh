@@ -1,36 +1,21 @@
-// A general or positive definite member, read once, and inverted in the registers of a crew.
+// A general or positive definite member, read once, and inverted in the registers of a group of lanes.
 //
-// With a row in each thread, LU idles the rows that are finished, so Gauss-Jordan elimination to the explicit inverse X
-// costs little more. It buys a loop whose steps are all alike: each drops the first of a thread's entries, moves the
+// With a row in each lane, LU idles the rows that are finished, so Gauss-Jordan elimination to the explicit inverse X
+// costs little more. It buys a loop whose steps are all alike: each drops the first of a lane's entries, moves the
 // others down as it updates them, and appends a column of X. So the order is a run-time value, and the code is short.
 // Solves become products without a chain of dependence, and the condition is read off X rather than estimated. The
 // elimination works on rows, which leaves I - X A small: all that refinement needs.
 //
-// A stays in shared memory for the residuals. No row is moved: a thread remembers the step at which it was the pivot.
+// A stays in shared memory for the residuals. No row is moved: a lane remembers the step at which it was the pivot.
 // Whatever is amiss, from a NaN to a scale near the end of the range, spoils the condition or the bound, and the member
 // is deferred.
 #pragma once
 
 #include "library/backend/batch/square.hpp"
-#include "library/backend/refinement.hpp"
-#include "library/cuda/batch/crews.cuh"
+#include "library/cuda/batch/anchored.cuh"
+#include "library/cuda/batch/sizes.cuh"
 
 namespace plumbline::backend::cuda {
-
-/// A member's shared memory, for `width` columns: the order, padded to whole slices. Offsets are in bytes.
-template <class N> struct RegisterLayout {
-  static constexpr int aligned(int count, std::size_t bytes) { return static_cast<int>(count * bytes + 15) / 16 * 16; }
-
-  constexpr explicit RegisterLayout(int columns) : width(columns) {}
-
-  int width;
-  int pitch = width | 1;  // Odd, so that both rows and columns spread over the banks.
-  int line = aligned(width * pitch, sizeof(N));
-  int solution = line + aligned(width, sizeof(N));
-  int row_scales = solution + aligned(width, sizeof(NativeWide<N>));
-  int column_scales = row_scales + aligned(width, sizeof(Part<N>));
-  int crew = column_scales + aligned(width, sizeof(Part<N>));
-};
 
 template <class N> struct RegisterProblem {
   Members<const N> a;
@@ -38,30 +23,41 @@ template <class N> struct RegisterProblem {
   Members<N> x;
   bool is_definite;
   bool runs_down;
-  int slices;
-  int member_bytes;
   double growth_per_entry;
-  double tolerated_asymmetry;
+  Part<N> tolerated_gap;
 };
 
-/// C values that move to and from shared memory 16 bytes at a time.
-template <class V, int C> struct alignas(16) Slice {
-  V at[C];
-};
+/// For members of up to C columns.
+template <class N, int C> class RegisterSolver {
+  using R = Part<N>;
+  using W = NativeWide<N>;
+  using K = Keys<R>;
+  static constexpr int pitch = C | 1;  // Odd, so that both rows and columns spread over the banks.
 
-template <class N, class Crew> class RegisterSolver {
+  struct Shared {
+    Slice<N, C> line;
+    Slice<W, C> solution;
+    Slice<R, C> row_scales;
+    Slice<R, C> column_scales;
+    N a[C * pitch];
+  };
+
  public:
+  static constexpr int lanes = std::bit_ceil(unsigned{C});
+  /// Of shared memory. The members of a warp start as far apart in the banks as their lanes reach.
+  static constexpr int member_bytes = [] {
+    constexpr int bank_bytes = 128;
+    constexpr int reach = std::max<int>(lanes * sizeof(N), 16) % bank_bytes;
+    return static_cast<int>(sizeof(Shared) - reach + bank_bytes - 1) / bank_bytes * bank_bytes + reach;
+  }();
+
   __device__ explicit RegisterSolver(const RegisterProblem<N>& problem)
       : p_(problem),
-        crew_(problem.slices),
-        layout_{crew_.slices() * C},
-        memory_(dynamic_shared<std::byte>() + crew_.in_block() * problem.member_bytes),
-        member_(min(crew_.member(), problem.a.count - 1)),
+        s_(*reinterpret_cast<Shared*>(dynamic_shared<std::byte>() + threadIdx.x / lanes * member_bytes)),
+        member_(min(own_member(), problem.a.count - 1)),
         n_(static_cast<int>(problem.a.first.rows)),
-        row_(min(crew_.row(), n_ - 1)),
-        writes_(crew_.row() < n_ && crew_.slice() == 0) {
-    crew_.place(memory_ + layout_.crew);
-  }
+        row_(min(lane(), n_ - 1)),
+        writes_(lane() < n_) {}
 
   __device__ void run(const Verdicts& verdicts) {
     start_loading();
@@ -69,7 +65,7 @@ template <class N, class Crew> class RegisterSolver {
     finish_copies();
     const R norm = equilibrate();
     const Conditioning conditioning = invert(norm);
-    const Refinement fresh({epsilon, epsilon, single ? 0x1p-52 : 0x1p-104}, conditioning);
+    const Refinement fresh({epsilon, epsilon, single ? 0x1p-52 : 0x1p-104 * C}, conditioning);
     double worst = 0;
 #pragma unroll 1
     for (Index side = 0; side < p_.b.first.columns; ++side) {
@@ -77,62 +73,43 @@ template <class N, class Crew> class RegisterSolver {
       worst = fmax(worst, solve(side, b, fresh));
       b = next;
     }
-    if (crew_.row() != 0 || !writes_ || crew_.member() != member_) return;
-    worst <= loosest_fast_bound(single) ? verdicts.vouch(member_, worst) : verdicts.defer(member_);
+    if (lane() == 0 && own_member() == member_) give_fast_verdict(verdicts, member_, worst, single);
   }
 
  private:
-  using R = Part<N>;
-  using W = NativeWide<N>;
-  using K = Keys<R>;
-  static constexpr int C = Crew::columns;
   static constexpr bool single = sizeof(R) == sizeof(float);
   static constexpr double epsilon = std::numeric_limits<R>::epsilon();
-  /// What underflows beside a size of 2 to this power is lost in the rounding of a residual.
-  static constexpr int least_safe = single ? -100 : -900;
+  /// With several members in a warp, a pivot row goes round in fewer cycles by shuffles than by shared memory.
+  static constexpr bool shuffles = lanes < warp_size;
 
-  template <class V> [[nodiscard]] __device__ V* shared(int offset) const {
-    return reinterpret_cast<V*>(memory_ + offset);
+  [[nodiscard]] __device__ static int lane() { return static_cast<int>(threadIdx.x % lanes); }
+  [[nodiscard]] __device__ static Index own_member() {
+    return Index{blockIdx.x} * (blockDim.x / lanes) + threadIdx.x / lanes;
   }
-  template <class V> [[nodiscard]] __device__ Slice<V, C>& own_slice(int offset) const {
-    return shared<Slice<V, C>>(offset)[crew_.slice()];
-  }
-  /// Entry k of the thread's slice of its row, and of the column with its row's number.
-  [[nodiscard]] __device__ N in_row(int k) const {
-    return shared<N>(0)[row_ + (crew_.slice() * C + k) * layout_.pitch];
-  }
-  [[nodiscard]] __device__ N in_column(int k) const {
-    return shared<N>(0)[crew_.slice() * C + k + row_ * layout_.pitch];
-  }
+  [[nodiscard]] __device__ static Key largest(Key key) { return group_largest(key, lanes); }
 
-  __device__ static R size_of(N a) {
-    return is_complex<N> ? fabs(real_part(a)) + fabs(imaginary_part(a)) : fabs(real_part(a));
-  }
-  template <class V> [[nodiscard]] __device__ V row_sum(V value) const {
-    return crew_.joined(value, [](V left, V right) { return left + right; });
-  }
-  [[nodiscard]] __device__ Key row_largest(Key key) const {
-    return crew_.joined(key, [](Key left, Key right) { return max(left, right); });
-  }
+  /// Entry k of the lane's row, and of the column with its row's number.
+  [[nodiscard]] __device__ N in_row(int k) const { return s_.a[row_ + k * pitch]; }
+  [[nodiscard]] __device__ N in_column(int k) const { return s_.a[k + row_ * pitch]; }
 
   /// conj(A) x = b is A conj(x) = conj(b).
   [[nodiscard]] __device__ N side_entry(Index side) const {
     return conjugate_if(p_.a.first.conjugated != p_.b.first.conjugated, p_.b[member_](row_, side));
   }
 
-  /// Neighbouring threads read neighbouring elements. All padding becomes 0.
+  /// Neighbouring lanes read neighbouring elements. All padding becomes 0.
   __device__ void start_loading() const {
-    if (crew_.row() >= layout_.width) return;
+    if (lane() >= C) return;
     const In<N> a = p_.runs_down ? p_.a[member_] : p_.a[member_].transposed();
-    const int first = crew_.slice() * C;
-    const int step = p_.runs_down ? layout_.pitch : 1;
-    N* target = shared<N>(0) + crew_.row() * (layout_.pitch + 1 - step) + first * step;
-    const N* source = kept(&a(row_, first));
-    const int present = crew_.row() < n_ ? n_ - first : 0;
+    const int step = p_.runs_down ? pitch : 1;
+    N* target = s_.a + lane() * (pitch + 1 - step);
+    const N* source = kept(&a(row_, 0));
+    const int present = writes_ ? n_ : 0;
 #pragma unroll
     for (int k = 0; k < C; ++k, target += step, source += a.column_stride) start_copy(target, source, k < present);
-    shared<W>(layout_.solution)[crew_.row()] = W{};
-    shared<R>(layout_.row_scales)[crew_.row()] = shared<R>(layout_.column_scales)[crew_.row()] = 0;
+    if (writes_) return;
+    s_.solution.at[lane()] = W{};
+    s_.row_scales.at[lane()] = s_.column_scales.at[lane()] = 0;
   }
 
   /// Fills the registers with the scaled matrix, and returns its norm: NaN if the member is not for this kernel.
@@ -140,151 +117,142 @@ template <class N, class Crew> class RegisterSolver {
     Key size = 0;
 #pragma unroll
     for (int k = 0; k < C; ++k) size = max(size, key_of(a_.at[k] = in_row(k)));
-    row_scale_ = p_.is_definite ? K::root_leveller(key_of(real_part(shared<N>(0)[row_ * (layout_.pitch + 1)])))
-                                : K::leveller(row_largest(size));
-    if (writes_) shared<R>(layout_.row_scales)[row_] = row_scale_;
-    crew_.sync();
-    const Slice<R, C>& row_scales = own_slice<R>(layout_.row_scales);
+    row_scale_ = p_.is_definite ? K::root_leveller(key_of(real_part(s_.a[row_ * (pitch + 1)]))) : K::leveller(size);
+    if (writes_) s_.row_scales.at[row_] = row_scale_;
+    __syncwarp();
     R column_scale = row_scale_;
     bool is_fit = true;
     size = 0;
     if (p_.is_definite) {
-#pragma unroll
-      for (int k = 0; k < C; ++k)
-        size = max(size, key_of((a_.at[k] - conjugate_if(true, in_column(k))) * row_scales.at[k]));
-      is_fit = K::size(size) * row_scale_ < static_cast<R>(p_.tolerated_asymmetry * epsilon);
+      for_each_of(s_.row_scales, [&](int k, R scale) {
+        size = max(size, key_of((a_.at[k] - conjugate_if(true, in_column(k))) * scale));
+      });
+      is_fit = K::size(size) * row_scale_ < p_.tolerated_gap;
     } else {
-#pragma unroll
-      for (int k = 0; k < C; ++k) size = max(size, key_of(in_column(k) * row_scales.at[k]));
-      size = row_largest(size);
-      is_fit = size >= K::of_power(least_safe);
+      for_each_of(s_.row_scales, [&](int k, R scale) { size = max(size, key_of(in_column(k) * scale)); });
+      is_fit = is_within<R>(size);
       column_scale = K::leveller(size);
     }
-    if (writes_) shared<R>(layout_.column_scales)[row_] = column_scale;
-    crew_.sync();
-    const Slice<R, C>& column_scales = own_slice<R>(layout_.column_scales);
-    R sum = 0;
-#pragma unroll
-    for (int k = 0; k < C; ++k) sum += size_of(a_.at[k] = a_.at[k] * row_scale_ * column_scales.at[k]);
-    sum = row_sum(sum);
-    over_widest_ = K::leveller(crew_.largest(key_of(column_scale)));
-    return K::size(crew_.largest(is_fit ? key_of(sum) : not_a_size));
+    if (writes_) s_.column_scales.at[row_] = column_scale;
+    __syncwarp();
+    for_each_of(s_.column_scales,
+                [&](int k, R scale) { row_sum_ += size_of(a_.at[k] = a_.at[k] * row_scale_ * scale); });
+    over_widest_ = K::leveller(largest(key_of(column_scale)));
+    return K::size(largest(is_fit ? key_of(row_sum_) : not_a_size));
   }
 
-  __device__ static N reciprocal(N a) {
-    if constexpr (is_complex<N>) {
-      return conjugate_if(true, a) * (1 / square(a));
+  /// The registers of lane `pivot`. Also gives the size of some of them, and of all in the group together.
+  [[nodiscard]] __device__ Slice<N, C> pivot_row(int pivot, Key& growth) const {
+    Slice<N, C> row;
+    if constexpr (shuffles) {
+#pragma unroll
+      for (int k = 0; k < C; ++k) growth = max(growth, key_of(row.at[k] = broadcast(a_.at[k], pivot, lanes)));
     } else {
-      return 1 / a;
+      __syncwarp();
+      if (lane() == pivot) store(s_.line, a_);
+      __syncwarp();
+      for_each_of(s_.line, [&](int k, N value) { row.at[k] = value; });
+      growth = max(growth, key_of(s_.line.at[min(lane(), C - 1)]));
     }
+    return row;
   }
 
   /// Leaves row `step_` of the inverse in the registers, but for the factor `over_pivot_`.
   __device__ Conditioning invert(R norm) {
-    N* const line = shared<N>(layout_.line);
-    Slice<N, C>& pivot_row = own_slice<N>(layout_.line);
-    const int watched = crew_.slice() * C + min(crew_.row(), C - 1);
-    bool is_free = crew_.row() < n_;
+    constexpr Key of_lane = warp_size - 1;  // The first of nearly equal rows wins.
+    bool is_free = writes_;
     Key growth = 0;
-    if (Crew::has_slices) crew_.sync();
 #pragma unroll 1
     for (int step = 0; step < n_; ++step) {
-      const int active = Crew::has_slices ? step / C : 0;
-      const Pivot<N> pivot = crew_.choose(a_.at[0], is_free, active, p_.is_definite ? step : -1);
-      const bool is_pivot = crew_.row() == pivot.row;
-      if (is_pivot) pivot_row = a_;
-      crew_.sync();
-      const N inverse = reciprocal(line[active * C]);
-      growth = max(growth, key_of(line[watched]));
+      int pivot = step;
+      if (!p_.is_definite)
+        pivot = static_cast<int>(~largest(is_free ? (key_of(a_.at[0]) | of_lane | 32) - lane() : 0) & of_lane);
+      const bool is_pivot = lane() == pivot;
+      const Slice<N, C> row = pivot_row(pivot, growth);
+      const N inverse = reciprocal(row.at[0]);
       if (is_pivot) {
         is_free = false;
         step_ = step;
         over_pivot_ = inverse;
       }
-      const N factor = is_pivot ? N{} : -(pivot.own * inverse);
-      if (crew_.slice() == active) {
+      const N factor = is_pivot ? N{} : -a_.at[0] * inverse;
 #pragma unroll
-        for (int k = 1; k < C; ++k) a_.at[k - 1] = multiply_add(factor, pivot_row.at[k], a_.at[k]);
-        a_.at[C - 1] = is_pivot ? make<N>(1) : factor;
-      } else {
-#pragma unroll
-        for (int k = 0; k < C; ++k) a_.at[k] = multiply_add(factor, pivot_row.at[k], a_.at[k]);
-      }
+      for (int k = 1; k < C; ++k) a_.at[k - 1] = multiply_add(factor, row.at[k], a_.at[k]);
+      a_.at[C - 1] = is_pivot ? make<N>(1) : factor;
     }
-    // The last slice has moved by fewer than C places, so its padding comes first.
-    slot_ = step_ + (step_ >= layout_.width - C ? layout_.width - n_ : 0);
-    crew_.sync();
-    if (crew_.row() < layout_.width) line[crew_.row()] = N{};
+    __syncwarp();
+    if (lane() < C - n_) s_.line.at[lane()] = N{};  // The entries have moved by n places, so the padding comes first.
     R sum = 0;
 #pragma unroll
     for (int k = 0; k < C; ++k) sum += size_of(a_.at[k]);
-    sum = row_sum(sum) * size_of(over_pivot_);
-    const bool is_fit = !p_.is_definite || crew_.row() >= n_ || real_part(over_pivot_) > 0;
-    return {static_cast<double>(norm) * K::size(crew_.largest(is_fit ? key_of(sum) : not_a_size)), n_,
-            K::size(crew_.largest(growth)) * p_.growth_per_entry};
+    sum *= size_of(over_pivot_);
+    const bool is_fit = !p_.is_definite || !writes_ || real_part(over_pivot_) > 0;
+    return {static_cast<double>(norm) * K::size(largest(is_fit ? key_of(sum) : not_a_size)), n_,
+            K::size(shuffles ? growth : largest(growth)) * p_.growth_per_entry};
   }
 
-  /// Component `step_` of X v, where the thread has component `row_` of v.
+  /// Component `step_` of X v, where the lane has component `row_` of v.
   [[nodiscard]] __device__ N times_inverse(N v) const {
-    crew_.sync();
-    if (writes_) shared<N>(layout_.line)[slot_] = v;
-    crew_.sync();
-    const Slice<N, C>& vector = own_slice<N>(layout_.line);
+    __syncwarp();
+    if (writes_) s_.line.at[step_ + C - n_] = v;
+    __syncwarp();
     N sums[2] = {};
-#pragma unroll
-    for (int k = 0; k < C; ++k) sums[k % 2] = multiply_add(a_.at[k], vector.at[k], sums[k % 2]);
-    return row_sum(sums[0] + sums[1]) * over_pivot_;
+    for_each_of(s_.line, [&](int k, N value) { sums[k % 2] = multiply_add(a_.at[k], value, sums[k % 2]); });
+    return (sums[0] + sums[1]) * over_pivot_;
   }
 
-  /// Of the system with its rows scaled.
-  [[nodiscard]] __device__ N residual(N b, N x) const {
-    if (writes_) shared<W>(layout_.solution)[step_] = -convert<W>(x);
-    crew_.sync();
-    const Slice<W, C>& solution = own_slice<W>(layout_.solution);
-    Precise<N> sum = extended<N>(crew_.slice() == 0 ? convert<W>(b) : W{});
-#pragma unroll 8
-    for (int k = 0; k < C; ++k) sum = add_product(sum, convert<W>(in_row(k) * row_scale_), solution.at[k]);
-    return convert<N>(rounded(row_sum(sum)));
+  /// Of the system with its rows scaled. `y_size` is the largest part of x without its column scales.
+  [[nodiscard]] __device__ N residual(N b, N x, R y_size) const {
+    if (writes_) s_.solution.at[step_] = convert<W>(x);
+    __syncwarp();
+    const auto plus_terms = [&](auto sum) {
+      for_each_of(s_.solution,
+                  [&](int k, W value) { sum = add_product(sum, convert<W>(in_row(k) * row_scale_), value); });
+      return sum;
+    };
+    if constexpr (single) {
+      return convert<N>(-plus_terms(-convert<W>(b)));
+    } else {
+      return shortfall(b, plus_terms(anchored<N>(row_sum_ * y_size)), row_sum_ * y_size);
+    }
   }
 
   /// Writes one column of x, and returns its bound.
   [[nodiscard]] __device__ double solve(Index side, N given, Refinement course) const {
-    const Key side_size = crew_.largest(key_of(given * row_scale_) | Key{!is_zero(given)});
-    const N b = given * row_scale_ * K::leveller(side_size);
-    const R column_scale = shared<R>(layout_.column_scales)[step_];
+    const N b = given * row_scale_;
+    const R column_scale = s_.column_scales.at[step_];
     N y = times_inverse(b);
-    R x_size = 0;
+    Key y_size = single ? 0 : largest(key_of(y));
+    Key x_size = 0;
     bool goes_on = course.can_converge();
-    while (crew_.any(goes_on)) {
-      const N correction = times_inverse(residual(b, y * column_scale));
+    while (__any_sync(whole_warp, goes_on) != 0) {
+      const N correction = times_inverse(residual(b, y * column_scale, K::size(y_size)));
       if (goes_on) y = y + correction;
-      const R correction_size = K::size(crew_.largest(key_of(correction)));
-      const R y_size = K::size(crew_.largest(key_of(y)));
-      x_size = K::size(crew_.largest(key_of(y * column_scale)));
-      if (goes_on) goes_on = course.goes_on({correction_size, y_size, static_cast<double>(x_size) * over_widest_});
+      const R correction_size = K::size(largest(key_of(correction)));
+      y_size = largest(key_of(y));
+      x_size = largest(key_of(y * column_scale));
+      if (goes_on)
+        goes_on =
+            course.goes_on({correction_size, K::size(y_size), static_cast<double>(K::size(x_size)) * over_widest_});
     }
-    const R unscale = K::size(side_size >> K::fraction_bits << K::fraction_bits);
-    if (writes_ && crew_.member() == member_)
-      p_.x[member_](step_, side) = conjugate_if(p_.a.first.conjugated, y * column_scale * unscale);
-    const auto is_safe = [](Key size) { return size >= K::of_power(least_safe) && size < K::of_power(K::bias); };
-    const bool in_range = is_safe(side_size) && is_safe(key_of(x_size)) && is_safe(key_of(x_size * unscale));
-    return in_range || side_size == 0 ? course.bound() : std::numeric_limits<double>::infinity();
+    if (writes_ && own_member() == member_)
+      p_.x[member_](step_, side) = conjugate_if(p_.a.first.conjugated, y * column_scale);
+    const bool in_range = is_within<R>(y_size) && is_within<R>(x_size);
+    return !any_in_group(!is_zero(given), lanes) || in_range ? course.bound() : std::numeric_limits<double>::infinity();
   }
 
   const RegisterProblem<N>& p_;
-  Crew crew_;
-  RegisterLayout<N> layout_;
-  std::byte* memory_;
+  Shared& s_;
   Index member_;
   int n_;
-  int row_;  // Threads past the last row repeat it, are never the pivot, and write nothing.
+  int row_;  // Lanes past the last row repeat it, are never the pivot, and write nothing.
   bool writes_;
   Slice<N, C> a_{};
   R row_scale_ = 0;
+  R row_sum_ = 0;
   R over_widest_ = 0;  // 1 over the largest column scale.
   N over_pivot_{};
   int step_ = 0;
-  int slot_ = 0;  // Where the crew's registers hold the column of X that belongs to this thread's row.
 };
 
 }  // namespace plumbline::backend::cuda

@@ -17,6 +17,8 @@ inline constexpr Key not_a_size = 0x7fffffffU;
 template <class R> struct Keys {
   static constexpr int fraction_bits = sizeof(R) == 4 ? 23 : 20;
   static constexpr int bias = std::numeric_limits<R>::max_exponent - 1;
+  /// Beside a size within 2 to this power either way, nothing overflows, and what underflows is lost in rounding.
+  static constexpr int safe_exponent = sizeof(R) == 4 ? 100 : 800;
 
   __device__ static constexpr Key of_power(int exponent) { return static_cast<Key>(exponent + bias) << fraction_bits; }
 
@@ -38,6 +40,58 @@ template <class R> struct Keys {
   }
 };
 
+/// Whether a size of type R lies between 2^-exponent and 2^exponent.
+template <class R> __device__ bool is_within(Key key, int exponent = Keys<R>::safe_exponent) {
+  return key >= Keys<R>::of_power(-exponent) && key < Keys<R>::of_power(exponent);
+}
+
+/// Between the modulus and sqrt(2) times it.
+template <class N> __device__ Part<N> size_of(N a) {
+  return is_complex<N> ? fabs(real_part(a)) + fabs(imaginary_part(a)) : fabs(real_part(a));
+}
+
+/// To a rounding or two, and without a branch, for a size within the range of a float. Beyond that it is 0 or NaN. The
+/// pivots of a scaled matrix are well inside, unless it is hopeless.
+__device__ inline float reciprocal(float a) {
+  const float rough = __fdividef(1, a);
+  return fmaf(rough, fmaf(-a, rough, 1), rough);
+}
+__device__ inline double reciprocal(double a) {
+  const double rough = __fdividef(1, static_cast<float>(a));
+  const double error = fma(-a, rough, 1);
+  return fma(rough, fma(error, error, error), rough);
+}
+template <class R> __device__ Complex<R> reciprocal(Complex<R> a) {
+  return conjugate_if(true, a) * reciprocal(square(a));
+}
+
+/// Values that move to and from shared memory 16 bytes at a time.
+template <class V, int Count> struct alignas(16) Slice {
+  V at[Count];
+};
+
+/// Calls use(k, value) for each.
+template <class V, int Count, class Use> __device__ void for_each_of(const Slice<V, Count>& slice, const Use& use) {
+  constexpr int together = 16 / sizeof(V);
+#pragma unroll
+  for (int first = 0; first < Count; first += together) {
+    const auto values = reinterpret_cast<const Slice<V, together>*>(&slice)[first / together];
+#pragma unroll
+    for (int k = 0; k < together; ++k) use(first + k, values.at[k]);
+  }
+}
+
+template <class V, int Count> __device__ void store(Slice<V, Count>& target, const Slice<V, Count>& source) {
+  constexpr int together = 16 / sizeof(V);
+#pragma unroll
+  for (int first = 0; first < Count; first += together) {
+    Slice<V, together> values;
+#pragma unroll
+    for (int k = 0; k < together; ++k) values.at[k] = source.at[first + k];
+    reinterpret_cast<Slice<V, together>*>(&target)[first / together] = values;
+  }
+}
+
 /// The largest key in each group of `width` lanes, a power of two, in all of them. The whole warp calls it.
 __device__ inline Key group_largest(Key key, int width) {
 #if __CUDA_ARCH__ >= 800
@@ -46,6 +100,11 @@ __device__ inline Key group_largest(Key key, int width) {
   for (int distance = width / 2; distance > 0; distance /= 2)
     key = max(key, __shfl_xor_sync(whole_warp, key, distance));
   return key;
+}
+
+/// Whether it holds in any lane of this one's group. The whole warp calls it.
+__device__ inline bool any_in_group(bool holds, int width) {
+  return (__ballot_sync(whole_warp, holds) >> (lane_index() & -width) << (warp_size - width)) != 0;
 }
 
 }  // namespace plumbline::backend::cuda

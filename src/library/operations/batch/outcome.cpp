@@ -47,9 +47,14 @@ template <class Item> std::vector<Item> leading_items(Backend& backend, const It
   return items;
 }
 
+constexpr Index summary_doubles = sizeof(backend::VerdictSummary) / sizeof(double);
+
+Out<double> as_doubles(void* memory, Index count) {
+  return Out<double>::packed(static_cast<double*>(memory), count, 1);
+}
+
 void clear(Backend& backend, void* memory, Index doubles) {
-  const auto flat = Out<double>::packed(static_cast<double*>(memory), doubles, 1);
-  assign<double>(backend, flat, flat, 0);
+  assign<double>(backend, as_doubles(memory, doubles), as_doubles(memory, doubles), 0);
 }
 
 }  // namespace
@@ -61,7 +66,7 @@ BatchOutcome::BatchOutcome(Checks checks, Device device, Index count)
       failures_(backend_, count),
       deferred_(backend_, count),
       summary_(backend_, 1) {
-  clear(backend_, summary_.data(), sizeof(seen_) / sizeof(double));
+  clear(backend_, summary_.data(), summary_doubles);
 }
 
 backend::Verdicts BatchOutcome::verdicts() const {
@@ -71,7 +76,15 @@ backend::Verdicts BatchOutcome::verdicts() const {
 void BatchOutcome::vouch_for_all() { clear(backend_, bounds_.data(), bounds_.size()); }
 
 Index BatchOutcome::wait() {
-  backend_.download(&seen_, summary_.data(), sizeof(seen_));
+  if (backend_.context() == nullptr) {
+    seen_ = *summary_.data();
+  } else {
+    // A kernel that writes to the host's memory ends some microseconds sooner than a copy does. It keeps all bits.
+    const backend::Buffer<backend::VerdictSummary> shared(backend_, 1, backend::Memory::shared);
+    assign<double>(backend_, as_doubles(shared.data(), summary_doubles), as_doubles(summary_.data(), summary_doubles));
+    backend_.wait();
+    seen_ = *shared.data();
+  }
   return static_cast<Index>(seen_.deferred);
 }
 

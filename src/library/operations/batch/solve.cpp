@@ -1,4 +1,5 @@
-// Batches of square systems. A fast kernel takes every member, and a careful one those that it defers.
+// Batches of square systems. A fast kernel takes every member, a careful one those that it defers, and the single solve
+// the few that are left.
 #include "library/backend/batch/square.hpp"
 #include "library/operations/batch/outcome.hpp"
 #include "library/operations/batch/stack.hpp"
@@ -39,32 +40,69 @@ backend::Cause cause_with(ErrorCode code) {
   return code == ErrorCode::invalid_structure ? backend::Cause::not_symmetric : backend::Cause::not_definite;
 }
 
-/// For members so large that each can use the whole device.
-template <class T>
-void solve_one_by_one(const Stack<T>& a, Structure structure, const Stack<T>& b, const Stack<T>& x,
-                      const BatchOptions& options, BatchOutcome& outcome) {
-  constexpr std::array faults_in_data{ErrorCode::singular, ErrorCode::non_finite, ErrorCode::invalid_structure,
-                                      ErrorCode::not_positive_definite};
-  std::vector<Index> deferred;
-  for (Index m = 0; m < a.count; ++m) {
-    const Dense<T> own_x = segment(x, m, 1).first;
+/// A triangle with the zeros and ones that its storage leaves out.
+template <class T> Dense<T> spelled_out(const Dense<T>& stored, BatchStructure structure, Diagonal diagonal) {
+  if (structure != BatchStructure::lower && structure != BatchStructure::upper) return stored;
+  const Index n = stored.rows;
+  std::vector<T> cells = to_host(stored, Order::column_major);
+  for (Index j = 0; j < n; ++j) {
+    for (Index i = 0; i < n; ++i)
+      if (structure == BatchStructure::lower ? i < j : i > j) cells[i + j * n] = 0;
+    if (diagonal == Diagonal::unit) cells[j + j * n] = 1;
+  }
+  Dense<T> whole = allocate<T>(stored.device, n, n, Order::column_major);
+  copy(borrow(Device::cpu(), cells.data(), n, n, 1, n), whole);
+  return whole;
+}
+
+/// The single solve, for one member at a time.
+template <class T> struct SingleSolves {
+  const Stack<T>& a;
+  BatchStructure structure;
+  Diagonal diagonal;
+  const Stack<T>& b;
+  const Stack<T>& x;
+  BatchOutcome& outcome;
+
+  /// Gives a verdict, or returns the fault in the data.
+  [[nodiscard]] std::optional<Error> attempt(Index m, bool as_definite) const {
+    constexpr std::array faults_in_data{ErrorCode::singular, ErrorCode::non_finite, ErrorCode::invalid_structure,
+                                        ErrorCode::not_positive_definite};
     try {
-      outcome.vouch(m, solve_square(segment(a, m, 1).first, structure, segment(b, m, 1).first, own_x).error_bound);
+      const Dense<T> whole = spelled_out(segment(a, m, 1).first, structure, diagonal);
+      const Structure claim = as_definite ? Structure::positive_definite : Structure::general;
+      outcome.vouch(m, solve_square(whole, claim, segment(b, m, 1).first, segment(x, m, 1).first).error_bound);
+      return std::nullopt;
     } catch (const Error& error) {
       if (std::ranges::count(faults_in_data, error.code()) == 0) throw;
-      if (error.code() != ErrorCode::singular && a.first.rows <= most_reexamined_order) {
-        deferred.push_back(m);
-        continue;
-      }
-      if (options.on_failure == OnFailure::raise && a.first.rows > most_reexamined_order)
-        batch_solve_checks.fail(error.code(), "member {} failed in {}", m, error.what());
-      const T nan = std::numeric_limits<backend::Real<T>>::quiet_NaN();
-      copy(borrow(Device::cpu(), &nan, own_x.rows, own_x.columns, 0, 0), own_x);
-      outcome.refuse({m, cause_with(error.code())});
+      return error;
     }
   }
-  outcome.defer(deferred);
-}
+
+  void refuse(Index m, const Error& fault) const {
+    const T nan = T(1) * std::numeric_limits<backend::Real<T>>::quiet_NaN();  // In both parts.
+    copy(borrow(Device::cpu(), &nan, x.first.rows, x.first.columns, 0, 0), segment(x, m, 1).first);
+    outcome.refuse({m, cause_with(fault.code())});
+  }
+
+  /// For members so large that each can use the whole device.
+  void solve_all(const BatchOptions& options) const {
+    const bool is_small = a.first.rows <= most_reexamined_order;
+    std::vector<Index> deferred;
+    for (Index m = 0; m < a.count; ++m) {
+      const std::optional<Error> fault = attempt(m, structure == BatchStructure::positive_definite);
+      if (!fault) continue;
+      if (options.on_failure == OnFailure::raise && !is_small)
+        batch_solve_checks.fail(fault->code(), "member {} failed in {}", m, fault->what());
+      if (is_small && fault->code() != ErrorCode::singular) {
+        deferred.push_back(m);
+      } else {
+        refuse(m, *fault);
+      }
+    }
+    outcome.defer(deferred);
+  }
+};
 
 }  // namespace
 
@@ -86,12 +124,14 @@ BatchInfo solve_batch(const Stack<T>& a, BatchStructure structure, Diagonal diag
                                    std::is_same_v<backend::Real<T>, float>,
                                    backend::is_complex<T>};
   Backend& backend = x.first.device.backend();
-  if (!backend::solve_members(backend, batch, outcome.verdicts()))
-    solve_one_by_one(a, structure == BatchStructure::general ? Structure::general : Structure::positive_definite, b,
-                     target.stack(), options, outcome);
+  const SingleSolves<T> singly{a, structure, diagonal, b, target.stack(), outcome};
+  if (!backend::solve_members(backend, batch, outcome.verdicts())) singly.solve_all(options);
   if (const Index deferred = outcome.wait(); deferred > 0) {
-    backend::solve_deferred(backend, batch, deferred, outcome.verdicts());
+    const backend::Buffer<Index> list = outcome.take_deferred();
+    backend::solve_listed(backend, batch, list.data(), deferred, outcome.verdicts());
     outcome.wait();
+    for (const Index m : outcome.deferred_members())
+      if (const auto fault = singly.attempt(m, false)) singly.refuse(m, *fault);
   }
   BatchInfo info = outcome.finish(options);
   target.commit();
