@@ -165,11 +165,13 @@ DEVICE_TEST(BatchFit, PolynomialsKeepTheirDigits) {
   });
 }
 
-/// Each member's bound holds and is within `loosest`, at the rank given, and its residual norm is that of its x.
-void expect_fits(Trial& trial, const Fits& fits, const Tables& a, const Tables& b, Index rank, double loosest) {
+/// Each member's x is good to rounding at the rank given, its bound is one that the single call would settle for, and
+/// its residual norm is that of its x.
+void expect_fits(Trial& trial, const Fits& fits, const Tables& a, const Tables& b, Index rank, double epsilon) {
   for (Index m = 0; m < std::ssize(a); ++m) {
     const double error = oracle::solve_exactly(a[m], b[m], rank, std::vector(a[m].rows, 1.0)).error_of(fits.x[m]);
-    trial.expect(testing::AssertionResult(fits.ranks[m] == rank && error <= fits.bounds[m] && fits.bounds[m] <= loosest)
+    trial.expect(testing::AssertionResult(fits.ranks[m] == rank && error <= std::min(fits.bounds[m], 4 * epsilon) &&
+                                          fits.bounds[m] <= std::max(1e3 * epsilon, std::pow(epsilon, 2.0 / 3)))
                  << "member " << m << " has rank " << fits.ranks[m] << ", the error " << error << " and the bound "
                  << fits.bounds[m]);
     const double norm = frobenius_norm(residual(a[m], fits.x[m], b[m]));
@@ -195,12 +197,22 @@ void judge_hard_members(Device device, Precision precision, Fitter fitter) {
                                         whole_numbers(trial, precision, rank, columns), precision));
       b.push_back(Table::random(trial, precision, rows, 1));
     }
-    expect_fits(trial, fitter(trial, device, a, b), a, b, rank, 1e3 * precision.epsilon());
+    expect_fits(trial, fitter(trial, device, a, b), a, b, rank, precision.epsilon());
   });
 }
 
 SCALAR_TEST(BatchFit, IllConditionedAndDependentMembersKeepTheirDigits) {
   judge_hard_members(device, precision_of<T>, fit_all<T>);
+}
+
+// The least singular value is just below the tolerance, yet the rows near 0 show that it is not rounding.
+DEVICE_TEST(BatchFit, APolynomialAtTheEdgeOfSinglePrecisionKeepsItsRank) {
+  Trial trial(1);
+  Table a(60, 10);
+  for (Index j = 0; j < a.columns; ++j)
+    for (Index i = 0; i < a.rows; ++i) a(i, j) = precision_of<float>.round(std::pow(static_cast<double>(i) / 59, j));
+  const Tables b{Table::random(trial, precision_of<float>, a.rows, 1)};
+  expect_fits(trial, fit_all<float>(trial, device, {a}, b), {a}, b, 10, precision_of<float>.epsilon());
 }
 
 // With unit columns, each of these is within 10^-30 of rank 2: by a heavy row, and by light rows with a column of their
@@ -211,7 +223,7 @@ DEVICE_TEST(BatchFit, TheScaleOfRowsDecidesNoRank) {
                  to_table(Matrix<double>(device, {{w, w, 0}, {2 * w, 2 * w, 0}, {3, 1, 2}, {1, 5, 1}}))};
   const Tables b(2, to_table(Vector<double>(device, {w, 2, 3, 4})));
   Trial trial(1);
-  expect_fits(trial, fit_all<double>(trial, device, a, b), a, b, 3, 1e-13);
+  expect_fits(trial, fit_all<double>(trial, device, a, b), a, b, 3, real_double.epsilon());
 }
 
 DEVICE_TEST(BatchFit, OneBadMemberSpoilsNoOther) {

@@ -1,9 +1,9 @@
 // The fit of one member that the normal equations cannot vouch for, on the host or on a GPU. All is in two doubles, and
 // in the real form.
 //
-// With S for A with unit columns, Gram-Schmidt turns a tall [S b] into rows [T c] with the same solutions. Jacobi's
-// rotations make the rows of T orthogonal, so their lengths are the singular values. The rows that count, in the units
-// of x, are then made orthonormal, and x is their sum with the factors c.
+// With S for A with unit columns, Gram-Schmidt turns a tall [S b] into rows [T c] with the same solutions. If the rank
+// is in doubt, Jacobi's rotations make the rows of T orthogonal, so their lengths are the singular values. The rows
+// that count, in the units of x, are then made orthonormal, and x is their sum with the factors c.
 #pragma once
 
 #include "library/backend/batch_fit.hpp"
@@ -31,9 +31,9 @@ template <class Team> class CarefulFit {
   PLUMBLINE_PORTABLE void run(const Verdicts& verdicts) const {
     if (!load(verdicts)) return;
     reduce();
-    const Spectrum spectrum = cut(rotate());
-    const double bound =
-        spectrum.is_settled && (spectrum.rank == batch_.order || may_cut(spectrum)) ? solve(spectrum) : not_a_number;
+    Spectrum spectrum = uncut();
+    if (!spectrum.is_settled) spectrum = reveal_rank();
+    const double bound = spectrum.is_settled ? solve(spectrum) : not_a_number;
     if (team_.lane != 0) return;
     if (bound >= 0) {
       batch_.vouch(verdicts, member_, spectrum.rank, bound);
@@ -64,7 +64,7 @@ template <class Team> class CarefulFit {
   /// The column has been divided by 2^exponent. One of A is then 1 / weight long, or all zeros if its weight is 0.
   [[nodiscard]] PLUMBLINE_PORTABLE int exponent(int j) const { return static_cast<int>(row(batch_.order)[j].low); }
   [[nodiscard]] PLUMBLINE_PORTABLE double& weight(int j) const { return row(batch_.order)[j].high; }
-  /// Of a row of T. It is 0 if the row does not count.
+  /// Of a row of T. It is negated if the row does not count.
   [[nodiscard]] PLUMBLINE_PORTABLE double& singular_value(int i) const { return row(batch_.order + 1)[i].high; }
   [[nodiscard]] PLUMBLINE_PORTABLE double& pivot_column(int i) const { return row(batch_.order + 1)[i].low; }
 
@@ -201,18 +201,44 @@ template <class Team> class CarefulFit {
     return sweeps;
   }
 
-  [[nodiscard]] PLUMBLINE_PORTABLE Spectrum cut(int sweeps) const {
-    // A column of S meets sums of m terms, and the rotations of each sweep. Each costs a few roundings.
-    Spectrum found{sweeps < most_sweeps, 2 * (m_ + 2 * batch_.order * sweeps + 8) * pair_unit * std::sqrt(1.0 * n_)};
-    found.largest = largest(batch_.order, [&](int i) { return singular_value(i); });
+  /// A column of S meets sums of m terms, and the rotations of each sweep. Each costs a few roundings.
+  [[nodiscard]] PLUMBLINE_PORTABLE double noise(int sweeps) const {
+    return 2 * (m_ + 2 * batch_.order * sweeps + 8) * pair_unit * std::sqrt(1.0 * n_);
+  }
+
+  /// Settled if the inverse of a triangular T shows the full rank, which saves the rotations. It takes the place of S.
+  [[nodiscard]] PLUMBLINE_PORTABLE Spectrum uncut() const {
+    if (batch_.wide) return {false, 0};
+    const double squares = sum(n_, [&](int j) {
+      const Line inverse = column(j);
+      double square = 0;
+      for (int i = j; i >= 0; --i) {
+        double rest = i == j ? 1 : 0;
+        for (int k = i + 1; k <= j; ++k) rest -= row(i)[k].high * inverse[k].high;
+        inverse[i].high = rest / row(i)[i].high;
+        square += inverse[i].high * inverse[i].high / (weight(i) * weight(i));
+      }
+      return square;
+    });
+    each(n_, [&](int i) { singular_value(i) = 1; });
+    // Half of it, for the errors of that inverse in plain doubles.
+    const double least = 0.5 / std::sqrt(squares);
+    const double most = std::sqrt(1.0 * n_);
+    return {least > most * std::fmax(batch_.tolerance, n_ * 0x1p-52), noise(2), n_, most, least};
+  }
+
+  [[nodiscard]] PLUMBLINE_PORTABLE Spectrum cut(int sweeps, double tolerance) const {
+    Spectrum found{sweeps < most_sweeps, noise(sweeps)};
+    found.largest = largest(batch_.order, [&](int i) { return std::fabs(singular_value(i)); });
     for (int i = 0; i < batch_.order; ++i) {
-      const double value = singular_value(i);
-      if (value > batch_.tolerance * found.largest) {
+      const double value = std::fabs(singular_value(i));
+      const bool counts = value > tolerance * found.largest;
+      set(singular_value(i), counts ? value : -value);
+      if (counts) {
         ++found.rank;
         found.least = std::fmin(found.least, value);
       } else {
         found.dropped = std::fmax(found.dropped, value);
-        set(singular_value(i), 0.0);
       }
     }
     // The real form has each singular value twice.
@@ -221,11 +247,18 @@ template <class Team> class CarefulFit {
   }
 
   /// The scale of the rows must not decide the rank, and only the fit of one problem tries other scales.
-  [[nodiscard]] PLUMBLINE_PORTABLE bool may_cut(const Spectrum& spectrum) const {
-    // Where the singular values fall as evenly as those of a polynomial basis, no one direction owes its place to a
-    // row.
+  [[nodiscard]] PLUMBLINE_PORTABLE Spectrum reveal_rank() const {
+    const int sweeps = rotate();
+    Spectrum found = cut(sweeps, batch_.tolerance);
+    if (!found.is_settled || found.rank == batch_.order || holds_in_every_row(found)) return found;
+    // Where the singular values fall as evenly as those of a polynomial basis, no one of them owes its place to a row.
     constexpr double widest_even_step = 32;
-    return (spectrum.least < widest_even_step * spectrum.dropped && has_even_rows()) || holds_in_every_row(spectrum);
+    found.is_settled = found.least < widest_even_step * found.dropped && has_even_rows();
+    if (!found.is_settled || batch_.tolerance > batch_.rounding_level) return found;
+    // Some row shows more than rounding in what was cut. Scaling the rows of such a basis gains about this much.
+    constexpr double gain = 16;
+    found = cut(sweeps, batch_.tolerance / gain);
+    return found.rank == batch_.order ? found : cut(sweeps, batch_.tolerance);
   }
 
   /// No row is light in all columns, and no column owes its length to a few heavy rows.
@@ -248,7 +281,7 @@ template <class Team> class CarefulFit {
     const auto echelon = [&](int i, int j) -> double& { return space_[i * n_ + j].high; };
     for (int i = 0; i < batch_.order; ++i) each(n_, [&](int j) { echelon(i, j) = row(i)[j].high; });
     for (int i = 0; i < batch_.order; ++i) {
-      if (singular_value(i) == 0) continue;
+      if (singular_value(i) <= 0) continue;
       const double most = largest(n_, [&](int j) { return std::fabs(echelon(i, j)); });
       const int pivot = first(n_, [&](int j) { return std::fabs(echelon(i, j)) == most; });
       if (pivot == n_) return false;
@@ -270,7 +303,7 @@ template <class Team> class CarefulFit {
         double total = scaled(i, j);
         double terms = std::fabs(total);
         for (int k = 0; k < batch_.order; ++k) {
-          if (singular_value(k) == 0 || std::fabs(echelon(k, j)) <= std::fmin(noise, allowed)) continue;
+          if (singular_value(k) <= 0 || std::fabs(echelon(k, j)) <= std::fmin(noise, allowed)) continue;
           const double term = echelon(k, j) * scaled(i, static_cast<int>(pivot_column(k)));
           total -= term;
           terms += std::fabs(term);
@@ -375,10 +408,13 @@ template <class Team> class CarefulFit {
     const double per_turn =
         2 * (units.spread * std::sqrt(1.0 * n_) + (length + residual / spectrum.least) / units.shortest / most);
     const bool is_exact = spectrum.dropped <= spectrum.noise;
-    if (!(spectrum.noise / gap * per_turn <= loosest && length > least_safe_length &&
-          batch_.is_in_range(batch::shifted(most, exponent(n_ + side) - units.lowest)) &&
-          (is_exact || length <= most_growth * least_length(side))))
-      return not_a_number;
+    // Near a lower rank, more digits would not help the bound, as long as the short columns show beside the long ones.
+    const bool is_good = is_exact
+                             ? spectrum.noise / gap * per_turn <= loosest
+                             : spectrum.noise * units.spread <= 0x1p-20 && length <= most_growth * least_length(side);
+    const bool is_in_range =
+        length > least_safe_length && batch_.is_in_range(batch::shifted(most, exponent(n_ + side) - units.lowest));
+    if (!is_good || !is_in_range) return not_a_number;
 
     // Numbers near a lower rank fit many matrices of that rank equally well, and x* may belong to any.
     const double near =

@@ -49,8 +49,8 @@ template <class Team> class MemberFit {
  private:
   /// Past this, a member is worth the slower methods.
   [[nodiscard]] PLUMBLINE_PORTABLE double loosest_bound() const { return batch_.single ? 0x1p-20 : 0x1p-43; }
-  /// With squared lengths in this range, nothing that counts overflows or underflows.
-  PLUMBLINE_PORTABLE static bool is_moderate(double square) { return square >= 0x1p-512 && square <= 0x1p512; }
+  /// With lengths in this range, nothing that counts overflows or underflows.
+  PLUMBLINE_PORTABLE static bool is_moderate(double length) { return length >= 0x1p-256 && length <= 0x1p256; }
 
   /// Of L's element (0, j), were there one.
   [[nodiscard]] PLUMBLINE_PORTABLE int column(int j) const { return j * (2 * rows_ - j - 1) / 2; }
@@ -58,7 +58,8 @@ template <class Team> class MemberFit {
   [[nodiscard]] PLUMBLINE_PORTABLE Pair& at(int i, int j) const { return space_[column(j) + i]; }
   /// For a column: 1 / L(i, i). For a right-hand side: its squared length.
   [[nodiscard]] PLUMBLINE_PORTABLE Pair& head(int i) const { return space_[column(n_) + n_ + i]; }
-  /// For a column: G(i, i) and C_ii. For a right-hand side: the squared length of its row of L, and its size().
+  /// For a column: G(i, i), and after invert() l_i and sqrt(C_ii). For a right-hand side: the squared length of its row
+  /// of L, and its size().
   [[nodiscard]] PLUMBLINE_PORTABLE Pair& note(int i) const { return head(rows_ + i); }
 
   PLUMBLINE_PORTABLE static Pair negated_if(bool negative, Pair a) { return negative ? -a : a; }
@@ -74,6 +75,7 @@ template <class Team> class MemberFit {
   }
 
   PLUMBLINE_PORTABLE void load(Spaced<const Pair, Index> products) const {
+    PLUMBLINE_GPU_UNROLL()
     for (int i = team_.lane; i < rows_; i += team_.lanes) {
       if (i >= n_ && batch_.wide) {
         double square = 0;
@@ -87,7 +89,6 @@ template <class Team> class MemberFit {
       // Row i of the symmetric real form is its column i. That for an imaginary part is the one before it, times i.
       const int own = i < n_ ? i : n_ + (i - n_) * batch_.parts;
       const int odd = own & (batch_.parts - 1);
-      PLUMBLINE_GPU_UNROLL(4)
       for (int j = 0; j < (i < n_ ? i + 1 : n_); ++j)
         at(i, j) = negated_if(odd > (j & 1), product(products, j ^ odd, own - odd));
       (i < n_ ? note(i) : head(i)) = product(products, own - odd, own - odd);
@@ -101,10 +102,11 @@ template <class Team> class MemberFit {
   }
 
   PLUMBLINE_PORTABLE void factor() const {
+    PLUMBLINE_GPU_UNROLL()
     for (int j = 0; j < n_; ++j) {
+      PLUMBLINE_GPU_UNROLL()
       for (int i = first_from(j); i < rows_; i += team_.lanes) {
         Pair sum = at(i, j);
-        PLUMBLINE_GPU_UNROLL(2)
         for (int k = 0, start = 0; k < j; start += rows_ - ++k)
           sum = minus_product(sum, space_[start + i], space_[start + j]);
         at(i, j) = batch::normalised(sum);
@@ -126,35 +128,53 @@ template <class Team> class MemberFit {
     }
   }
 
-  /// Leaves each unknown() as it is before its last product.
+  /// The solutions take the place of the right-hand sides. Lanes go to the sides first, and then to their elements.
   PLUMBLINE_PORTABLE void solve_backwards() const {
+    int shift = 0;
+    while ((2 << shift) <= team_.lanes && (1 << shift) < batch_.sides) ++shift;
+    const int first_side = team_.lane & ((1 << shift) - 1);
     team_.sync();
-    for (int j = n_ - 1; j > 0; --j) {
-      for (int item = team_.lane; item < j * batch_.sides; item += team_.lanes) {
-        const int side = item < j ? 0 : item / j;
-        const int k = item - side * j;
-        at(n_ + side, k) = batch::normalised(minus_product(at(n_ + side, k), at(j, k), unknown(j, side)));
+    PLUMBLINE_GPU_UNROLL()
+    for (int j = n_ - 1; j >= 0; --j) {
+      for (int i = n_ + team_.lane; i < rows_; i += team_.lanes) at(i, j) = times(batch::normalised(at(i, j)), head(j));
+      team_.sync();
+      for (int k = team_.lane >> shift; k < j; k += team_.lanes >> shift) {
+        const Pair entry = at(j, k);
+        for (int i = n_ + first_side; i < rows_; i += 1 << shift) at(i, k) = minus_product(at(i, k), entry, at(i, j));
       }
       team_.sync();
     }
   }
-  [[nodiscard]] PLUMBLINE_PORTABLE Pair unknown(int j, int side) const { return times(at(n_ + side, j), head(j)); }
+  [[nodiscard]] PLUMBLINE_PORTABLE Pair unknown(int j, int side) const { return at(n_ + side, j); }
 
   /// Finds the diagonal of C, for which plain doubles are enough. The columns of L^-1 take the place of L's low parts.
   PLUMBLINE_PORTABLE void invert() const {
+    // The sums of so many rows hide each other's latency. Those past the last row read on in the workspace, in vain.
+    constexpr int block = 4;
+    PLUMBLINE_GPU_UNROLL()
     for (int j = team_.lane; j < n_; j += team_.lanes) {
       const int own = column(j);
       double square = 0;
-      for (int i = j; i < n_; ++i) {
-        double sum = i == j ? 1 : 0;
-        PLUMBLINE_GPU_UNROLL(4)
-        for (int k = j, start = own; k < i; start += rows_ - ++k)
-          sum = std::fma(-space_[start + i].high, space_[own + k].low, sum);
-        sum *= head(i).high;
-        space_[own + i].low = sum;
-        square += sum * sum;
+      PLUMBLINE_GPU_UNROLL()
+      for (int top = j; top < n_; top += block) {
+        double sums[block] = {top == j ? 1.0 : 0.0};
+        int start = own;
+        for (int k = j; k < top; start += rows_ - ++k) {
+          const double known = space_[own + k].low;
+          for (int r = 0; r < block; ++r) sums[r] = std::fma(-space_[start + top + r].high, known, sums[r]);
+        }
+        PLUMBLINE_GPU_UNROLL()
+        for (int r = 0; r < block; ++r) {
+          if (top + r >= n_) continue;
+          const double found = sums[r] * head(top + r).high;
+          space_[own + top + r].low = found;
+          square += found * found;
+          for (int q = 0; q < block; ++q)
+            if (q > r) sums[q] = std::fma(-space_[start + top + q].high, found, sums[q]);
+          start += rows_ - (top + r + 1);
+        }
       }
-      note(j).low = square;
+      note(j) = {std::sqrt(note(j).high), std::sqrt(square)};
     }
     team_.sync();
   }
@@ -178,7 +198,7 @@ template <class Team> class MemberFit {
   [[nodiscard]] PLUMBLINE_PORTABLE bool is_zero(const Planes<const void>& from, int j) const {
     const int shift = batch_.parts - 1;
     bool zero = true;
-    PLUMBLINE_GPU_UNROLL(4)
+    PLUMBLINE_GPU_UNROLL(1)
     for (Index i = 0; i < batch_.rows(); ++i)
       zero &= batch_.read(from, from.offset(member_, i >> shift, j) + (i & shift)) == 0;
     return zero;
@@ -190,18 +210,18 @@ template <class Team> class MemberFit {
     double scaled_trace = 0;  // Of the inverse for unit columns, which bounds its norm as n bounds their own.
     double trace = 0;
     double total_square = 0;
-    double largest_inverse = 0;
+    double largest_root = 0;
+    PLUMBLINE_GPU_UNROLL()
     for (int j = 0; j < n_; ++j) {
-      const auto [square, inverse] = note(j);
+      const auto [length, root] = note(j);
       // A column of zeros, which may pad a member, has taken no part, and its x is 0.
-      const bool is_padding = square == 0 && !batch_.wide && is_zero(batch_.tall, j >> (batch_.parts - 1));
-      if (!is_moderate(square) && !is_padding) return batch::infinity;
-      s += std::sqrt(square * inverse);
-      scaled_trace += square * inverse;
-      trace += inverse;
-      total_square += square;
-      largest_inverse = std::fmax(largest_inverse, inverse);
-      note(j).high = std::sqrt(square);
+      const bool is_padding = length == 0 && !batch_.wide && is_zero(batch_.tall, j >> (batch_.parts - 1));
+      if (!is_moderate(length) && !is_padding) return batch::infinity;
+      s += length * root;
+      scaled_trace += (length * root) * (length * root);
+      trace += root * root;
+      total_square += length * length;
+      largest_root = std::fmax(largest_root, root);
     }
     // A tolerance of the caller's is about a wide matrix with unit columns, none of which was longer than its norm.
     const double squared_condition = batch_.wide && batch_.tolerance > batch_.rounding_level
@@ -213,15 +233,16 @@ template <class Team> class MemberFit {
     const bool has_full_rank = margin * squared_condition * batch_.tolerance * batch_.tolerance < 1;
     if (!converges || !has_full_rank) return batch::infinity;
 
-    const double per_size = margin * delta * s * (batch_.wide ? 1 : std::sqrt(largest_inverse));
+    const double per_size = margin * delta * s * (batch_.wide ? 1 : largest_root);
     double worst = 0;
     for (int side = 0; side < batch_.sides; ++side) {
-      if (head(n_ + side).high == 0 && is_zero(batch_.b, side)) continue;
-      if (!is_moderate(head(n_ + side).high)) return batch::infinity;
-      double size = batch_.wide ? 0 : std::sqrt(head(n_ + side).high);
+      const double length = std::sqrt(head(n_ + side).high);
+      if (length == 0 && is_zero(batch_.b, side)) continue;
+      if (!is_moderate(length)) return batch::infinity;
+      double size = batch_.wide ? 0 : length;
       double most = 0;
       for (int j = 0; j < n_; ++j) {
-        const double magnitude = std::fabs(at(n_ + side, j).high * head(j).high);
+        const double magnitude = std::fabs(unknown(j, side).high);
         size += note(j).high * magnitude;
         most = std::fmax(most, magnitude);
       }

@@ -96,7 +96,7 @@ template <class R> __device__ void find_reaches(const Plan& plan) {
   for (int piece = thread_index(); piece < panel * plan.quarter_stride; piece += static_cast<int>(blockDim.x)) {
     double* slot = dynamic_shared<double>() + piece;
     double squares = 0;
-#pragma unroll 4
+#pragma unroll 8
     for (int step = 0; step < plan.steps; ++step, slot += plan.step_stride) {
       const double value = *reinterpret_cast<const R*>(slot);
       if constexpr (!std::is_same_v<R, double>) *slot = value;
@@ -111,12 +111,13 @@ class Tile {
   __device__ Tile(const Plan& plan, int left, int right) : plan_(plan), left_(left), right_(right) {}
 
   __device__ void add_chunk(bool is_all) {
+    const int reaches = plan_.steps * plan_.step_stride;
     double high[panel * panel];
-    for_each(plan_.steps, [&](int k, double a, double b) { high[k] = fit::offset(a, b); });
+    for_each(reaches, [&](int k, double a, double b) { high[k] = fit::offset(a, b); });
 #pragma unroll 1
-    for (int step = 0; step < plan_.steps; ++step)
+    for (int step = 0; step < reaches; step += plan_.step_stride)
       for_each(step, [&](int k, double a, double b) { fit::add_above_offset(high[k], sums[k].low, a, b); });
-    for_each(plan_.steps, [&](int k, double a, double b) { high[k] -= fit::offset(a, b); });
+    for_each(reaches, [&](int k, double a, double b) { high[k] -= fit::offset(a, b); });
 #pragma unroll
     for (int k = 0; k < panel * panel; ++k) {
       if (is_all) {
@@ -143,8 +144,8 @@ class Tile {
   Pair sums[panel * panel] = {};  // Column by column.
 
  private:
-  template <class Visit> __device__ void for_each(int step, const Visit& visit) const {
-    const double* row = dynamic_shared<double>() + step * plan_.step_stride;
+  template <class Visit> __device__ void for_each(int start, const Visit& visit) const {
+    const double* row = dynamic_shared<double>() + start;
     double left[panel];
     double right[panel];
 #pragma unroll
@@ -162,7 +163,7 @@ class Tile {
 };
 
 template <class R>
-__global__ void __launch_bounds__(tuning::fit::most_threads, 2)
+__global__ void __launch_bounds__(tuning::fit::resident_threads)
     multiply_members(const __grid_constant__ FitBatch batch, const __grid_constant__ Plan plan, Index first,
                      Out<Pair> products) {
   const Index block_first = Index{blockIdx.x / plan.groups()} * plan.members;
@@ -224,8 +225,9 @@ Plan make_plan(const FitBatch& batch, int shared_bytes) {
             .sources = {{.places = {1}, .lines = {1}}, {.places = {1}, .lines = {1}}}};
   for (int j = 0; j < plan.panels; ++j) plan.tiles += plan.tiles_of(j);
   plan.block_tiles = static_cast<int>(divide_up(plan.tiles, divide_up(plan.tiles, tuning::fit::most_threads)));
-  int most_steps =
-      std::min(tuning::fit::staged_doubles * plan.block_tiles / (panel * plan.panels) - 1, tuning::fit::most_steps);
+  // The factorisation of a large member loses as much as sums of twice the steps.
+  const int accurate_steps = std::clamp(batch.order, tuning::fit::most_steps, 2 * tuning::fit::most_steps);
+  int most_steps = std::min(tuning::fit::staged_doubles * plan.block_tiles / (panel * plan.panels) - 1, accurate_steps);
   const int room = std::max(tuning::fit::threads / plan.block_tiles, 1);
   plan.slice_shift =
       std::min({ceil_log2(divide_up(batch.length, most_steps)), floor_log2(room), floor_log2(warp_size)});

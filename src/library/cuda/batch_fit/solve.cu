@@ -6,6 +6,8 @@
 #include "library/cuda/device/launch.cuh"
 #include "library/cuda/device/warp.cuh"
 
+#include <array>
+
 namespace plumbline::backend::cuda {
 namespace {
 
@@ -35,12 +37,44 @@ __global__ void __launch_bounds__(tuning::fit::most_solver_threads)
       .run({&products(0, member), products.row_stride}, error, wanted == member, verdicts);
 }
 
+struct OneThread {
+  static constexpr int lane = 0;
+  static constexpr int lanes = 1;
+  __device__ static void sync() {}
+};
+
+/// For tall real members with one right-hand side. With its sizes known, a workspace becomes registers.
+template <int Order>
+__global__ void __launch_bounds__(tuning::fit::solver_threads)
+    solve_small_fits(const __grid_constant__ FitBatch batch, Index first, In<Pair> products, double error,
+                     Verdicts verdicts) {
+  const Index member = grid_thread_index();
+  if (member >= products.columns) return;
+  FitBatch known = batch;
+  known.order = Order;
+  known.sides = known.parts = 1;
+  known.wide = false;
+  Pair workspace[fit::workspace_size(Order, 1)];
+  fit::MemberFit(OneThread{}, known, first + member, {workspace, 1})
+      .run({&products(0, member), products.row_stride}, error, true, verdicts);
+}
+
+/// Null if there is none for the batch.
+auto small_kernel(const FitBatch& batch) {
+  constexpr std::array kernels{solve_small_fits<1>, solve_small_fits<2>, solve_small_fits<3>,
+                               solve_small_fits<4>, solve_small_fits<5>, solve_small_fits<6>};
+  const bool applies = batch.sides == 1 && batch.parts == 1 && !batch.wide && batch.order <= std::ssize(kernels);
+  return applies ? kernels[batch.order - 1] : nullptr;
+}
+
 int team_size(const Gpu& gpu, const FitBatch& batch, Index bytes) {
   const Index for_memory = divide_up(bytes, tuning::fit::solver_bytes_per_thread);
   const Index to_fill = divide_up(gpu.multiprocessors * tuning::fit::wanted_solver_threads, batch.count);
   const Index for_x = batch.wide ? std::min<Index>(batch.length / tuning::fit::wide_elements_per_thread, warp_size) : 1;
   const Index lanes = std::max(std::min<Index>(std::max(for_memory, to_fill), batch.order + batch.sides), for_x);
-  return std::min(1 << ceil_log2(lanes), tuning::fit::most_solver_threads);
+  // Lanes beyond the order would serve the right-hand sides alone.
+  const int most_shift = batch.order >= warp_size ? ceil_log2(std::max(batch.order, batch.sides)) : ceil_log2(lanes);
+  return std::min(1 << std::min(ceil_log2(lanes), most_shift), tuning::fit::most_solver_threads);
 }
 
 template <class T>
@@ -74,6 +108,11 @@ void fit_members(Context& context, const FitBatch& batch, Verdicts verdicts) {
                                    ? Out<Pair>::packed(scratch.data(), count, slots).transposed()
                                    : Out<Pair>::packed(scratch.data(), slots, count);
     const double error = (is_narrow(batch) ? form_narrow_products : form_fit_products)(context, batch, first, products);
+    if (const auto kernel = small_kernel(batch)) {
+      launch(context, kernel, {divide_up(count, tuning::fit::solver_threads), tuning::fit::solver_threads}, batch,
+             first, products, error, verdicts);
+      continue;
+    }
     const Grid grid = shared ? Grid{divide_up(count, members), static_cast<int>(members) * lanes,
                                     static_cast<std::size_t>(members * bytes)}
                              : Grid{count, lanes};

@@ -9,10 +9,11 @@ namespace plumbline::backend::cuda::tuning::fit {
 
 /// A block has about this many threads, or up to the most if one member has work for them.
 constexpr int threads = 128;
-/// Two such blocks take all the registers.
 constexpr int most_threads = 192;
+/// On a multiprocessor, as registers allow. More blocks repay the few values that spill.
+constexpr int resident_threads = 512;
 /// Shared memory for each thread. The threads that registers allow leave some of a multiprocessor's own as cache.
-constexpr int staged_doubles = 68;
+constexpr int staged_doubles = 48;
 /// The error of a sum grows with the square of this, and the cost of ending a run falls with it.
 constexpr int most_steps = 32;
 /// So many neighbouring threads copy from one column: a sector of memory.

@@ -15,7 +15,7 @@ namespace {
 
 /// In real columns. Past either limit, the arithmetic in two doubles costs more than the wait that it saves.
 bool is_small(double rows, double columns, double sides, double parts) {
-  constexpr double most_host_products = 4096;
+  constexpr double most_host_products = 8192;
   constexpr double most_device_products = 0x1p21;
   const double order = parts * columns;
   // A block costs as much as 128 rows, and fewer than 64 blocks leave the GPU idle.
