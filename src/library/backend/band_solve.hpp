@@ -5,6 +5,8 @@
 #include "library/backend/kernel.hpp"
 #include "library/backend/levels.hpp"
 
+#include <optional>
+
 namespace plumbline::backend {
 
 /// A square matrix of which only the band exists. Both bandwidths are below its order.
@@ -105,5 +107,21 @@ template <class T> class DirectRefinement {
 
 /// Null if this back end has none for such a band. `sides` starts as zeros, and gets the level of 1 unless b is 0.
 PLUMBLINE_KERNEL(std::unique_ptr<DirectRefinement<T>>, refine_directly, SquareBand<T> a, In<T> b, Level* sides);
+
+template <class T> struct DominantSolution {
+  /// The sizes of a column before it was rounded to T.
+  struct Column {
+    double largest;  ///< Of its real and imaginary parts, rounded down.
+    double error;    ///< A proven bound.
+  };
+
+  Temporary<T> x;
+  std::vector<Column> columns;
+  double condition = 1;  ///< An upper limit.
+};
+
+/// One solve without pivoting or refinement. Nothing unless the diagonal clearly dominates each row, and this back end
+/// has a kernel for such a band. Waits.
+PLUMBLINE_KERNEL(std::optional<DominantSolution<T>>, solve_dominant, SquareBand<T> a, In<T> b);
 
 }  // namespace plumbline::backend

@@ -154,6 +154,9 @@ template <class T> std::unique_ptr<DirectRefinement<T>> refine_directly(SquareBa
   return nullptr;
 }
 
+template <class T> std::optional<DominantSolution<T>> solve_dominant(SquareBand<T>, In<T>) { return std::nullopt; }
+
+PLUMBLINE_PROVIDE(cpu, solve_dominant);
 PLUMBLINE_PROVIDE(cpu, refine_directly);
 PLUMBLINE_PROVIDE(cpu, scale_band);
 PLUMBLINE_PROVIDE_WIDE(cpu, correct_band);

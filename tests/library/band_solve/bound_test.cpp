@@ -75,10 +75,10 @@ BandTable long_matrix(Trial& trial, Precision precision, Kind kind, Index n, Ban
 }
 
 /// The matrix is three times one whose solution is whole, so that x has to be rounded.
-testing::AssertionResult solves_long_system(Trial& trial, Device device, Precision precision, Solver* solver, Kind kind,
-                                            Index n, Bandwidths band) {
-  BandTable a = long_matrix(trial, precision, kind, n, band);
-  Table thrice(n, trial.among({1, 1, 2, 4}));
+testing::AssertionResult solves_long_system(Trial& trial, Device device, Precision precision, Solver* solver,
+                                            BandTable a, Index most_sides, bool is_singular = false) {
+  const Index n = a.order;
+  Table thrice(n, trial.among<Index>({1, 1, 2, most_sides}));
   for (Value& value : thrice.cells) value = whole_number(trial, precision, 20);
   Table b(n, thrice.columns);
   a.for_each([&](Index i, Index j, Value& value) {
@@ -86,7 +86,7 @@ testing::AssertionResult solves_long_system(Trial& trial, Device device, Precisi
     value *= 3;
   });
   const oracle::Outcome outcome = solver(trial, device, a, b);
-  if (kind == Kind::singular)
+  if (is_singular)
     return testing::AssertionResult(!outcome.x && outcome.refusal == ErrorCode::singular) << "it is singular";
   if (!outcome.x) return testing::AssertionFailure() << outcome.message;
   oracle::Exact exact{{}, n};
@@ -108,18 +108,39 @@ void judge_long_systems(Device device, Precision precision, Solver* solver) {
     const Index most = entries / (band.lower + band.upper + 1) / trial.among({1, 3, 30});
     const Index n = 2 * trial.between(most / 4 + 1, most / 2 + 1) + (kind == Kind::laplacian ? 1 : 0);
     trial.note("kind {}, order {}", static_cast<int>(kind), n);
-    trial.expect(solves_long_system(trial, device, precision, solver, kind, n, band));
+    trial.expect(solves_long_system(trial, device, precision, solver, long_matrix(trial, precision, kind, n, band), 4,
+                                    kind == Kind::singular));
   });
 }
 
 SCALAR_TEST(BandBound, HoldsOnLongSystems) { judge_long_systems(device, precision_of<T>, solve_placed<T>); }
 
+// A GPU solves these in one pass of overlapping tiles, unless they are too near the edge of dominance for that.
+void judge_dominant_systems(Device device, Precision precision, Solver* solver) {
+  sweep(8, [&](Trial& trial) {
+    const auto n = trial.among<Index>({2, 887, 888, 889, 1777, 9000, device.is_gpu() ? 500'000 : 9000});
+    const auto band = trial.among<Bandwidths>({{1, 1}, {1, 1}, {1, 1}, {1, 0}, {0, 1}, {0, 0}});
+    const auto middle = static_cast<double>(trial.among({65, 70, 76, 80, 128}));
+    const Index weak_row = trial.one_in(4) ? trial.between(0, n - 1) : -1;
+    trial.note("order {}, diagonal {}, weak row {}", n, middle, weak_row);
+    BandTable a(n, band);
+    a.for_each([&](Index i, Index j, Value& value) { value = i == j ? middle : -32; });
+    if (weak_row >= 0) a(weak_row, weak_row) = -1;
+    trial.expect(solves_long_system(trial, device, precision, solver, a, n < 1000 ? 40 : 3));
+  });
+}
+
+SCALAR_TEST(BandBound, HoldsNearTheEdgeOfDominance) {
+  judge_dominant_systems(device, precision_of<T>, solve_placed<T>);
+}
+
 // The widest band that the GPU factors itself, and one that it leaves to the CPU.
 DEVICE_TEST(BandBound, HoldsOnVeryWideBands) {
   Trial trial(1);
   for (const Index width : {256, 260}) {
-    EXPECT_TRUE(solves_long_system(trial, device, precision_of<double>, solve_placed<double>, Kind::random,
-                                   device.is_gpu() ? 1100 : 300, {width, width}));
+    const BandTable a =
+        long_matrix(trial, precision_of<double>, Kind::random, device.is_gpu() ? 2600 : 300, {width, width});
+    EXPECT_TRUE(solves_long_system(trial, device, precision_of<double>, solve_placed<double>, a, 4));
   }
 }
 

@@ -44,6 +44,16 @@ DEVICE_TEST(BandSolve, RefusesASingularMatrixWhateverBIs) {
   }
 }
 
+DEVICE_TEST(BandSolve, NamesADependentColumn) {
+  constexpr Index n = 3000;
+  for (const Index offset : {1, 5}) {
+    std::vector<BandDiagonal<double>> diagonals{{0, Values(n, 3)}, {offset, Values(n - offset, 1)}};
+    diagonals[0].values[2000] = diagonals[1].values[2000 - offset] = 0;
+    EXPECT_REFUSAL(solve(BandMatrix<double>::from_diagonals(device, n, n, diagonals), Vector<double>(device, n)),
+                   singular, "column 2000 depends on the others");
+  }
+}
+
 DEVICE_TEST(BandSolve, NamesWhatIsNotFinite) {
   const auto a = BandMatrix<double>::from_diagonals(device, 3, 3, {{0, {1, 1, 1}}, {1, {1, NAN}}});
   const Vector<double> b(device, {1, 2, 3});

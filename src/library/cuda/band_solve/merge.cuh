@@ -58,8 +58,7 @@ template <class N> __device__ N reciprocal_of_pivot(N pivot) {
 template <class N> class NodeRow {
  public:
   /// Of a node that a merge or the caller has written.
-  __device__ NodeRow(const Tree<N>& tree, Index start, int row)
-      : data_(tree.node(start) + row), stride_(tree.k), end_(2 * tree.k) {}
+  __device__ NodeRow(const N* node, int k, int row) : data_(node + row), stride_(k), end_(2 * k) {}
 
   /// Of a block of the band.
   __device__ NodeRow(const ScaledBand<N>& a, int k, Index block, int row) : stride_(a.diagonals.column_stride) {

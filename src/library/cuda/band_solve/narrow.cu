@@ -58,46 +58,59 @@ template <int K, class N> __device__ int eliminate(N (&middle)[K], N (&left)[K],
   return place < 0 ? K + __popc(survivors & ((1U << lane) - 1)) : place;
 }
 
+/// Moves the separator between the two nodes of a merge from a row of either to `middle`.
+template <int K, class N>
+__device__ void take_middle(bool is_right, bool closes, N (&middle)[K], N (&left)[K], N (&right)[K]) {
+#pragma unroll
+  for (int j = 0; j < K; ++j) {
+    middle[j] = is_right ? left[j] : right[j];
+    if (closes) middle[j] = middle[j] + right[j];
+    left[j] = is_right ? N{} : left[j];
+    right[j] = is_right ? right[j] : N{};
+  }
+}
+
+template <int K, class N> __device__ void store_row(N* target, int stride, const N (&values)[K]) {
+#pragma unroll
+  for (int j = 0; j < K; ++j) target[j * stride] = values[j];
+}
+
+template <int K, class N> __device__ void merge_chain(const ScaledBand<N>& a, const Tree<N>& tree, const Chain& chain) {
+  const bool reads_band = chain.span == 1 && !a.diagonals.empty();
+  int row = lane_index() % (2 * K);
+  N middle[K];
+  N left[K] = {};
+  N right[K] = {};
+  for (int q = 1; __any_sync(whole_warp, chain.has(q)); ++q) {
+    const Index p = chain.separator(q);
+    if (chain.has(q) && (row < K || (q == 1 && !chain.closes))) {
+      const Index start = row < K ? p : chain.start;
+      const NodeRow<N> entries =
+          reads_band ? NodeRow<N>(a, K, start, row % K) : NodeRow<N>(tree.node(start), K, row % K);
+#pragma unroll
+      for (int j = 0; j < K; ++j) left[j] = entries[j], right[j] = entries[K + j];
+    }
+    take_middle(row < K, chain.closes, middle, left, right);
+    const int source = std::exchange(row, eliminate(middle, left, right));
+    if (!chain.has(q)) continue;
+    tree.sources[p * 2 * K + row] = source;
+    const Index cell = p * 2 * K * K + row;
+    store_row(tree.factors + cell, 2 * K, middle);
+    if (row < K) {
+      store_row(tree.spikes + cell, 2 * K, right);
+      store_row(tree.spikes + cell + K, 2 * K, left);
+    } else if (!chain.has(q + 1)) {
+      N* node = tree.node(chain.start) + row - K;
+      store_row(node, K, left);
+      store_row(node + K * K, K, right);
+    }
+  }
+}
+
 template <class N, int K>
 __global__ void __launch_bounds__(threads) factor_chains(ScaledBand<N> a, Tree<N> tree, Stage stage) {
   for (int round = 0; round < round_count(stage); ++round) {
-    const Chain chain(tree, stage, blockIdx.x, thread_index() / (2 * K), round);
-    const bool reads_band = chain.span == 1 && !a.diagonals.empty();
-    int row = lane_index() % (2 * K);
-    N middle[K];
-    N left[K] = {};
-    N right[K] = {};
-    for (int q = 1; __any_sync(whole_warp, chain.has(q)); ++q) {
-      const Index p = chain.separator(q);
-      if (chain.has(q) && (row < K || (q == 1 && !chain.closes))) {
-        const Index start = row < K ? p : chain.start;
-        const NodeRow<N> entries = reads_band ? NodeRow<N>(a, K, start, row % K) : NodeRow<N>(tree, start, row % K);
-#pragma unroll
-        for (int j = 0; j < K; ++j) left[j] = entries[j], right[j] = entries[K + j];
-      }
-#pragma unroll
-      for (int j = 0; j < K; ++j) {
-        middle[j] = row < K ? left[j] : right[j];
-        if (chain.closes) middle[j] = middle[j] + right[j];
-        left[j] = row < K ? N{} : left[j];
-        right[j] = row < K ? right[j] : N{};
-      }
-      const int source = std::exchange(row, eliminate(middle, left, right));
-      if (!chain.has(q)) continue;
-      tree.sources[p * 2 * K + row] = source;
-      const Index cell = p * 2 * K * K + row;
-#pragma unroll
-      for (int j = 0; j < K; ++j) tree.factors[cell + j * 2 * K] = middle[j];
-      if (row < K) {
-#pragma unroll
-        for (int j = 0; j < K; ++j)
-          tree.spikes[cell + j * 2 * K] = right[j], tree.spikes[cell + j * 2 * K + K] = left[j];
-      } else if (!chain.has(q + 1)) {
-        N* node = tree.node(chain.start) + row - K;
-#pragma unroll
-        for (int j = 0; j < K; ++j) node[j * K] = left[j], node[(K + j) * K] = right[j];
-      }
-    }
+    merge_chain<K>(a, tree, Chain(tree, stage, blockIdx.x, thread_index() / (2 * K), round));
     __syncthreads();
   }
 }
@@ -133,6 +146,17 @@ template <int K, class N> __device__ void go_up(const Tree<N>& tree, const Chain
   }
 }
 
+template <int K, class N> __device__ void solve_upper(const N (&upper)[K], N (&values)[together]) {
+#pragma unroll
+  for (int t = K - 1; t >= 0; --t) {
+#pragma unroll
+    for (N& value : values) {
+      const N unknown = broadcast(value * upper[t], t, 2 * K);
+      value = lane_index() % (2 * K) == t ? unknown : multiply_add(-upper[t], unknown, value);
+    }
+  }
+}
+
 /// The lower lanes hold the unknowns to the right of a merge, and the upper ones those to its left.
 template <int K, class N> __device__ void go_down(const Tree<N>& tree, const Chain& chain, const Columns<N>& columns) {
   const int lane = lane_index() % (2 * K);
@@ -161,14 +185,7 @@ template <int K, class N> __device__ void go_down(const Tree<N>& tree, const Cha
       for (int t = 0; t < K; ++t) values[c] = multiply_add(-spikes[t], broadcast(known[c], t, K), values[c]);
       values[c] = values[c] + broadcast(values[c], lane ^ K, 2 * K);
     }
-#pragma unroll
-    for (int t = K - 1; t >= 0; --t) {
-#pragma unroll
-      for (N& value : values) {
-        const N unknown = broadcast(value * upper[t], t, 2 * K);
-        value = lane == t ? unknown : multiply_add(-upper[t], unknown, value);
-      }
-    }
+    solve_upper(upper, values);
     if (!chain.has(q) || lane >= K) continue;
 #pragma unroll
     for (int c = 0; c < together; ++c) known[c] = values[c];

@@ -40,11 +40,12 @@ TreeFactors<W>::TreeFactors(Context& context, int k, Index blocks, bool are_give
   }
   const Index records = tree_.blocks * tree_.record_size();
   const Index sources = divide_up(tree_.blocks * 2 * k * sizeof(*tree_.sources), sizeof(W));
-  numbers_ = Buffer<W>(context, 2 * records + nodes * tree_.record_size() + sources);
+  const Index node_entries = (is_narrow() ? 1 : 2) * nodes * tree_.record_size();
+  numbers_ = Buffer<W>(context, 2 * records + node_entries + sources);
   tree_.factors = numbers_.data();
   tree_.spikes = tree_.factors + records;
   tree_.nodes = tree_.spikes + records;
-  tree_.sources = reinterpret_cast<std::uint16_t*>(tree_.nodes + nodes * tree_.record_size());
+  tree_.sources = reinterpret_cast<std::uint16_t*>(tree_.nodes + node_entries);
 }
 
 template <class W> void TreeFactors<W>::factor(ScaledBand<W> a) {

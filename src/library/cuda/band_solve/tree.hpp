@@ -29,7 +29,7 @@ template <class W> struct Tree {
   W* spikes;
   /// For each record, where each of its 2 k rows came from.
   std::uint16_t* sources;
-  /// k x 2 k by columns, for the node that starts at each multiple of `node_spacing`.
+  /// k x 2 k by columns, for the node that starts at each multiple of `node_spacing`. Wide merges have twice the room.
   W* nodes;
   Index node_spacing;
 

@@ -228,82 +228,105 @@ __device__ void advance(const Pass<N>& pass, Tile<N>& tile, Index first_row, Ind
   note_sizes(tile.sizes[c], bits);
 }
 
+/// A thread block's tile and columns. Its column c is column `offset + c` of the solve, but only the first block of a
+/// tile has a column 0.
+struct Part {
+  template <class N> __device__ explicit Part(const Pass<N>& pass) {
+    const auto parts = static_cast<unsigned>(pass.tile_sides.columns) / columns_each;
+    number = blockIdx.x / parts;
+    first_row = number * tile_rows<N>;
+    offset = Index{blockIdx.x % parts} * columns_each;
+    begin = offset == 0 ? static_cast<int>(pass.first_column) : 1;
+    end = static_cast<int>(std::min<Index>(together, pass.tile_sides.columns - offset));
+  }
+
+  Index number;
+  Index first_row;
+  Index offset;
+  int begin;
+  int end;
+};
+
+/// Gives the tree the residual of column c. With `corrects`, the tree holds the separators' corrections, and the
+/// residual is the next one.
+template <class N>
+__device__ void reduce_column(const Pass<N>& pass, Tile<N>& tile, const Part& part, const Rows<N>& rows, int c,
+                              bool corrects, unsigned& signs) {
+  constexpr int m = rows_each<N>;
+  const int t = thread_index();
+  N sides[m];
+  if (c == 0) set_signs(sides, signs);
+#pragma unroll
+  for (int j = 0; j < m && c > 0; ++j) sides[j] = tile.residuals[c - 1][j][t];
+  rows.reduce(sides);
+  if (corrects) {
+    N x[m + 2];
+#pragma unroll
+    for (int i = 0; i < 2; ++i) x[i] = tile.tree.slot(t, c, i), x[m + i] = tile.tree.slot(t + 1, c, i);
+    __syncthreads();
+    rows.substitute(sides, x);
+    if (c == part.begin && part.offset + c < first_side_column)
+      pass.signs[part.number * threads + t] = signs = signs_of(x);
+    if (c == 0) {
+      read_gauge(tile, x);
+      set_signs(sides, signs);
+    } else {
+      advance(pass, tile, part.first_row, part.offset + c, c, x, sides);
+    }
+    rows.reduce(sides);
+  }
+  tile.tree.slot(t, c, 0) = sides[m - 2];
+  tile.tree.slot(t, c, 1) = sides[m - 1];
+}
+
 template <class N>
 __global__ void __launch_bounds__(threads, tuning::band_solve::tiles_per_multiprocessor<N>) run_pass(Pass<N> pass) {
-  constexpr int m = rows_each<N>;
   using Single = std::conditional_t<is_complex<N>, Complex<float>, float>;
   Tile<N>& tile = *dynamic_shared<Tile<N>>();
   const int t = thread_index();
-  const auto parts = static_cast<unsigned>(pass.tile_sides.columns) / columns_each;
-  const Index number = blockIdx.x / parts;
-  const Index first_row = number * tile_rows<N>;
-  // Column c of this block is column `offset + c` of the solve, but only the first block of a tile has a column 0.
-  const Index offset = Index{blockIdx.x % parts} * columns_each;
-  const int end = static_cast<int>(std::min<Index>(together, pass.tile_sides.columns - offset));
-  const int begin = offset == 0 ? static_cast<int>(pass.first_column) : 1;
-  std::uint8_t& stored_signs = pass.signs[number * threads + t];
-  unsigned signs = begin == gauge_column ? stored_signs : 0;
+  const Part part(pass);
+  unsigned signs = part.begin == gauge_column ? pass.signs[part.number * threads + t] : 0;
   // A thread for each column and each unknown of the separators that the tile leaves.
   constexpr int most_unknowns = 2 * (tuning::band_solve::most_nodes_per_tile + 1);
   static_assert(together * most_unknowns <= threads && 8 * tuning::band_solve::most_nodes_per_tile <= threads);
   const int nodes = threads / pass.top;
   const int own = t % most_unknowns;
   const int own_column = t / most_unknowns;
-  const bool has_unknown = pass.number > 0 && own < 2 * (nodes + 1) && own_column >= begin && own_column < end;
-  const N unknown =
-      has_unknown ? pass.tile_unknowns(2 * nodes * number + own, offset + own_column - pass.first_column) : N{};
+  const Index own_row = 2 * nodes * part.number + own;
+  const bool has_unknown =
+      pass.number > 0 && own < 2 * (nodes + 1) && own_column >= part.begin && own_column < part.end;
+  const N unknown = has_unknown ? pass.tile_unknowns(own_row, part.offset + own_column - pass.first_column) : N{};
   if (t < 4 * together) tile.sizes[t / 4][t % 4] = 0;
   if (pass.is_single) {
-    stage<Single>(pass, tile, first_row, offset + 1);
+    stage<Single>(pass, tile, part.first_row, part.offset + 1);
   } else {
-    stage<N>(pass, tile, first_row, offset + 1);
+    stage<N>(pass, tile, part.first_row, part.offset + 1);
   }
   const Rows<N> rows(tile);
   tile.tree.factor(pass.top);
-  if (pass.number == 0 && offset == 0 && t < 8 * nodes)
-    pass.nodes[8 * nodes * number + t] = tile.tree.node(t / 8 * pass.top, t % 2, t % 8 / 2);
+  if (pass.number == 0 && part.offset == 0 && t < 8 * nodes)
+    pass.nodes[8 * nodes * part.number + t] = tile.tree.node(t / 8 * pass.top, t % 2, t % 8 / 2);
 
-  int first = begin;
+  int first = part.begin;
 #pragma unroll 1
-  for (int round = 0; round < (pass.number == 0 ? 1 : 2); ++round) {
+  for (int round = 0; round <= min(pass.number, 1); ++round) {
     if (round == 1) {
       if (has_unknown) tile.tree.slot(own / 2 * pass.top, own_column, own % 2) = unknown;
-      tile.tree.go_down(pass.top, begin);
-      if (pass.number == 1 && offset == 0) first = gauge_column;
+      tile.tree.go_down(pass.top, part.begin);
+      if (pass.number == 1 && part.offset == 0) first = gauge_column;
     }
     // Downwards, since the gauge starts from the probe.
 #pragma unroll 1
-    for (int c = end - 1; c >= first; --c) {
-      N sides[m];
-      if (c == 0) set_signs(sides, signs);
-#pragma unroll
-      for (int j = 0; j < m && c > 0; ++j) sides[j] = tile.residuals[c - 1][j][t];
-      rows.reduce(sides);
-      if (round == 1 && c >= begin) {
-        N x[m + 2];
-#pragma unroll
-        for (int i = 0; i < 2; ++i) x[i] = tile.tree.slot(t, c, i), x[m + i] = tile.tree.slot(t + 1, c, i);
-        __syncthreads();
-        rows.substitute(sides, x);
-        if (c == begin && offset + c < first_side_column) stored_signs = signs = signs_of(x);
-        if (c == 0) {
-          read_gauge(tile, x);
-          set_signs(sides, signs);
-        } else {
-          advance(pass, tile, first_row, offset + c, c, x, sides);
-        }
-        rows.reduce(sides);
-      }
-      tile.tree.slot(t, c, 0) = sides[m - 2];
-      tile.tree.slot(t, c, 1) = sides[m - 1];
-    }
+    for (int c = part.end - 1; c >= first; --c)
+      reduce_column(pass, tile, part, rows, c, round == 1 && c >= part.begin, signs);
     tile.tree.go_up(pass.top, first);
   }
-  if (own < 2 * nodes && own_column >= first && own_column < end)
-    pass.tile_sides(2 * nodes * number + own, offset + own_column) =
-        tile.tree.slot(own / 2 * pass.top, own_column, own % 2);
-  if (has_unknown && own < 4)
-    raise_field(pass.readings[offset + own_column], own, level_of(__hiloint2double(tile.sizes[own_column][own], 0)));
+  if (own < 2 * nodes && own_column >= first && own_column < part.end)
+    pass.tile_sides(own_row, part.offset + own_column) = tile.tree.slot(own / 2 * pass.top, own_column, own % 2);
+  if (has_unknown && own < 4) {
+    raise_field(pass.readings[part.offset + own_column], own,
+                level_of(__hiloint2double(tile.sizes[own_column][own], 0)));
+  }
 }
 
 template <class T> __global__ void store_solutions(In<Wide<T>> solutions, Out<T> x) {
@@ -322,6 +345,7 @@ template <class T> class Tridiagonal final : public DirectRefinement<T> {
   using W = Wide<T>;
   using N = Native<W>;
 
+  // NOLINTNEXTLINE(readability-non-const-parameter): the first pass writes the sides.
   Tridiagonal(Context& context, SquareBand<T> a, In<T> b, Level* sides)
       : context_(context),
         tiles_(divide_up(a.order(), tile_rows<W>)),

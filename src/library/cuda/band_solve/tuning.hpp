@@ -19,6 +19,16 @@ template <class W> constexpr int tiles_per_multiprocessor = is_complex<W> ? 2 : 
 /// The last merges of a tile keep few threads busy. With more tiles than run at once, it leaves this many nodes.
 constexpr int most_nodes_per_tile = 16;
 
+/// A tile of a dominant matrix. The rows and the steps make a window of 64 rows each way, which serves up to about the
+/// matrix (-1, 2.4, -1); a wider one would cost more overlap.
+constexpr int dominant_rows_per_thread = 8;
+constexpr int jacobi_steps = 7;
+template <class T> constexpr int dominant_tiles_per_multiprocessor = is_complex<T> ? 2 : 4;
+constexpr int most_dominant_columns = 16;
+/// Beyond these the bound would hardly be good enough, so the pass ends early. Both are relative to the diagonal.
+constexpr double least_margin = 1.0 / 32;
+constexpr double most_coupling = 1.0 / 24;
+
 /// The largest block whose merge fits a warp's registers.
 template <class W> constexpr int largest_narrow = is_complex<W> ? 8 : 16;
 constexpr int narrow_threads = 256;
@@ -32,6 +42,8 @@ constexpr Index longest_last_chain = 8;
 constexpr int panel = 8;
 /// A wide merge has a thread for each row, and this many leave each the registers for a panel.
 template <class W> constexpr int most_wide_threads = is_complex<W> ? 512 : 1024;
+/// Further teams would gain less on the update than they lose on the panel, which each of them eliminates.
+constexpr Index most_teams = 4;
 constexpr Index wide_threads_per_multiprocessor = 1024;
 
 }  // namespace plumbline::backend::cuda::tuning::band_solve

@@ -4,6 +4,7 @@
 #include "library/operations/band_solve/exact.hpp"
 #include "library/operations/band_solve/log.hpp"
 
+#include <cmath>
 #include <utility>
 
 namespace plumbline::detail::band {
@@ -27,6 +28,12 @@ constexpr Attempt attempts[] = {{std::nullopt},
                                 {backend::probe_column, Elimination::orthogonal},
                                 {std::nullopt, Elimination::pivoted, true},
                                 {backend::probe_column, Elimination::pivoted, true}};
+
+/// A bound that is not worth refining.
+constexpr double most_unrefined_roundoffs = 32;
+
+/// A solution that is this much larger than its right-hand side counts as a null vector.
+constexpr double least_null_size = 0x1p40;
 
 /// Exact iterates take some hundred bytes for each entry.
 constexpr Index most_exact_entries = Index{1} << 21;
@@ -62,6 +69,17 @@ template <class W> class Workspace {
     return outcome;
   }
 
+  /// After a failure: the probe's solution is then nearly a null vector, whose largest entry names a column that the
+  /// others can replace. Waits.
+  [[nodiscard]] std::optional<Index> dependent_column() const {
+    std::vector<W> probe(scaled.order());
+    backend_.download(probe.data(), &iterates.solutions(0, backend::probe_column), probe.size() * sizeof(W));
+    const auto largest = std::ranges::max_element(probe, {}, [](W value) { return backend::leading_bits(value); });
+    const double size = std::abs(*largest);
+    return size >= least_null_size && std::isfinite(size) ? std::optional<Index>(largest - probe.begin())
+                                                          : std::nullopt;
+  }
+
   backend::ScaledBand<W> scaled{};
   backend::Iterates<W> iterates{};
 
@@ -71,12 +89,14 @@ template <class W> class Workspace {
   std::optional<Outcome> refine_with(backend::BandFactors<W>& factors, const Attempt& attempt, Range range) const {
     const auto exactly = attempt.is_exact ? exact_corrector(scaled, iterates) : nullptr;
     bool is_first = true;
-    return log_.refine({scaled.order(), range, attempt.is_exact}, [&](Index first, backend::Reading* readings) {
-      const auto corrections =
-          factors.solve(iterates.residuals.column_range(first, iterates.residuals.columns - first));
-      if (exactly) return exactly(corrections, readings);
-      backend::correct_band<W>(backend_, scaled, corrections, std::exchange(is_first, false), iterates, readings);
-    });
+    return log_.refine({scaled.order(), scaled.diagonals.columns, range, attempt.is_exact},
+                       [&](Index first, backend::Reading* readings) {
+                         const auto corrections =
+                             factors.solve(iterates.residuals.column_range(first, iterates.residuals.columns - first));
+                         if (exactly) return exactly(corrections, readings);
+                         backend::correct_band<W>(backend_, scaled, corrections, std::exchange(is_first, false),
+                                                  iterates, readings);
+                       });
   }
 
   Backend& backend_;
@@ -89,11 +109,29 @@ bool has_solution(const Outcome& outcome) { return outcome.bound < 1 && outcome.
 
 /// Nothing unless it has written a good x.
 template <class T>
+std::optional<Outcome> solve_unrefined(Backend& backend, backend::SquareBand<T> a, backend::In<T> b,
+                                       backend::Out<T> x) {
+  const auto solution = backend::solve_dominant<T>(backend, a, b);
+  if (!solution) return std::nullopt;
+  Outcome outcome{.bound = 0, .condition = solution->condition};
+  for (const auto [largest, error] : solution->columns) {
+    // With a roundoff to spare it also holds against the exact solution rounded to double, as refined ones do.
+    const double bound = range_of<T>.bound(error / largest + range_of<double>.roundoff, largest);
+    const bool is_in_range = largest < std::numeric_limits<backend::Real<T>>::max() / 2;
+    if (!(is_in_range && bound <= most_unrefined_roundoffs * range_of<T>.roundoff)) return std::nullopt;
+    outcome.bound = std::max(outcome.bound, bound);
+  }
+  backend::assign<T>(backend, x, solution->x);
+  return outcome;
+}
+
+/// The same.
+template <class T>
 std::optional<Outcome> solve_directly(Backend& backend, backend::SquareBand<T> a, backend::In<T> b, backend::Out<T> x,
                                       const Log& log) {
   const auto direct = backend::refine_directly<T>(backend, a, b, log.sides());
   if (!direct) return std::nullopt;
-  const auto outcome = log.refine({a.order(), range_of<T>},
+  const auto outcome = log.refine({a.order(), a.width(), range_of<T>},
                                   [&](Index first, backend::Reading* readings) { direct->step(first, readings); });
   if (!outcome || !outcome->is_good(range_of<T>) || !has_solution(*outcome)) {
     log.clear();
@@ -107,6 +145,7 @@ std::optional<Outcome> solve_directly(Backend& backend, backend::SquareBand<T> a
 
 template <class T>
 std::optional<Outcome> solve_columns(Backend& backend, backend::SquareBand<T> a, backend::In<T> b, backend::Out<T> x) {
+  if (const std::optional<Outcome> outcome = solve_unrefined(backend, a, b, x)) return outcome;
   const Index columns = backend::first_side_column + b.columns;
   const Log log(backend, columns);
   if (const std::optional<Outcome> outcome = solve_directly(backend, a, b, x, log)) return outcome;
@@ -137,6 +176,7 @@ std::optional<Outcome> solve_columns(Backend& backend, backend::SquareBand<T> a,
     backend::unscale_band<T>(backend, work.scaled, work.iterates, best_x);
   }
   if (has_solution(best)) backend::assign<T>(backend, x, best_x);
+  if (best.bound >= 1) best.dependent_column = work.dependent_column();
   return best;
 }
 

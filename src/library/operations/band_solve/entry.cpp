@@ -69,11 +69,13 @@ void check_outcome(const Outcome& outcome, Index first) {
     checks.fail(ErrorCode::singular,
                 "the solution for column {} of b underflows, so no digit of it is sure; scale b up or A down",
                 first + outcome.underflowing_side);
-  if (outcome.bound >= 1)
-    checks.fail(ErrorCode::singular,
-                "A is singular, or so nearly that no digit of x is sure (condition about {:.1e}); pass its to_dense() "
-                "to least_squares() for the solution of least norm",
-                outcome.condition);
+  if (outcome.bound < 1) return;
+  const std::string position =
+      outcome.dependent_column ? fmt::format(": column {} depends on the others", *outcome.dependent_column) : "";
+  checks.fail(ErrorCode::singular,
+              "A is singular, or so nearly that no digit of x is sure (condition about {:.1e}){}; pass its to_dense() "
+              "to least_squares() for the solution of least norm",
+              outcome.condition, position);
 }
 
 }  // namespace

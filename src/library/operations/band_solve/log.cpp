@@ -1,12 +1,13 @@
 #include "library/operations/band_solve/log.hpp"
 
-#include <cstring>
-
 namespace plumbline::detail::band {
 namespace {
 
-/// Below this order a GPU takes its first two steps in one go, since a wait would cost more than the columns it saves.
-constexpr Index least_order_to_wait = Index{1} << 19;
+/// Below this many entries in the band a GPU takes several steps in one go, since a wait would cost more than the
+/// columns that it saves.
+constexpr Index least_entries_to_wait = Index{1} << 23;
+/// Further ahead, the rate of the last step says little.
+constexpr int most_steps_ahead = 4;
 
 }  // namespace
 
@@ -28,36 +29,35 @@ Index Log::start_of(int step) const {
 void Log::clear() const { backend::clear_levels(backend_, levels_.data(), levels_.size()); }
 
 std::optional<Outcome> Log::refine(Setting setting, const Step& step) const {
-  std::vector<backend::Level> levels;
-  std::vector<backend::Reading> readings(columns_);
-  const auto take = [&](int k, Index first_column) {
-    step(first_column, reinterpret_cast<backend::Reading*>(levels_.data() + start_of(k)));
+  const bool runs_ahead = backend_.gpu_index() >= 0 && setting.order * setting.width < least_entries_to_wait;
+  const backend::Buffer<backend::Level> inbox(backend_, start_of(most_steps_ahead), backend::Memory::shared);
+  int steps = 0;
+  const auto take = [&](Index first_column) {
+    step(first_column, reinterpret_cast<backend::Reading*>(levels_.data() + start_of(steps++)));
   };
-  const auto fetch = [&](int steps) {
-    const Index known = std::ssize(levels);
-    levels.resize(start_of(steps));
-    backend_.download(&levels[known], levels_.data() + known, (levels.size() - known) * sizeof(backend::Level));
+  // The inbox then starts with the level at `start`.
+  const auto fetch = [&](Index start) {
+    backend_.download(inbox.data(), levels_.data() + start, (start_of(steps) - start) * sizeof(backend::Level));
   };
-  const auto readings_of = [&](int k) {
-    std::memcpy(static_cast<void*>(readings.data()), &levels[start_of(k)], columns_ * sizeof(backend::Reading));
-    return std::span<const backend::Reading>(readings);
+  const auto readings_at = [&](Index place) {
+    return std::span(reinterpret_cast<const backend::Reading*>(inbox.data() + place), columns_);
   };
 
-  const bool runs_ahead = backend_.gpu_index() >= 0 && setting.order < least_order_to_wait;
-  int steps = 0;
-  take(steps++, backend::probe_column);
-  if (runs_ahead) take(steps++, backend::gauge_column);
-  fetch(steps);
-  const std::span sides(levels.data(), columns_);
+  take(backend::probe_column);
+  if (runs_ahead) take(backend::gauge_column);
+  fetch(0);
+  const std::span sides(inbox.data(), columns_);
   if (std::ranges::max(sides) == backend::non_finite_level) return std::nullopt;
   Progress progress(setting, sides);
-  progress.add(backend::probe_column, readings_of(0));
-  if (runs_ahead) progress.add(backend::gauge_column, readings_of(1));
-  for (; progress.goes_on(); ++steps) {
+  progress.add(backend::probe_column, readings_at(start_of(0)));
+  if (runs_ahead) progress.add(backend::gauge_column, readings_at(start_of(1)));
+  while (progress.goes_on()) {
     const Index first_column = progress.first_open_column();
-    take(steps, first_column);
-    fetch(steps + 1);
-    progress.add(first_column, readings_of(steps));
+    const int first = steps;
+    const int count = runs_ahead ? std::min(progress.steps_to_come(), most_steps_ahead) : 1;
+    while (steps < first + count) take(first_column);
+    fetch(start_of(first));
+    for (int k = first; k < steps; ++k) progress.add(first_column, readings_at(start_of(k) - start_of(first)));
   }
   return progress.outcome();
 }

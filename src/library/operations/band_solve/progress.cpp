@@ -26,15 +26,26 @@ constexpr double stable_backward_error = 0x1p-46;
 /// Up to here the probe's estimate of the condition is near enough, without the gauge.
 constexpr double plain_condition = 32;
 
+/// ldexp of a long double takes as long as a GPU does for a short column.
+long double power_of_two(int exponent) {
+  return std::abs(exponent) < backend::double_bias ? backend::times_power(1.0, exponent) : std::ldexp(1.0L, exponent);
+}
+
 long double size_of(Level level) {
   constexpr Level one = Level{1} << backend::level_fraction_bits;
   if (level == 0) return 0;
   if (level == backend::non_finite_level) return std::numeric_limits<long double>::infinity();
   const long double fraction = static_cast<long double>(one + (level - 1) % one + 1) / one;
-  return std::ldexp(fraction, backend::exponent_of_level(level));
+  return fraction * power_of_two(backend::exponent_of_level(level));
 }
 
 }  // namespace
+
+double Range::bound(long double slack, long double size) const {
+  const long double rounding = (roundoff > working_roundoff ? roundoff : 0) + to_modulus * (least / size);
+  // Both are relative to the size before rounding.
+  return rounding < 1 ? static_cast<double>((slack + rounding) / (1 - rounding)) : Outcome{}.bound;
+}
 
 bool Outcome::is_good(Range range) const {
   constexpr double twelve_digits = 0x1p-40;
@@ -85,10 +96,11 @@ Progress::Size Progress::error_from_noise(const Column& column) const {
   return probe_solution_ * noise_margin * to_norm_ * column.noise;
 }
 
-bool Progress::is_settled(const Column& column) const {
-  return error_from_residual(column) <=
-         std::max(settled_roundoffs * range_.roundoff * column.solution, error_from_noise(column));
+Progress::Size Progress::settled_error(const Column& column) const {
+  return std::max(settled_roundoffs * range_.roundoff * column.solution, error_from_noise(column));
 }
+
+bool Progress::is_settled(const Column& column) const { return error_from_residual(column) <= settled_error(column); }
 
 bool Progress::is_stalled(const Column& column) const {
   return steps_ > std::ssize(column.earlier) && column.residual > column.earlier[1] / 4;
@@ -101,6 +113,19 @@ bool Progress::goes_on() const {
   if (first_open_column() < first_side_column) return true;
   return std::any_of(columns_.begin() + first_side_column, columns_.end(),
                      [&](const Column& column) { return !is_settled(column) && !is_stalled(column); });
+}
+
+int Progress::steps_to_come() const {
+  int steps = 1;
+  for (const Column& column : std::span(columns_).subspan(first_side_column)) {
+    if (!(column.residual < column.earlier[0] / 4)) continue;
+    const Size rate = column.residual / column.earlier[0];
+    int own = 1;
+    Size error = error_from_residual(column) * rate;
+    for (; error > settled_error(column) && steps_ + own < most_steps; ++own) error *= rate;
+    steps = std::max(steps, own);
+  }
+  return steps;
 }
 
 Index Progress::first_open_column() const {
@@ -118,12 +143,9 @@ Outcome Progress::outcome() const {
     // A level is a little more than its magnitude.
     const Size solution = column.solution * (1 - 0x1p-15L);
     const Size slack = (error_from_residual(column) + error_from_noise(column) + column.drift) / solution;
-    const Size x = std::ldexp(solution, backend::exponent_of_level(column.side));
-    const Size rounding = (range_.roundoff > working_roundoff ? range_.roundoff : 0) + to_modulus * range_.least / x;
-    // Both are relative to the size of x before it is rounded.
-    const Size bound = rounding < 1 ? (slack + rounding) / (1 - rounding) : Outcome{}.bound;
+    const double bound = range_.bound(slack, solution * power_of_two(backend::exponent_of_level(column.side)));
     outcome.slack = std::max(outcome.slack, static_cast<double>(slack));
-    outcome.bound = std::max(outcome.bound, static_cast<double>(bound));
+    outcome.bound = std::max(outcome.bound, bound);
     if (slack >= 0.5) continue;
     if (column.exponent >= range_.overflow) outcome.overflowing_side = side;
     if (bound >= 1) outcome.underflowing_side = side;

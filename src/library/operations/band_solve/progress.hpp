@@ -21,6 +21,9 @@ struct Range {
   double roundoff;  ///< Half of epsilon.
   double least;     ///< The smallest subnormal number.
   int overflow;     ///< The least power of two that is out of range.
+
+  /// The bound of a solution of this size once it is rounded to the type, from its relative error before.
+  [[nodiscard]] double bound(long double slack, long double size) const;
 };
 
 template <class T, class Limits = std::numeric_limits<backend::Real<T>>>
@@ -28,6 +31,7 @@ inline constexpr Range range_of{Limits::epsilon() / 2, Limits::denorm_min(), Lim
 
 struct Setting {
   Index order;
+  Index width;
   Range range;
   bool sums_exactly = false;  ///< The solutions are rounded once, not at every step.
 };
@@ -39,8 +43,9 @@ struct Outcome {
   double condition = std::numeric_limits<double>::infinity();
   bool is_regular = false;
   bool pivots_grew = false;
-  Index overflowing_side = -1;   ///< The first whose solution is sure, and too large for its type.
-  Index underflowing_side = -1;  ///< The same, but so small that no digit is left.
+  Index overflowing_side = -1;              ///< The first whose solution is sure, and too large for its type.
+  Index underflowing_side = -1;             ///< The same, but so small that no digit is left.
+  std::optional<Index> dependent_column{};  ///< Of a matrix that is refused.
 
   /// Another scaling or factorisation is not worth its time.
   [[nodiscard]] bool is_good(Range range) const;
@@ -60,6 +65,8 @@ class Progress {
   /// Takes the next step's readings, of the columns from `first_column` on.
   void add(Index first_column, std::span<const backend::Reading> readings);
   [[nodiscard]] bool goes_on() const;
+  /// How many more the right-hand sides will take at their last rate. At least 1, if it goes on.
+  [[nodiscard]] int steps_to_come() const;
   /// The gauge's, until it and the probe have done their work. Then that of the first right-hand side.
   [[nodiscard]] Index first_open_column() const;
   [[nodiscard]] Outcome outcome() const;
@@ -81,6 +88,7 @@ class Progress {
   [[nodiscard]] bool is_regular() const;
   [[nodiscard]] Size error_from_residual(const Column& column) const;
   [[nodiscard]] Size error_from_noise(const Column& column) const;
+  [[nodiscard]] Size settled_error(const Column& column) const;
   [[nodiscard]] bool is_settled(const Column& column) const;
   [[nodiscard]] bool is_stalled(const Column& column) const;
 
