@@ -34,10 +34,21 @@ template <class Holds> constexpr Index last_where(Index count, const Holds& hold
   return low;
 }
 
+/// An array of 32-bit or 64-bit integers, for code that does not repay an instantiation for each. It may be null.
+struct AnyIndices {
+  const void* data = nullptr;
+  bool wide = false;
+
+  constexpr explicit operator bool() const { return data != nullptr; }
+  constexpr Index operator[](Index k) const {
+    return wide ? static_cast<const std::int64_t*>(data)[k] : static_cast<const std::int32_t*>(data)[k];
+  }
+};
+
 /// Entry k of a CSR matrix has the value data[k] or, if there are positions, data[positions[k]].
 template <class T> struct CsrValues {
   const T* data;
-  const Index* positions;
+  AnyIndices positions;  ///< As wide as the indices.
   bool conjugated;
 };
 
@@ -56,15 +67,15 @@ class CsrPlan {
 PLUMBLINE_UNTYPED_KERNEL(std::unique_ptr<CsrPlan>, analyse_csr, const CsrIndices& indices);
 
 /// Writes the structure of the transpose of a valid structure, with the same width and base 0, and for each new entry
-/// the position of the old one. Entries of one column keep their order. There may be no entries.
+/// the position of the old one, also in that width. Entries of one column keep their order. There may be no entries.
 PLUMBLINE_UNTYPED_KERNEL(void, transpose_csr, const CsrIndices& indices, void* row_offsets, void* column_indices,
-                         Index* positions);
+                         void* positions);
 
 /// Writes out values that have positions, in the order of their entries.
 PLUMBLINE_KERNEL(void, gather, CsrValues<T> values, Index count, T* target);
 
-/// Writes the inverse of a permutation, and counts its neighbours that are more than `distance` apart. Waits.
-PLUMBLINE_UNTYPED_KERNEL(Index, invert_positions, const Index* positions, Index count, Index distance, Index* inverse);
+/// Writes the inverse of a permutation.
+PLUMBLINE_UNTYPED_KERNEL(void, invert_positions, AnyIndices positions, Index count, Index* inverse);
 
 /// Sees to it that snapshot[k] and reordered[places[k]], which must agree, have the bits of values[k]. It writes little
 /// where they do already. Several streams of a GPU may run it at once on the same arrays.

@@ -12,7 +12,7 @@ namespace plumbline::backend {
 /// The values of a CSR matrix of any element type.
 struct AnyCsrValues {
   const void* data;
-  const Index* positions;  ///< As in CsrValues.
+  AnyIndices positions;  ///< As in CsrValues.
   bool single;
   bool complex;
 };

@@ -12,7 +12,7 @@ namespace {
 /// A counting sort by column.
 template <class I>
 void sort_by_column(const CsrIndices& a, const I* offsets, const I* columns, I* new_offsets, I* new_columns,
-                    Index* positions) {
+                    I* positions) {
   // new_offsets[j + 1] starts as the beginning of column j, and ends as its end.
   std::fill_n(new_offsets, a.columns + 1, 0);
   for (Index k = 0; k < a.entries; ++k) ++new_offsets[columns[k] - a.base + 1];
@@ -22,10 +22,18 @@ void sort_by_column(const CsrIndices& a, const I* offsets, const I* columns, I* 
     for (Index k = offsets[row] - a.base; k < offsets[row + 1] - a.base; ++k) {
       const Index place = new_offsets[columns[k] - a.base + 1]++;
       new_columns[place] = static_cast<I>(row);
-      positions[place] = k;
+      positions[place] = static_cast<I>(k);
     }
   }
 }
+
+template <class T, class I> struct Permuted {
+  CsrValues<T> values;
+
+  T operator[](Index k) const {
+    return conjugate_if(values.conjugated, values.data[static_cast<const I*>(values.positions.data)[k]]);
+  }
+};
 
 }  // namespace
 
@@ -41,24 +49,22 @@ std::unique_ptr<CsrPlan> analyse_csr(const CsrIndices& indices) {
   return std::make_unique<RowRanges>(indices);
 }
 
-void transpose_csr(const CsrIndices& indices, void* row_offsets, void* column_indices, Index* positions) {
+void transpose_csr(const CsrIndices& indices, void* row_offsets, void* column_indices, void* positions) {
   indices.visit([&]<class I>(const I* offsets, const I* columns) {
-    sort_by_column(indices, offsets, columns, static_cast<I*>(row_offsets), static_cast<I*>(column_indices), positions);
+    sort_by_column(indices, offsets, columns, static_cast<I*>(row_offsets), static_cast<I*>(column_indices),
+                   static_cast<I*>(positions));
   });
 }
 
 template <class T> void csr_product(const CsrPlan& a, CsrValues<T> values, T alpha, const T* x, T beta, T* y) {
-  if (values.positions) {
-    const Buffer<T> ordered(cpu_backend(), a.indices.entries);
-    gather(values, ordered.size(), ordered.data());
-    return csr_product(a, {ordered.data(), nullptr, false}, alpha, x, beta, y);
-  }
   parallel_rows(a, [&](Index, Index first, Index last) {
-    with_conjugation<T>(values.conjugated, [&](auto flag) {
-      a.indices.visit([&](const auto* offsets, const auto* columns) {
-        multiply_rows<decltype(flag)::value>(offsets, columns, a.indices.base, values.data, x, first, last,
-                                             [=](Index row, T sum) { update(y[row], alpha, sum, beta); });
-      });
+    a.indices.visit([&]<class I>(const I* offsets, const I* columns) {
+      const auto multiply = [&](auto conjugated, auto entries) {
+        multiply_rows<decltype(conjugated)::value>(offsets, columns, a.indices.base, entries, x, first, last,
+                                                   [=](Index row, T sum) { update(y[row], alpha, sum, beta); });
+      };
+      if (values.positions) return multiply(std::false_type{}, Permuted<T, I>{values});
+      with_conjugation<T>(values.conjugated, [&](auto flag) { multiply(flag, values.data); });
     });
   });
 }
@@ -69,13 +75,10 @@ template <class T> void gather(CsrValues<T> values, Index count, T* target) {
   });
 }
 
-Index invert_positions(const Index* positions, Index count, Index distance, Index* inverse) {
+void invert_positions(AnyIndices positions, Index count, Index* inverse) {
   parallel_ranges(count, grain, [&](Index first, Index last) {
     for (Index k = first; k < last; ++k) inverse[positions[k]] = k;
   });
-  Index jumps = 0;
-  for (Index k = 1; k < count; ++k) jumps += std::abs(inverse[k] - inverse[k - 1]) > distance ? 1 : 0;
-  return jumps;
 }
 
 template <class T> void reorder_changes(const T* values, Index count, const Index* places, T* snapshot, T* reordered) {

@@ -29,9 +29,9 @@ template <class Range> void parallel_rows(const CsrPlan& a, const Range& range) 
 
 inline Index range_count(const CsrPlan& a) { return std::ssize(static_cast<const RowRanges&>(a).bounds) - 1; }
 
-/// Calls finish(row, sum) for the rows from `first` up to `last`.
-template <bool Conjugated, class T, class I, class Finish>
-void multiply_rows(const I* offsets, const I* columns, Index base, const T* values, const T* x, Index first, Index last,
+/// Calls finish(row, sum) for the rows from `first` up to `last`. Entry k has the value values[k].
+template <bool Conjugated, class T, class I, class Values, class Finish>
+void multiply_rows(const I* offsets, const I* columns, Index base, Values values, const T* x, Index first, Index last,
                    const Finish& finish) {
   const auto term = [=](Index k) { return times(conjugate_if(Conjugated, values[k]), x[columns[k] - base]); };
   for (Index row = first; row < last; ++row) {

@@ -97,7 +97,7 @@ template <class T> class Values : public backend::CsrValues<T> {
   Values(const CsrPattern& pattern, const Dense<T>& values, bool transposed)
       : stored_(values.device.backend(), {values.data, values.rows, 1, values.row_stride}, Layout::contiguous) {
     this->data = stored_.data;
-    this->positions = transposed ? pattern.transpose().positions.data() : nullptr;
+    this->positions = transposed ? pattern.transpose().positions() : backend::AnyIndices{};
     this->conjugated = strided(values).conjugated;
   }
 
@@ -206,13 +206,14 @@ void CsrMatrix<T>::multiply(const detail::Dense<T>& x, const detail::Dense<T>& y
   backend::CsrValues<T> values = stored;
   // Strided values are in scratch memory by now, whose address says nothing.
   if (transposed_ && stored.data == values_.data)
-    if (const T* reordered = pattern_->reorderings().find(backend, pattern_->transpose().positions, stored.data))
-      values = {reordered, nullptr, stored.conjugated};
+    if (const T* reordered =
+            pattern_->reorderings().find(backend, pattern_->transpose().positions(), entries(), stored.data))
+      values = {reordered, {}, stored.conjugated};
   // Several columns share one gathering.
   const backend::Buffer<T> gathered(backend, values.positions && x.columns > 1 ? entries() : 0);
   if (gathered.size() > 0) {
     backend::gather<T>(backend, stored, entries(), gathered.data());
-    values = {gathered.data(), nullptr, false};
+    values = {gathered.data(), {}, false};
   }
   const backend::CsrPlan& plan = (transposed_ ? pattern_->transpose().pattern : pattern_)->plan();
   if (x.columns > 1) {

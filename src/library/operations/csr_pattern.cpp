@@ -64,7 +64,7 @@ const CsrPattern::Transpose& CsrPattern::transpose() const {
       device_,
       backend::CsrIndices{indices_.columns, indices_.rows, indices_.entries, nullptr, nullptr, indices_.wide, 0});
   pattern->allocate_arrays();
-  backend::Buffer<Index> positions(device_.backend(), indices_.entries, backend::Memory::lasting);
+  backend::Buffer<std::byte> positions(device_.backend(), indices_.entries * width(), backend::Memory::lasting);
   backend::transpose_csr(device_.backend(), indices_, pattern->own_offsets_.data(), pattern->own_columns_.data(),
                          positions.data());
   pattern->analyse(Checks("transposed"));

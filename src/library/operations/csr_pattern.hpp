@@ -16,7 +16,9 @@ class CsrPattern {
   /// The pattern of the transpose, and for each of its entries the position of the same entry here.
   struct Transpose {
     std::shared_ptr<const CsrPattern> pattern;
-    backend::Buffer<Index> positions;
+    backend::Buffer<std::byte> memory;
+
+    [[nodiscard]] backend::AnyIndices positions() const { return {memory.data(), pattern->indices().wide}; }
   };
 
   /// Both throw if the structure is invalid. copy() takes arrays on the host; view() the caller's, on the device.

@@ -1,6 +1,5 @@
 #include "library/operations/csr_reordering.hpp"
 
-#include "library/backend/csr.hpp"
 #include "library/backend/elementwise.hpp"
 
 #include <plumbline/error.hpp>
@@ -8,15 +7,33 @@
 namespace plumbline::detail {
 namespace {
 
-/// Neighbouring values whose turns lie more entries apart than this cost a fetch each. Fewer values than this all stay
-/// in the cache.
-constexpr Index far_entries = Index{1} << 18;
-/// A copy pays if one value in this many is of that kind.
-constexpr Index far_fraction = 4;
+/// Up to this many values, a second kernel costs more than any order of fetching them.
+constexpr Index few_entries = Index{1} << 20;
+/// Two values are neighbours if they lie this close in memory, and their turns come within a few tiles of each other.
+constexpr Index near_values = 32;
+constexpr Index near_turns = Index{1} << 12;
+/// The sample of the values: short stretches, all over the array.
+constexpr Index stretches = 32;
+constexpr Index stretch = 256;
+
+/// Whether a quarter of the values have no neighbour, and so cost a fetch each from far away. Those of a stencil all
+/// have one.
+bool are_lonely(backend::Backend& backend, const backend::Buffer<Index>& places) {
+  Index lonely = 0;
+  std::array<Index, stretch + near_values> sample{};
+  for (Index k = 0; k < stretches; ++k) {
+    backend.download(sample.data(), places.data() + places.size() / stretches * k, sizeof(sample));
+    for (auto own = sample.begin(); own < sample.begin() + stretch; ++own) {
+      const auto is_near = [&](Index place) { return std::abs(place - *own) <= near_turns; };
+      lonely += std::none_of(own + 1, own + 1 + near_values, is_near) ? 1 : 0;
+    }
+  }
+  return lonely > stretches * stretch / 4;
+}
 
 }  // namespace
 
-Reorderings::Copy* Reorderings::claim(backend::Backend& backend, const backend::Buffer<Index>& positions,
+Reorderings::Copy* Reorderings::claim(backend::Backend& backend, backend::AnyIndices positions, Index count,
                                       const void* values, std::size_t element_bytes) {
   const auto copy = std::ranges::find_if(copies_, [&](const Copy& slot) {
     return slot.values == nullptr || (slot.values == values && slot.element_bytes == element_bytes);
@@ -24,12 +41,11 @@ Reorderings::Copy* Reorderings::claim(backend::Backend& backend, const backend::
   if (copy == copies_.end()) return nullptr;
   if (copy->values) return &*copy;
   if (is_futile_ || backend.is_capturing()) return nullptr;
-  const Index count = positions.size();
   try {
     if (places_.size() == 0) {
       backend::Buffer<Index> places(backend, count, backend::Memory::lasting);
-      is_futile_ = backend::invert_positions(backend, positions.data(), count, far_entries, places.data()) <
-                   count / far_fraction;
+      backend::invert_positions(backend, positions, count, places.data());
+      is_futile_ = !are_lonely(backend, places);
       if (is_futile_) return nullptr;
       places_ = std::move(places);
     }
@@ -43,11 +59,10 @@ Reorderings::Copy* Reorderings::claim(backend::Backend& backend, const backend::
 }
 
 template <class T>
-const T* Reorderings::find(backend::Backend& backend, const backend::Buffer<Index>& positions, const T* values) {
-  const Index count = positions.size();
-  if (count <= far_entries) return nullptr;
+const T* Reorderings::find(backend::Backend& backend, backend::AnyIndices positions, Index count, const T* values) {
+  if (count <= few_entries) return nullptr;
   const std::scoped_lock lock(mutex_);
-  Copy* const copy = claim(backend, positions, values, sizeof(T));
+  Copy* const copy = claim(backend, positions, count, values, sizeof(T));
   if (copy == nullptr) return nullptr;
   T* const snapshot = reinterpret_cast<T*>(copy->memory.data());
   if (copy->values == nullptr) {
@@ -62,7 +77,7 @@ const T* Reorderings::find(backend::Backend& backend, const backend::Buffer<Inde
 }
 
 #define PLUMBLINE_INSTANTIATE(T) \
-  template const T* Reorderings::find(backend::Backend&, const backend::Buffer<Index>&, const T*);
+  template const T* Reorderings::find(backend::Backend&, backend::AnyIndices, Index, const T*);
 PLUMBLINE_FOR_EACH_SCALAR(PLUMBLINE_INSTANTIATE)
 
 }  // namespace plumbline::detail

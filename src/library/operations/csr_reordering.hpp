@@ -3,6 +3,7 @@
 #pragma once
 
 #include "library/backend/buffer.hpp"
+#include "library/backend/csr.hpp"
 
 #include <array>
 #include <mutex>
@@ -15,7 +16,8 @@ class Reorderings {
  public:
   /// The values at `positions`, up to date. Null if no copy pays or none is to be had. The first call for an array
   /// waits.
-  template <class T> const T* find(backend::Backend& backend, const backend::Buffer<Index>& positions, const T* values);
+  template <class T>
+  const T* find(backend::Backend& backend, backend::AnyIndices positions, Index count, const T* values);
 
  private:
   struct Copy {
@@ -25,7 +27,7 @@ class Reorderings {
   };
 
   /// Null under the same conditions. A new one has no `values` yet.
-  Copy* claim(backend::Backend& backend, const backend::Buffer<Index>& positions, const void* values,
+  Copy* claim(backend::Backend& backend, backend::AnyIndices positions, Index count, const void* values,
               std::size_t element_bytes);
 
   std::mutex mutex_;

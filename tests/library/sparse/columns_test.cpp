@@ -1,6 +1,8 @@
 // Large sparse products in whole numbers, for which every order of summation gives the same bits.
 #include "library/support/placed.hpp"
 
+#include <numeric>
+
 namespace plumbline::test {
 namespace {
 
@@ -52,10 +54,31 @@ SCALAR_TEST(SparseColumns, AgreeWithOneAtATime) {
   });
 }
 
+DEVICE_TEST(SparseProduct, ReadsClustersOfColumnsThatLieFarApart) {
+  // A GPU keeps the columns of each stretch of entries in 16 bits if they lie in three windows of 2^14.
+  sweep(device.is_gpu() ? 60 : 3, [&](Trial& trial) {
+    const Index span = trial.among<Index>({65'535, 65'536, 65'537, trial.between(60'000, 200'000)});
+    const Index rows = 900;
+    std::vector<Triplet<double>> triplets;
+    std::vector<double> want(rows);
+    for (Index i = 0; i < rows; ++i) {
+      const Index reach = 8192 + (trial.one_in(300) ? trial.between(-1, 2) : -trial.between(2, 8192));
+      for (const Index j : {Index{0}, 2 * reach, span / 2 - reach, span / 2 + reach, span - 2 * reach, span}) {
+        triplets.push_back({i, j, static_cast<double>(trial.between(1, 9))});
+        want[i] += triplets.back().value * static_cast<double>(j);
+      }
+    }
+    std::vector<double> x(span + 1);
+    std::iota(x.begin(), x.end(), 0);
+    const auto a = CsrMatrix<double>::from_triplets(device, rows, span + 1, triplets);
+    trial.expect(testing::AssertionResult(multiply(a, Vector<double>(device, x)).to_host() == want) << span);
+  });
+}
+
 SCALAR_TEST(TransposedCsr, SeesEveryChangeToScatteredValues) {
   sweep(1, [&](Trial& trial) {
     const Index n = 3000;
-    const auto pattern = whole_sparse<T>(device, trial, 'r', 200'000, 3);
+    const auto pattern = whole_sparse<T>(device, trial, 'r', 120'000, 9);
     const Index count = pattern.entries();
     const Matrix<T> x(device, pattern.rows(), 2, small_integers<T>(trial, 2 * pattern.rows()), Order::column_major);
     // More arrays than the pattern keeps copies for.

@@ -29,7 +29,7 @@ template <class I> __global__ void inspect_tiles(CsrInspector<I> a, const Cut* c
     key = std::min(key, a.take_diagonal(row, diagonal));
 #pragma unroll 1
   for (Index k = cut.entry + thread_index(); k < next.entry; k += blockDim.x)
-    key = std::min(key, a.check_entry(a.row_of(k, cut.row, next.row + next.splits_row), k));
+    key = std::min(key, a.check_entry(a.row_of(k, cut.row, next.row + next.splits_row()), k));
   keep_least(key, least);
 }
 
@@ -56,10 +56,7 @@ template <class R> __global__ void weigh_parts(const R* parts, const R* diagonal
 template <class T>
 __global__ void find_residual(CsrIndices a, int shift, const T* values, const T* x, const T* b, T* r) {
   using W = NativeWide<T>;
-  // The width of the indices is no template argument, since this runs too seldom to repay the time to compile it.
-  const auto index = [&](const void* array, Index k) {
-    return (a.wide ? static_cast<const std::int64_t*>(array)[k] : static_cast<const std::int32_t*>(array)[k]) - a.base;
-  };
+  const auto index = [&](const void* array, Index k) { return AnyIndices{array, a.wide}[k] - a.base; };
   const Index row = grid_thread_index() >> shift;
   const Span<Index> span =
       row < a.rows ? Span<Index>{index(a.row_offsets, row), index(a.row_offsets, row + 1)} : Span<Index>{};

@@ -38,7 +38,7 @@ CgScalars cg_iterate(Context& context, const CsrPlan& a, const T* values, CgVect
   const auto& plan = static_cast<const TiledCsr&>(a);
   const Buffer<N> carries(context, carry_count(plan));
   return a.indices.visit([&]<class I>(const I* offsets, const I* columns) {
-    const CgProblem<N, I> problem{tiled<T>(plan, offsets, columns, {values, nullptr, false}),
+    const CgProblem<N, I> problem{tiled<T>(plan, offsets, columns, {values, {}, false}),
                                   a.indices.rows,
                                   static_cast<unsigned>(plan.tiles()),
                                   carries.data(),

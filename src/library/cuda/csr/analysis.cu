@@ -62,7 +62,7 @@ __global__ void place_cuts(CsrIndices a, const I* offsets, const I* columns, Ind
   const Index start = offsets[row] - a.base;
   const bool splits = steps - row - start > tuning::csr::slack;
   const Index last_split = splits ? (offsets[row + 1] - a.base + row) / tile_step : 0;
-  cuts[k] = {row, splits ? steps - row : start, -1, splits, static_cast<int>(last_split)};
+  cuts[k] = {row, splits ? steps - row : start, -1, 0, static_cast<int>(last_split)};
   if (splits) findings->splits_rows = 1;
 }
 
@@ -105,14 +105,27 @@ __global__ void __launch_bounds__(threads)
       places[blockIdx.x] = 1 + (low + (high - low) / 2 - a.base) / divide_up(a.columns, last_place);
     }
   }
-  if (high - low <= std::numeric_limits<std::uint16_t>::max()) {
+  if (high - low > std::numeric_limits<int>::max()) return;
+  // With gaps there are three windows: at both ends of the span, and in its middle.
+  constexpr int window = 1 << window_bits;
+  const int span = static_cast<int>(high - low);
+  const int gap = span <= std::numeric_limits<std::uint16_t>::max() ? 0 : (span - window) / 2 + 1 - window;
+  bool fits = true;
 #pragma unroll
-    for (int k = 0; k < tuning::csr::entries_per_thread; ++k)
-      if (const int entry = thread_index() + k * threads; entry < count) narrow[first + entry] = columns[k] - low;
-    if (thread_index() > 0) return;
-    cuts[blockIdx.x].lowest_column = low - a.base;
-    atomicAdd(&findings->narrow_tiles, 1U);
+  for (I& column : columns) {
+    column -= low;
+    const int number = (column >= window + gap) + (column >= 2 * (window + gap));
+    column -= number * gap;
+    fits = fits && (gap == 0 || column >> window_bits == number);
   }
+  if (!__syncthreads_and(fits)) return;
+#pragma unroll
+  for (int k = 0; k < tuning::csr::entries_per_thread; ++k)
+    if (const int entry = thread_index() + k * threads; entry < count) narrow[first + entry] = columns[k];
+  if (thread_index() > 0) return;
+  cuts[blockIdx.x].lowest_column = low - a.base;
+  cuts[blockIdx.x].gap = gap;
+  atomicAdd(&findings->narrow_tiles, 1U);
 }
 
 /// The scattered tiles as they come, and then the others by their places.

@@ -1,7 +1,7 @@
-// Chooses how the lanes of columns.cuh share a product, and cuts long rows into pieces.
+// CSR times many columns: chooses a kernel, and how its lanes share the product.
 #include "library/backend/elementwise.hpp"
-#include "library/cuda/csr/columns.cuh"
-#include "library/cuda/csr/plan.hpp"
+#include "library/cuda/csr/columns_by_rows.cuh"
+#include "library/cuda/csr/columns_by_tiles.cuh"
 #include "library/cuda/device/launch.cuh"
 
 namespace plumbline::backend::cuda {
@@ -9,35 +9,17 @@ namespace {
 
 using namespace tuning::csr::columns;
 
-/// Piece k is what a long row has of the entries from k 2^shift up to the next piece. The row's first piece also takes
-/// the entries before it. Other pieces are empty.
-template <class I> __global__ void find_pieces(CsrIndices a, const I* offsets, int shift, Index count, I* bounds) {
-  const Index k = grid_thread_index();
-  if (k >= count) return;
-  const Index length = Index{1} << shift;
-  const Index start = k * length + a.base;
-  const Index row = last_where(a.rows, [&](Index i) { return offsets[i] <= start; });
-  const Index begin = offsets[row];
-  const Index end = offsets[row + 1];
-  const bool is_long = end - begin > length;
-  bounds[k] = static_cast<I>(is_long && start - begin < length ? begin : start);
-  bounds[count + k] = static_cast<I>(is_long ? std::min(end, start + length) : start);
-}
-
 Index mean_row(const CsrIndices& a) { return divide_up(a.entries, a.rows); }
 
-/// The longest row then takes about as many steps for a piece as for the sum of them.
-int piece_shift(const TiledCsr& plan) {
-  const Index length = std::clamp(piece_in_mean_rows * mean_row(plan.indices), shortest_piece, longest_piece);
-  return std::max(ceil_log2(length), ceil_log2(plan.longest_row) / 2 - 1);
+bool has_even_rows(const TiledCsr& plan) {
+  return plan.longest_row <= std::clamp(even_in_mean_rows * mean_row(plan.indices), always_even_row, longest_even_row);
 }
 
 /// Lanes that read one column of x gain nothing from each other unless their rows are alike, as those of a stencil are.
 bool prefers_rows_of_x(const TiledCsr& plan) {
   const CsrIndices& a = plan.indices;
-  const bool repays_a_copy = a.entries >= std::max(2 * a.columns, least_copied_entries);
-  return repays_a_copy &&
-         (plan.is_scattered || mean_row(a) > longest_stencil_row || plan.longest_row > 4 * mean_row(a));
+  const bool repays_a_copy = a.entries >= std::max(2 * a.columns, few_entries);
+  return repays_a_copy && (plan.is_scattered || mean_row(a) > longest_stencil_row || !has_even_rows(plan));
 }
 
 template <class T> constexpr int run_length = run_bytes / sizeof(T);
@@ -47,73 +29,86 @@ template <class T> bool has_runs(Strided<T> a) {
          reinterpret_cast<std::uintptr_t>(a.data) % run_bytes == 0;
 }
 
-/// `period` is that of the plan, or 0.
-template <class T, class I> void queue(Context& context, ColumnsProduct<T, I> product, Index mean, Index period) {
+template <class T> Index row_bytes(In<T> x) { return x.columns * static_cast<Index>(sizeof(T)); }
+
+/// Tiles balance uneven rows, and take a wide x in slabs that the cache holds.
+template <class T> bool prefers_tiles(const TiledCsr& plan, In<T> x) {
+  if (!has_even_rows(plan)) return true;
+  return plan.is_scattered && x.column_stride == 1 && row_bytes(x) >= line_bytes &&
+         plan.indices.entries >= few_entries &&
+         (mean_row(plan.indices) <= longest_stencil_row || x.rows * row_bytes(x) > cache_bytes);
+}
+
+template <class T> void queue_by_rows(Context& context, const TiledCsr& plan, const ColumnsProduct<T>& product) {
+  using namespace by_rows;
   const Index rows = product.y.rows;
   const bool in_runs = has_runs(product.x);
   const Index width = in_runs ? runs * run_length<T> : cells<T>;
-  const Index run = in_runs ? run_bytes : sizeof(T);
-  Index side = std::min(divide_up(product.y.columns, width), most_strided_side);
-  if (product.x.column_stride == 1) {
-    const Index bytes = product.y.columns * static_cast<Index>(sizeof(T));
-    side = std::clamp(divide_up(product.y.columns, width), divide_up(std::min(bytes, sector_bytes), run), most_side);
-  }
-  ColumnsLayout layout{.side_shift = ceil_log2(side)};
-  layout.depth_shift =
-      std::min(ceil_log2(divide_up(mean, entries_per_lane)), floor_log2(warp_size) - layout.side_shift);
-  const bool in_layers = period >= threads && rows >= least_layers * period;
-  layout.layer = in_layers ? period : rows;
+  const bool is_by_rows = product.x.column_stride == 1;
+  Index side = divide_up(product.y.columns, width);
+  // Scattered rows of x share no cache line, so one load should take as much of one as there is.
+  if (is_by_rows && plan.is_scattered)
+    side = std::max(side, std::min(row_bytes(product.x), line_bytes) / (in_runs ? run_bytes : Index{sizeof(T)}));
+  RowsLayout layout{.side_shift = ceil_log2(std::min(side, is_by_rows ? most_side : most_strided_side))};
+  layout.slabs = divide_up(product.y.columns, width << layout.side_shift);
+  const Index mean = mean_row(plan.indices);
+  const Index idle = context.gpu().multiprocessors * busy_threads / (rows * layout.slabs << layout.side_shift);
+  const Index depth =
+      std::max({Index{1}, divide_up(mean, entries_per_lane << layout.side_shift), std::min(idle, mean / batch)});
+  layout.depth_shift = std::min(ceil_log2(depth), floor_log2(warp_size) - layout.side_shift);
+  const bool in_layers = plan.period >= threads && rows >= least_layers * plan.period;
+  layout.layer = in_layers ? plan.period : rows;
   layout.layer_shift = in_layers ? layer_shift : 0;
   layout.strip_shift = floor_log2(threads) - layout.side_shift - layout.depth_shift - layout.layer_shift;
   layout.strips = divide_up(layout.layer, Index{1} << layout.strip_shift);
-  layout.slabs = divide_up(product.y.columns, width << layout.side_shift);
-  product.has_runs_in_y = has_runs(product.y);
-  launch(context,
-         in_runs ? multiply_columns<T, I, runs, run_length<T>, batch> : multiply_columns<T, I, cells<T>, 1, batch>,
-         {divide_up(rows, layout.layer << layout.layer_shift) * layout.strips * layout.slabs, threads}, product,
-         layout);
+  const Index blocks = divide_up(rows, layout.layer << layout.layer_shift) * layout.strips * layout.slabs;
+  plan.indices.visit([&]<class I>(const I*, const I*) {
+    launch(context, in_runs ? multiply_by_rows<T, I, runs, run_length<T>> : multiply_by_rows<T, I, cells<T>, 1>,
+           {blocks, threads}, product, layout);
+  });
+}
+
+template <class T>
+void queue_by_tiles(Context& context, const TiledCsr& plan, const ColumnsProduct<T>& product, T* carries) {
+  using namespace by_tiles;
+  const bool in_runs = has_runs(product.x);
+  const Index lanes = product.y.columns / (in_runs ? run_length<T> : 1);
+  const Index wanted = std::max(
+      {Index{1}, row_bytes(product.x) / slab_bytes, least_blocks * context.gpu().multiprocessors / plan.tiles()});
+  const int side = static_cast<int>(divide_up(lanes, wanted));
+  const Index slabs = divide_up(lanes, side);
+  launch(context, in_runs ? multiply_by_tiles<T, run_length<T>> : multiply_by_tiles<T, 1>,
+         {plan.tiles() * slabs, tile_threads}, product,
+         {plan.cuts.data(), static_cast<unsigned>(plan.tiles()), side, tile_threads / side},
+         Out<T>::packed(carries, carry_count(plan), product.y.columns));
 }
 
 }  // namespace
 
 template <class T>
 void csr_columns(Context& context, const CsrPlan& a, CsrValues<T> values, T alpha, In<T> x, T beta, Out<T> y) {
-  using N = Native<T>;
   const auto& plan = static_cast<const TiledCsr&>(a);
-  const int shift = piece_shift(plan);
-  const Index piece = Index{1} << shift;
-  const Index pieces = plan.longest_row > piece ? divide_up(a.indices.entries, piece) : 0;
   const bool copies = x.column_stride != 1 && prefers_rows_of_x(plan);
-  const Index at_once = std::min(y.columns, copies || pieces > 0 ? most_columns_with_scratch : most_columns);
+  const Index at_once = std::min(y.columns, copies ? most_copied_columns : most_columns);
   const Buffer<T> copy(context, copies ? x.rows * at_once : 0);
-  const Buffer<N> sums(context, pieces * at_once);
-  a.indices.visit([&]<class I>(const I* offsets, const I* columns) {
-    const Buffer<I> bounds(context, 2 * pieces);
-    if (pieces > 0)
-      launch(context, find_pieces<I>, thread_each(pieces), a.indices, offsets, shift, pieces, bounds.data());
-    for (Index j = 0; j < y.columns; j += at_once) {
-      const Index count = std::min(at_once, y.columns - j);
-      In<T> factor = x.column_range(j, count);
-      if (copies) {
-        const Out<T> by_rows{copy.data(), x.rows, count, count, 1};
-        assign<T>(context, by_rows, factor);
-        factor = by_rows;
-      }
-      const Out<N> piece_sums{sums.data(), pieces, count, count, 1};
-      ColumnsProduct<N, I> product{
-          bounds.data(),     bounds.data() + pieces, columns,    native(values.data), a.indices.base,
-          values.conjugated, native(factor),         piece_sums, native(T{1}),        N{}};
-      if (pieces > 0) queue(context, product, piece, 0);
-      product.begins = offsets;
-      product.ends = offsets + 1;
-      product.y = native(y.column_range(j, count));
-      product.alpha = native(alpha);
-      product.beta = native(beta);
-      product.pieces = piece_sums;
-      product.piece_shift = shift;
-      queue(context, product, mean_row(a.indices), plan.period);
+  for (Index j = 0; j < y.columns; j += at_once) {
+    const Out<T> sums = y.column_range(j, std::min(at_once, y.columns - j));
+    In<T> factors = x.column_range(j, sums.columns);
+    if (copies) {
+      const Out<T> by_rows{copy.data(), x.rows, sums.columns, sums.columns, 1};
+      assign<T>(context, by_rows, factors);
+      factors = by_rows;
     }
-  });
+    const ColumnsProduct<Native<T>> product{a.indices,    native(values.data), values.conjugated, native(factors),
+                                            native(sums), native(alpha),       native(beta),      has_runs(sums)};
+    if (prefers_tiles(plan, factors)) {
+      const Buffer<T> carries(context, carry_count(plan) * sums.columns);
+      queue_by_tiles(context, plan, product, native(carries.data()));
+      add_carries<T>(context, plan, alpha, carries.data(), sums);
+    } else {
+      queue_by_rows(context, plan, product);
+    }
+  }
 }
 
 PLUMBLINE_PROVIDE(cuda, csr_columns);

@@ -13,16 +13,23 @@ namespace plumbline::backend::cuda {
 
 constexpr int tile_capacity = tuning::csr::threads * tuning::csr::entries_per_thread;
 
+/// A column in 16 bits is a window's number and a place in it. Windows without gaps cover 2^16 columns; with gaps, they
+/// cover the three layers of a grid that a stencil reads.
+constexpr int window_bits = 14;
+
 /// Where a tile starts. Everything counts from 0.
 struct alignas(16) Cut {
   Index row;
   Index entry;
-  /// If the tile's columns span at most 16 bits, the lowest of them; otherwise -1.
+  /// If the tile's columns fit in 16 bits, the lowest of them; otherwise -1.
   Index lowest_column;
-  /// Earlier tiles hold some of the row's entries.
-  bool splits_row;
-  /// If so, the last cut that splits the same row.
+  /// The columns between one window and the next.
+  int gap;
+  /// The last cut that splits the same row, or 0.
   int last_split;
+
+  /// Earlier tiles hold some of the row's entries.
+  [[nodiscard]] constexpr bool splits_row() const { return last_split > 0; }
 };
 
 class TiledCsr final : public CsrPlan {
@@ -33,7 +40,7 @@ class TiledCsr final : public CsrPlan {
 
   /// One more than there are tiles.
   Buffer<Cut> cuts;
-  /// Each entry's column less its tile's lowest, which saves a product a sixth of its bytes or more. May be empty.
+  /// Each entry's column in 16 bits, which saves a product a sixth of its bytes or more. May be empty.
   Buffer<std::uint16_t> narrow_columns;
   /// The tile of each block, if that is not its own number. Tiles that read the same part of x then run together.
   Buffer<int> order;

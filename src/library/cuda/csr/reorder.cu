@@ -10,15 +10,9 @@ namespace {
 
 constexpr int threads = tuning::csr::threads;
 
-__global__ void invert(const Index* positions, Index count, Index* inverse) {
+__global__ void invert(AnyIndices positions, Index count, Index* inverse) {
   const Index k = grid_thread_index();
   if (k < count) inverse[positions[k]] = k;
-}
-
-__global__ void count_jumps(const Index* places, Index count, Index distance, unsigned long long* total) {
-  const Index k = grid_thread_index();
-  const int jumps = __syncthreads_count(k + 1 < count && std::abs(places[k + 1] - places[k]) > distance);
-  if (thread_index() == 0 && jumps > 0) atomicAdd(total, jumps);
 }
 
 template <class T> constexpr int batch = tuning::csr::compared_bytes / sizeof(T);
@@ -52,11 +46,8 @@ __global__ void __launch_bounds__(threads)
 
 }  // namespace
 
-Index invert_positions(Context& context, const Index* positions, Index count, Index distance, Index* inverse) {
-  const auto jumps = filled<unsigned long long>(context, 1);
+void invert_positions(Context& context, AnyIndices positions, Index count, Index* inverse) {
   launch(context, invert, thread_each(count), positions, count, inverse);
-  launch(context, count_jumps, thread_each(count), inverse, count, distance, jumps.data());
-  return static_cast<Index>(jumps.to_host().front());
 }
 
 template <class T>

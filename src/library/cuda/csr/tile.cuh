@@ -18,15 +18,22 @@ template <class T, class I> struct TiledMatrix {
   const I* columns;
   const std::uint16_t* narrow_columns;
   const T* values;
-  const Index* positions;
+  const I* positions;
   int base;
   bool conjugated;
 };
 
 template <class T, class I>
 TiledMatrix<Native<T>, I> tiled(const TiledCsr& plan, const I* offsets, const I* columns, CsrValues<T> values) {
-  return {plan.cuts.data(),    plan.order.data(), offsets,           columns,          plan.narrow_columns.data(),
-          native(values.data), values.positions,  plan.indices.base, values.conjugated};
+  return {plan.cuts.data(),
+          plan.order.data(),
+          offsets,
+          columns,
+          plan.narrow_columns.data(),
+          native(values.data),
+          static_cast<const I*>(values.positions.data),
+          plan.indices.base,
+          values.conjugated};
 }
 
 /// Keeps rows whose length is a power of two out of each other's banks.
@@ -46,7 +53,7 @@ __device__ void multiply_entries(const TiledMatrix<T, I>& a, const Cut& cut, int
   I columns[tile_depth];
   T values[tile_depth];
   if constexpr (Permuted) {
-    Index positions[tile_depth];
+    I positions[tile_depth];
     load(a.positions, positions);
 #pragma unroll
     for (int k = 0; k < tile_depth; ++k) values[k] = has(k) ? a.values[positions[k]] : T{};
@@ -59,9 +66,11 @@ __device__ void multiply_entries(const TiledMatrix<T, I>& a, const Cut& cut, int
     load(a.columns, columns);
   }
   x = kept(x + (narrow ? cut.lowest_column : -a.base));
+  const int gap = narrow ? cut.gap : 0;
   T factors[tile_depth];
 #pragma unroll
-  for (int k = 0; k < tile_depth; ++k) factors[k] = has(k) ? x[columns[k]] : T{};
+  for (int k = 0; k < tile_depth; ++k)
+    factors[k] = has(k) ? x[columns[k] + (static_cast<int>(columns[k]) >> window_bits) * gap] : T{};
   if constexpr (Repeated) __syncthreads();  // Only now, so that the sums of the last tile overlap these loads.
   products += spread(threadIdx.x);
 #pragma unroll
@@ -85,7 +94,7 @@ template <class T> __device__ T balanced_sum(const T* products, Span<int> span, 
                        [&](Span<int> part, int width) { return span_sum(products, part, width); });
 }
 
-/// How many sums the tiles set aside.
+/// How many sums the tiles set aside for one column.
 inline Index carry_count(const TiledCsr& plan) { return plan.splits_rows ? spread(plan.tiles()) : 0; }
 
 /// Calls finish(row, sum) for each row that ends in the tile whose turn this is. Repeated: the block takes several.
@@ -97,7 +106,7 @@ __device__ void multiply_tile(const TiledMatrix<T, I>& a, unsigned turn, const T
   const Cut next = a.cuts[tile + 1];
   const int count = static_cast<int>(next.entry - cut.entry);
   const int finished_rows = static_cast<int>(next.row - cut.row);
-  const int rows = finished_rows + next.splits_row;
+  const int rows = finished_rows + next.splits_row();
   const int shift = std::clamp(__clz(rows - 1) - __clz(tile_threads - 1), 0, floor_log2(warp_size));
   const I origin = static_cast<I>(cut.entry + a.base);
   const I* offsets = kept(a.offsets + cut.row);
@@ -127,13 +136,16 @@ __device__ void multiply_tile(const TiledMatrix<T, I>& a, unsigned turn, const T
   }
 }
 
+/// y += alpha times the sums that were set aside, which have a column of carry_count() for each of y.
+template <class T> void add_carries(Context& context, const TiledCsr& plan, T alpha, const T* carries, Out<T> y);
+
 /// By a whole warp, a thread a tile. The first tile that sets part of a row aside calls add(row, all such parts).
 template <class T, class Add>
 __device__ void add_carry(const Cut* cuts, Index tiles, Index turn, const T* carries, const Add& add) {
   const int tile = static_cast<int>(std::min(turn, tiles - 1));  // The last sets nothing aside.
   const Cut cut = cuts[tile];
   const Cut next = cuts[tile + 1];
-  const bool is_first = next.splits_row && (!cut.splits_row || cut.row != next.row);
+  const bool is_first = next.splits_row() && (!cut.splits_row() || cut.row != next.row);
   const T sum = balanced_sum(carries, is_first ? Span<int>{tile, next.last_split} : Span<int>{}, 1);
   if (is_first) add(next.row, sum);
 }

@@ -106,11 +106,11 @@ template <class I> __global__ void find_offsets(CsrIndices a, const Entry* sorte
 }
 
 template <class I>
-__global__ void find_rows(CsrIndices a, const I* offsets, const Entry* sorted, Index* positions, I* rows) {
+__global__ void find_rows(CsrIndices a, const I* offsets, const Entry* sorted, I* positions, I* rows) {
   const Index k = grid_thread_index();
   if (k >= a.entries) return;
   const Index position = sorted[k].position;
-  positions[k] = position;
+  positions[k] = static_cast<I>(position);
   rows[k] = static_cast<I>(last_where(a.rows, [&](Index i) { return offsets[i] - a.base <= position; }));
 }
 
@@ -132,7 +132,7 @@ const Entry* sort(Context& context, Entry* entries, Entry* spare, Index count, i
 }  // namespace
 
 void transpose_csr(Context& context, const CsrIndices& indices, void* row_offsets, void* column_indices,
-                   Index* positions) {
+                   void* positions) {
   const Index entries = indices.entries;
   const Buffer<Entry> memory(context, 2 * entries);
   indices.visit([&]<class I>(const I* offsets, const I* columns) {
@@ -140,7 +140,7 @@ void transpose_csr(Context& context, const CsrIndices& indices, void* row_offset
     if (entries > 0) {
       launch(context, list_entries<I>, thread_each(entries), indices, columns, memory.data());
       sorted = sort(context, memory.data(), memory.data() + entries, entries, ceil_log2(indices.columns));
-      launch(context, find_rows<I>, thread_each(entries), indices, offsets, sorted, positions,
+      launch(context, find_rows<I>, thread_each(entries), indices, offsets, sorted, static_cast<I*>(positions),
              static_cast<I*>(column_indices));
     }
     launch(context, find_offsets<I>, thread_each(indices.columns + 1), indices, sorted, static_cast<I*>(row_offsets));

@@ -35,33 +35,53 @@ constexpr Index least_stretch = 256;
 
 /// The product with many columns.
 namespace columns {
+/// The widest load.
+constexpr int run_bytes = 16;
+constexpr Index line_bytes = 128;
+/// The second-level cache.
+constexpr Index cache_bytes = Index{48} << 20;
+/// x is copied into rows for a matrix with longer rows than this.
+constexpr Index longest_stencil_row = 32;
+/// Below this the launch decides, so the way with the fewest steps wins.
+constexpr Index few_entries = Index{1} << 16;
+/// Columns in one launch. The first keeps the grid within its limit, and the second the scratch memory small.
+constexpr Index most_columns = 1024;
+constexpr Index most_copied_columns = 32;
+
+/// Rows count as even while the longest is at most this many times the mean, and within these limits.
+constexpr Index even_in_mean_rows = 4;
+constexpr Index always_even_row = 16;
+constexpr Index longest_even_row = 1024;
+
+namespace by_rows {
 constexpr int threads = 128;
 /// A lane sums two of the widest loads where the rows of x allow those, and otherwise this many single cells.
-constexpr int run_bytes = 16;
 constexpr int runs = 2;
 template <class T> constexpr int cells = sizeof(T) <= 8 ? 4 : 2;
 /// Entries whose loads a lane has in flight.
 constexpr int batch = 2;
-/// Lanes side by side cover at least a sector of a row of x, and at most a cache line.
-constexpr Index sector_bytes = 32;
+/// Lanes side by side cover at most a cache line with one load.
 constexpr Index most_side = 8;
 /// Where the columns of x lie apart, the lanes of a warp do better on different rows.
 constexpr Index most_strided_side = 2;
 /// A block takes rows from four layers of a stencil that has many.
 constexpr int layer_shift = 2;
 constexpr Index least_layers = 16;
-/// Up to this many entries a lane, fewer lanes a row are faster.
-constexpr Index entries_per_lane = 8;
-/// A row is cut into pieces if it is this many times the mean, within these limits.
-constexpr Index piece_in_mean_rows = 4;
-constexpr Index shortest_piece = 64;
-constexpr Index longest_piece = 1024;
-/// x is copied into rows for a matrix with longer rows than this, unless it is so small that the launch decides.
-constexpr Index longest_stencil_row = 32;
-constexpr Index least_copied_entries = Index{1} << 16;
-/// Columns in one launch. The first keeps the grid within its limit, and the second the scratch memory small.
-constexpr Index most_columns = 1024;
-constexpr Index most_columns_with_scratch = 32;
+/// Up to this many entries for each lane side by side, fewer lanes behind them are faster: the entries of a warp's rows
+/// then stay in the first-level cache.
+constexpr Index entries_per_lane = 12;
+/// Rows get more lanes until each multiprocessor has this many threads.
+constexpr Index busy_threads = 512;
+}  // namespace by_rows
+
+namespace by_tiles {
+/// Entries whose loads a lane has in flight: all of them, where it is alone in its group.
+constexpr int batch = entries_per_thread;
+/// A block takes this much of a row of x, or up to twice as much.
+constexpr Index slab_bytes = 256;
+/// A small matrix gets narrower slabs, until each multiprocessor has this many blocks.
+constexpr Index least_blocks = 4;
+}  // namespace by_tiles
 }  // namespace columns
 
 /// The product without analysis.

@@ -9,7 +9,7 @@ void require_definite_entries(const Checks& checks, backend::Backend& backend, c
   if (flaw.kind == Kind::unsorted) {
     // The rows of a transposed pattern are always in order.
     const CsrPattern::Transpose& transpose = pattern.transpose();
-    values.positions = transpose.positions.data();
+    values.positions = transpose.positions();
     flaw = backend::inspect_definite(backend, transpose.pattern->plan(), values, diagonal);
     std::swap(flaw.row, flaw.column);
   }

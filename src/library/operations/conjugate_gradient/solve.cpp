@@ -30,8 +30,7 @@ template <class T> class CgSystem {
   explicit CgSystem(const CsrMatrix<T>& a)
       : a_(a.straightened()), values_(a_.values().dense(), Layout::contiguous), diagonal_(backend_, order_) {
     require_definite_entries(cg_checks, backend_, a_.pattern(),
-                             {values_.data, nullptr, sizeof(R) == sizeof(float), backend::is_complex<T>},
-                             diagonal_.data());
+                             {values_.data, {}, sizeof(R) == sizeof(float), backend::is_complex<T>}, diagonal_.data());
   }
 
   /// Throws for a NaN or Inf. False if the vector is 0.
