@@ -10,17 +10,28 @@ import statistics
 import subprocess
 import sys
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from publish import markdown, number, publish, read, replace
 
 # Each operation's name, and the row that the README gives as its example.
 HEADLINES = {
+    "lu": ("General solve", "lu-4k", "Order 4096"),
+    "cholesky": ("Positive definite solve", "cholesky-16k", "Order 16384"),
+    "batch-lu": ("Batch of general solves", "batch-lu-8", "1048576 of order 8"),
+    "batch-cholesky": ("Batch of positive definite solves", "batch-cholesky-32", "65536 of order 32"),
+    "batch-triangular": ("Batch of triangular solves", "batch-triangular-8", "1048576 of order 8"),
+    "batch-lstsq": ("Batch of fits", "batch-lstsq-100-6", "131072 of 100 x 6"),
+    "tridiagonal": ("Tridiagonal solve", "tridiagonal-16m", "n = 16777216"),
+    "band-solve": ("Band solve, against LAPACK on the host", "band-solve-4m-5", "n = 4194304 with 5 diagonals"),
+    "cg": ("Conjugate gradients", "cg-8m", "An iteration on a grid of 200 x 200 x 200"),
     "lstsq": ("Least squares", "lstsq-1m-64", "1048576 x 64"),
     "solve": ("Triangular solve", "solve-8k-16", "Order 8192 with 16 right-hand sides"),
     "band": ("Band product", "band-1m-65", "n = 1048576 with 65 diagonals"),
     "transpose": ("Transpose", "transpose-3-32m", "33554432 x 3"),
     "csr": ("Sparse product", "csr-5-point", "A five-point stencil on 4096 x 4096"),
+    "spmm": ("Sparse times dense", "spmm-5-point-8", "A five-point stencil on 1024 x 1024, times 8 columns"),
 }
 CALLS = {
     "gbmv-pieces": ("cublasDgbmv", "n = 1048576, 65 diagonals, in pieces of 8192 rows"),
@@ -44,6 +55,7 @@ LOADS = [
     ("gemm", "--verify", "10 gemm with n = 4096"),
 ]
 RUNS_OF_A_LOAD = 3
+SWEEPS = {"sweep": ["--sweep", "900"], "solves": ["--sweep", "400", "--whole-solves"]}
 
 Command = list[str | Path]
 
@@ -67,6 +79,9 @@ class Figures:
 
     def under(self, *subcommand: str) -> Command:
         return [self.build / "bin/plumbline", *subcommand, "--device", "gpu", "--quiet"]
+
+    def measure_sweep(self, part: str) -> None:
+        self.bench(part, "--device", "gpu", *SWEEPS[part], "--seed", "3", "--seconds", "600")
 
     def measure_run(self) -> None:
         times: dict[str, list[float]] = {name: [] for name in CALLS}
@@ -111,7 +126,8 @@ class Figures:
         )
 
     def publish_headlines(self) -> None:
-        table, sweep = (read(self.results(part))[1] for part in ("gpu", "sweep"))
+        table = read(self.results("gpu"))[1]
+        sweep = [row for part in SWEEPS for row in read(self.results(part))[1]]
         lines = []
         for operation, (title, name, problem) in HEADLINES.items():
             chosen = [row.speedup for row in table if row.operation == operation and row.speedup > 0]
@@ -120,8 +136,8 @@ class Figures:
             lines.append(
                 [
                     title,
-                    *(number(pick(drawn), 2) for pick in (min, statistics.median)),
-                    f"{number(min(chosen), 2)} to {number(max(chosen), 2)}",
+                    *(number(pick(drawn or [0]), 2) for pick in (min, statistics.median)),
+                    " to ".join(dict.fromkeys(number(pick(chosen), 2) for pick in (min, max))),
                     f"{problem} in {number(row.ours_us / 1e3, 2)} ms, against {number(row.vendor_us / 1e3, 2)} ms",
                 ]
             )
@@ -135,17 +151,16 @@ class Figures:
         )
 
     def publish_bench(self, part: str) -> None:
-        publish(self.results(part), self.docs / "performance.md", part, sweep=part == "sweep")
-        if part != "cpu" and self.results("gpu").exists() and self.results("sweep").exists():
+        publish(self.results(part), self.docs / "performance.md", part, sweep=part in SWEEPS)
+        if part != "cpu" and all(self.results(needed).exists() for needed in ("gpu", *SWEEPS)):
             self.publish_headlines()
 
     def parts(self) -> dict[str, tuple[Callable[[], None], Callable[[], None]]]:
         """How each part is measured, and how it is published."""
-        sweep = ["--device", "gpu", "--sweep", "900", "--seed", "3", "--seconds", "600"]
         threads = {"OMP_NUM_THREADS": "2", "OMP_WAIT_POLICY": "passive"}
         return {
             "gpu": (lambda: self.bench("gpu", "--device", "gpu"), lambda: self.publish_bench("gpu")),
-            "sweep": (lambda: self.bench("sweep", *sweep), lambda: self.publish_bench("sweep")),
+            **{part: (partial(self.measure_sweep, part), partial(self.publish_bench, part)) for part in SWEEPS},
             "run": (self.measure_run, self.publish_run),
             "cost": (self.measure_cost, self.publish_cost),
             "cpu": (lambda: self.bench("cpu", "--device", "cpu", **threads), lambda: self.publish_bench("cpu")),
@@ -154,7 +169,7 @@ class Figures:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="+", choices=["gpu", "sweep", "run", "cost", "cpu"])
+    parser.add_argument("parts", nargs="+", choices=["gpu", *SWEEPS, "run", "cost", "cpu"])
     parser.add_argument("--build", type=Path, default=Path("build"), help="the build folder; the default is build")
     parser.add_argument("--source", type=Path, default=Path(__file__).parents[1], help="the folder of the README")
     parser.add_argument("--only", choices=["measure", "publish"], help="for a GPU that is on another machine")

@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 
 #include <chrono>
+#include <cmath>
 #include <fstream>
 
 namespace plumbline::bench {
@@ -19,6 +20,7 @@ struct Options {
   bool skip_extras = false;
   int repeats = Settings{}.repeats;
   int sweep = 0;
+  bool whole_solves = false;
   std::uint32_t seed = 1;
   double seconds = 60;
   int worst = 30;
@@ -38,6 +40,8 @@ void declare(CLI::App& app, Options& options) {
   auto* sweep = app.add_option("--sweep", options.sweep, "Run this many random problems instead of the table")
                     ->check(CLI::PositiveNumber)
                     ->excludes(skip);
+  app.add_flag("--whole-solves", options.whole_solves, "Draw whole solves, batches and sparse times dense")
+      ->needs(sweep);
   app.add_option("--seed", options.seed, "Chooses the sweep's problems")->needs(sweep);
   app.add_option("--seconds", options.seconds, "End the sweep after this long")
       ->check(CLI::PositiveNumber)
@@ -48,13 +52,15 @@ void declare(CLI::App& app, Options& options) {
 
 std::vector<Problem> choose_problems(const Options& options, bool on_gpu) {
   std::vector<Problem> problems = options.sweep > 0 ? std::vector<Problem>{} : table(on_gpu);
-  for (int index = 0; index < options.sweep; ++index) problems.push_back(sweep_point(options.seed, index, on_gpu));
+  const Sweep sweep = options.whole_solves ? Sweep::whole_solves : Sweep::five_operations;
+  for (int index = 0; index < options.sweep; ++index)
+    problems.push_back(sweep_point(sweep, options.seed, index, on_gpu));
   if (options.names.empty()) return problems;
   std::vector<Problem> chosen;
   for (const std::string& name : options.names) {
     const std::size_t before = chosen.size();
     std::ranges::copy_if(problems, std::back_inserter(chosen), [&](const Problem& problem) {
-      return problem.name == name || problem.name.substr(0, problem.name.find('-')) == name;
+      return problem.name == name || name_of(problem.operation) == name;
     });
     if (chosen.size() == before) throw std::runtime_error(fmt::format("no problem is named '{}'; see --list", name));
   }
@@ -96,7 +102,7 @@ int run(const Options& options, char** arguments) {
   const bool on_gpu = options.device == "auto" ? Device::gpu_count() > 0 : options.device == "gpu";
   const std::vector<Problem> problems = choose_problems(options, on_gpu);
   if (options.list) {
-    for (const Problem& problem : problems) fmt::print("{:<18} {}\n", problem.name, describe(problem));
+    for (const Problem& problem : problems) fmt::print("{:<20} {}\n", problem.name, describe(problem));
     return 0;
   }
   if (!on_gpu) restart_with_fit_kernels(arguments);
@@ -104,11 +110,12 @@ int run(const Options& options, char** arguments) {
   // Appending nothing shows a bad path now, and leaves earlier results alone.
   const auto cannot_write = [&] { return std::runtime_error(fmt::format("cannot write '{}'", options.json)); };
   if (!options.json.empty() && !std::ofstream(options.json, std::ios::app)) throw cannot_write();
-  // Other programs disturb a CPU, but seldom in every round. A GPU's memory is about 15% slower for a while after
-  // gigabytes have been freed, as they are between problems.
+  // Other programs disturb a CPU, and so a GPU's shortest calls, but seldom in every round. A GPU's memory is about 15%
+  // slower for a while after gigabytes have been freed, as they are between problems.
   const Settings settings{.repeats = options.repeats,
                           .seconds = on_gpu ? 0.2 : 0.01,
-                          .rounds = on_gpu ? 1 : 11,
+                          .rounds = on_gpu ? 5 : 11,
+                          .steady = on_gpu ? 30e-6 : INFINITY,
                           .settling = on_gpu ? 0.05 : 0,
                           .time_vendor = !options.skip_vendor};
   const Ceilings ceilings = measure_ceilings(platform, settings);

@@ -9,6 +9,7 @@ struct Settings {
   int repeats = 21;      ///< A round gives the median of this many runs,
   double seconds = 0.3;  ///< or of as many as start within this time.
   int rounds = 1;        ///< Rounds alternate between the contenders, and the best one counts.
+  double steady = 0;     ///< Runs that take longer than this need only one round.
   double settling = 0;   ///< Seconds of untimed runs before the first round.
   bool time_vendor = true;
   bool extras = true;

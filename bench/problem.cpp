@@ -70,7 +70,29 @@ std::string to_text(const SparseColumns& p) {
 
 std::string to_text(const ConjugateGradient& p) { return to_text(p.stencil) + ", one iteration"; }
 
+struct Name {
+  std::string_view operator()(const LeastSquares& /*p*/) const { return "lstsq"; }
+  std::string_view operator()(const BatchFit& /*p*/) const { return "batch-lstsq"; }
+  std::string_view operator()(const Streaming& /*p*/) const { return "stream"; }
+  std::string_view operator()(const Solve& /*p*/) const { return "solve"; }
+  std::string_view operator()(const BandProduct& /*p*/) const { return "band"; }
+  std::string_view operator()(const Transpose& /*p*/) const { return "transpose"; }
+  std::string_view operator()(const SparseProduct& /*p*/) const { return "csr"; }
+  std::string_view operator()(const SparseColumns& /*p*/) const { return "spmm"; }
+  std::string_view operator()(const ConjugateGradient& /*p*/) const { return "cg"; }
+  std::string_view operator()(const SquareSolve& p) const { return p.is_definite ? "cholesky" : "lu"; }
+  std::string_view operator()(const BandSolve& p) const {
+    return p.band == Bandwidths{1, 1} ? "tridiagonal" : "band-solve";
+  }
+  std::string_view operator()(const BatchSolve& p) const {
+    constexpr std::array kinds{"batch-lu", "batch-cholesky", "batch-triangular"};
+    return kinds.at(static_cast<int>(p.kind));
+  }
+};
+
 }  // namespace
+
+std::string_view name_of(const Operation& operation) { return std::visit(Name{}, operation); }
 
 std::string describe(const Problem& problem) {
   std::string text = std::visit([](const auto& operation) { return to_text(operation); }, problem.operation);

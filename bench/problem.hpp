@@ -5,6 +5,7 @@
 #include <plumbline/plumbline.hpp>
 
 #include <string>
+#include <string_view>
 #include <variant>
 
 namespace plumbline::bench {
@@ -116,15 +117,19 @@ struct Target {
   double ratio;
 };
 
+using Operation = std::variant<LeastSquares, BatchFit, Streaming, Solve, BandProduct, Transpose, SparseProduct,
+                               SparseColumns, ConjugateGradient, SquareSolve, BatchSolve, BandSolve>;
+
 struct Problem {
   std::string name;
-  std::variant<LeastSquares, BatchFit, Streaming, Solve, BandProduct, Transpose, SparseProduct, SparseColumns,
-               ConjugateGradient, SquareSolve, BatchSolve, BandSolve>
-      operation;
+  Operation operation;
   Target target;
   Type type = Type::real64;
   Index padding = 0;  ///< Added to every leading dimension.
 };
+
+/// What the names of its rows begin with.
+std::string_view name_of(const Operation& operation);
 
 /// Every parameter, in one line.
 std::string describe(const Problem& problem);
@@ -132,7 +137,10 @@ std::string describe(const Problem& problem);
 /// The rows of the speed table. For the CPU they are scaled down, and have its own targets.
 std::vector<Problem> table(bool on_gpu);
 
-/// Point `index` of the sweep for cliffs: any operation, type, shape and option. It depends on nothing else.
-Problem sweep_point(std::uint64_t seed, int index, bool on_gpu);
+/// A sweep draws either the five operations that `plumbline run` takes over, or whole solves and what goes with them.
+enum class Sweep { five_operations, whole_solves };
+
+/// Point `index` of a sweep for cliffs: any operation, type, shape and option. It depends on nothing else.
+Problem sweep_point(Sweep sweep, std::uint64_t seed, int index, bool on_gpu);
 
 }  // namespace plumbline::bench

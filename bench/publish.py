@@ -26,6 +26,7 @@ WIN, LOSS, INK, GRID = "#2166ac", "#c0392b", "#222", "#ddd"
 @dataclass
 class Row:
     name: str
+    operation: str
     problem: str
     ours_us: float
     vendor_us: float
@@ -34,10 +35,6 @@ class Row:
     target_ratio: float
     met: bool
     extras: dict[str, float]
-
-    @property
-    def operation(self) -> str:
-        return self.name.split("-")[0]
 
     @property
     def speedup(self) -> float:
@@ -109,7 +106,7 @@ def chart(rows: list[Row]) -> str:
     rows = [row for row in rows if row.speedup > 0]
     if not rows:
         raise ValueError("no row has the vendor's time; run without --skip-vendor")
-    width, left, right, top, pitch = 760, 150, 60, 44, 20
+    width, left, right, top, pitch = 760, 160, 60, 44, 20
     bottom = top + pitch * len(rows)
     low = math.log10(min(1, *(row.speedup for row in rows))) - 0.1
     high = math.log10(max(10, *(row.speedup for row in rows)))

@@ -32,7 +32,7 @@ bool Row::met() const {
 void print_heading(const Platform& platform, const Ceilings& ceilings) {
   fmt::print("{}; {}\ncopy {:.0f} GB/s, dgemm {:.0f} GFLOP/s\n\n", platform.device.name(), platform.libraries,
              ceilings.bytes_per_second / 1e9, ceilings.flops / 1e9);
-  fmt::print("{:<18} {:>9} {:>10} {:>8} {:>7}  {:<11} {:>6}\n", "name", "ours, us", "vendor, us", "floor, us", "error",
+  fmt::print("{:<20} {:>9} {:>10} {:>8} {:>7}  {:<11} {:>6}\n", "name", "ours, us", "vendor, us", "floor, us", "error",
              "target", "ratio");
 }
 
@@ -42,7 +42,7 @@ void print_row(const Row& row) {
   for (const std::string& note : {m.route, m.vendor_way, row.failure})
     if (!note.empty()) notes += "; " + note;
   for (const auto& [name, time] : m.other_times) notes += fmt::format("; {} {:.0f} us", name, time * 1e6);
-  fmt::print("{:<18} {:9.1f} {:10.1f} {:9.1f} {:7.0e}  {:<6} {:<4.3g} {:6.2f} {:<6}  {}\n", row.problem.name,
+  fmt::print("{:<20} {:9.1f} {:10.1f} {:9.1f} {:7.0e}  {:<6} {:<4.3g} {:6.2f} {:<6}  {}\n", row.problem.name,
              m.ours * 1e6, m.vendor * 1e6, m.floor * 1e6, m.error, yardstick(row),
              std::round(row.problem.target.ratio * 100) / 100, row.ratio(), verdict(row), notes);
   std::fflush(stdout);
@@ -51,11 +51,11 @@ void print_row(const Row& row) {
 void print_sweep(std::vector<Row> rows, int worst) {
   std::ranges::sort(rows, {}, [](const Row& row) { return std::pair(row.right(), row.ratio()); });
   for (const Row& row : std::span(rows).first(std::min<std::size_t>(worst, rows.size()))) print_row(row);
-  std::map<std::string, std::vector<const Row*>> operations;
-  for (const Row& row : rows) operations[row.problem.name.substr(0, row.problem.name.find('-'))].push_back(&row);
+  std::map<std::string_view, std::vector<const Row*>> operations;
+  for (const Row& row : rows) operations[name_of(row.problem.operation)].push_back(&row);
   fmt::print("\n");
   for (const auto& [name, points] : operations)
-    fmt::print("{:<10} {:4} points, {:3} missed, {} wrong; times the vendor's speed: least {:.2f}, median {:.2f}\n",
+    fmt::print("{:<16} {:4} points, {:3} missed, {} wrong; times the vendor's speed: least {:.2f}, median {:.2f}\n",
                name, points.size(), std::ranges::count(points, false, &Row::met),
                std::ranges::count(points, false, &Row::right), points.front()->ratio(),
                points[points.size() / 2]->ratio());
@@ -68,6 +68,7 @@ void write_json(std::ostream& out, const Platform& platform, const Ceilings& cei
     const Measurement& m = row.measured;
     Json& item = list.emplace_back();
     item["name"] = row.problem.name;
+    item["operation"] = name_of(row.problem.operation);
     item["problem"] = describe(row.problem);
     item["ours_us"] = m.ours * 1e6;
     item["vendor_us"] = m.vendor * 1e6;

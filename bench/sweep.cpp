@@ -51,8 +51,59 @@ class Generator : public Random {
   }
 
   SparseProduct sparse() {
+    SparseProduct product = pattern(size(1 << 14, elements_ / 2));
+    product.op = one_in(4) ? op() : Op::none;
+    product.wide = one_in(4);
+    return product;
+  }
+
+  SparseColumns sparse_columns() {
+    const Index columns = size(2, 128);
+    return {pattern(size(1 << 14, elements_ / std::max<Index>(columns, 8))), columns,
+            among({Order::row_major, Order::column_major})};
+  }
+
+  ConjugateGradient conjugate_gradient() {
     using enum SparseProduct::Pattern;
-    const Index entries = size(1 << 14, elements_ / 2);
+    const double rows = size(1 << 8, elements_ >> 8);
+    if (one_in(2)) return {{five_point, static_cast<Index>(std::sqrt(rows))}};
+    return {{among({seven_point, twenty_seven_point}), static_cast<Index>(std::cbrt(rows))}};
+  }
+
+  SquareSolve square(bool is_definite) {
+    const Index order = size(4, static_cast<Index>(std::cbrt(work_)));
+    return {order, sides(order), is_definite};
+  }
+
+  BandSolve tridiagonal() {
+    const Index count = sides(16);
+    return {size(64, elements_ / (8 * count)), {1, 1}, count};
+  }
+
+  BandSolve band_solve() {
+    const Bandwidths band{size(1, 64), size(2, 64)};
+    const Index count = sides(16);
+    // The vendor's way runs on one core of the host.
+    return {size(1 << 12, (work_ >> 10) / ((band.lower + count + 4) * (band.lower + band.upper + 4))), band, count};
+  }
+
+  BatchSolve batch() {
+    using enum BatchSolve::Kind;
+    const Index order = size(2, 128);
+    const BatchSolve::Kind kind = among({general, general, positive_definite, triangular});
+    const Index count = sides(16);
+    return {kind, members(order * (order + count)), order, count};
+  }
+
+  BatchFit batch_fit() {
+    const Index columns = size(1, 64);
+    const Index rows = size(2 * columns + 2, 1024);
+    return {members(rows * (columns + 1)), {rows, columns, sides(4)}};
+  }
+
+ private:
+  SparseProduct pattern(Index entries) {
+    using enum SparseProduct::Pattern;
     SparseProduct product{among({five_point, twenty_seven_point, power_law, scattered, banded}), entries / 16};
     if (product.pattern == five_point) product.size = static_cast<Index>(std::sqrt(entries / 5));
     if (product.pattern == twenty_seven_point) product.size = static_cast<Index>(std::cbrt(entries / 27));
@@ -60,12 +111,14 @@ class Generator : public Random {
       product.length = size(1, static_cast<Index>(std::sqrt(entries)) / 2);
       product.size = entries / product.length;
     }
-    product.op = one_in(4) ? op() : Op::none;
-    product.wide = one_in(4);
     return product;
   }
 
- private:
+  Index sides(Index most) { return one_in(3) ? size(1, most) : 1; }
+  Index members(Index elements_each) {
+    return size(std::min<Index>(64, elements_ >> 18), (elements_ >> 2) / elements_each);
+  }
+
   /// Spread evenly over the magnitudes, and sometimes a power of two.
   Index size(Index least, Index most) {
     most = std::max(least, most);
@@ -79,29 +132,53 @@ class Generator : public Random {
   Index work_;
 };
 
-}  // namespace
-
-Problem sweep_point(std::uint64_t seed, int index, bool on_gpu) {
-  Generator draw((seed << 32) + index, Index{1} << (on_gpu ? 26 : 22), Index{1} << (on_gpu ? 36 : 28));
-  const auto point = [&](const char* operation, const auto& shape) {
-    return Problem{fmt::format("{}-{}", operation, index),
-                   shape,
-                   {Target::Against::vendor, 0.9},
-                   draw.among({Type::real32, Type::real64, Type::complex32, Type::complex64}),
-                   draw.among<Index>({0, 0, 0, 1, 3, 8})};
-  };
+Operation one_of_five(Generator& draw, int index) {
   switch (index % 6) {
     case 0:
-      return point("lstsq", draw.least_squares());
+      return draw.least_squares();
     case 1:
-      return point("band", draw.band());
+      return draw.band();
     case 2:
-      return point("transpose", draw.transpose());
+      return draw.transpose();
     case 3:
-      return point("csr", draw.sparse());
+      return draw.sparse();
     default:  // The solve has the most options.
-      return point("solve", draw.solve());
+      return draw.solve();
   }
+}
+
+Operation whole_solve(Generator& draw, int index) {
+  switch (index % 10) {
+    case 0:
+      return draw.square(false);
+    case 1:
+      return draw.square(true);
+    case 2:
+      return draw.tridiagonal();
+    case 3:
+      return draw.band_solve();
+    case 4:
+      return draw.conjugate_gradient();
+    case 5:
+      return draw.sparse_columns();
+    case 6:
+      return draw.batch_fit();
+    default:  // There are three kinds.
+      return draw.batch();
+  }
+}
+
+}  // namespace
+
+Problem sweep_point(Sweep sweep, std::uint64_t seed, int index, bool on_gpu) {
+  Generator draw((seed << 32) + index, Index{1} << (on_gpu ? 26 : 22), Index{1} << (on_gpu ? 36 : 28));
+  const Operation operation = sweep == Sweep::whole_solves ? whole_solve(draw, index) : one_of_five(draw, index);
+  const Type type = draw.among({Type::real32, Type::real64, Type::complex32, Type::complex64});
+  auto padding = draw.among<Index>({0, 0, 0, 1, 3, 8});
+  // cusparseSpMM can fault on a misaligned address if rows of an even length lie an odd distance apart.
+  if (const auto* product = std::get_if<SparseColumns>(&operation); product && product->order == Order::row_major)
+    padding -= padding % 4;
+  return {fmt::format("{}-{}", name_of(operation), index), operation, {Target::Against::vendor, 0.9}, type, padding};
 }
 
 }  // namespace plumbline::bench

@@ -25,9 +25,11 @@ std::vector<double> race(const Platform& platform, const Settings& settings, con
     contenders.front().prepare();
     spent += platform.time(contenders.front().run);
   }
-  for (int round = 0; round < settings.rounds; ++round)
+  for (int round = 0; round < settings.rounds; ++round) {
     for (std::size_t k = 0; k < contenders.size(); ++k)
       best[k] = std::min(best[k], median_time(platform, settings, contenders[k]));
+    if (std::ranges::min(best) > settings.steady) break;
+  }
   return best;
 }
 

@@ -54,6 +54,10 @@ class Bench(WithFolder):
         self.assertEqual(self.publish("--sweep").returncode, 0)
         self.assertIn("| solve | 8 |", self.page.read_text())
 
+    def test_whole_solves_agree_with_the_vendor(self):
+        rows = self.measure("--sweep", "10", "--whole-solves", "--seconds", "250")
+        self.assertGreaterEqual(len({row["operation"] for row in rows}), 8)
+
     def test_wrong_results_are_not_published(self):
         self.results.write_text(json.dumps({"rows": [{"name": "band-4m-4", "right": False}]}))
         self.assertIn("band-4m-4 failed", self.publish().stderr)

@@ -17,7 +17,9 @@ from figures import CALLS, HEADLINES, LOADS  # noqa: E402
 def results(*speedups):
     common = {"problem": "", "ours_us": 1000, "floor_us": 1, "target": "vendor", "target_ratio": 0.9, "right": True}
     rows = [
-        common | {"name": name if k == 0 else f"{operation}-{k}", "vendor_us": 1000 * speedup, "met": speedup > 0.9}
+        common
+        | {"name": name if k == 0 else f"{operation}-{k}", "operation": operation}
+        | {"vendor_us": 1000 * speedup, "met": speedup > 0.9}
         for operation, (_, name, _) in HEADLINES.items()
         for k, speedup in enumerate(speedups)
     ]
@@ -28,7 +30,8 @@ class Figures(unittest.TestCase):
     def test_the_readme_gives_the_worst_beside_the_best(self):
         parts = {
             "gpu": results(7, 20),
-            "sweep": results(3, 0.5, 9),
+            "sweep": results(3, 0.5),
+            "solves": results(9),
             "run": {name: [90, 30] for name in CALLS},
             "cost": [[10, 80 if options else {"fresh": 60, "gemv": 11}.get(load, 20)] for load, options, _ in LOADS],
         }
@@ -43,7 +46,7 @@ class Figures(unittest.TestCase):
             subprocess.run([sys.executable, "-B", SOURCE / "bench/figures.py", *parts, *options], check=True)
             readme = (folder / "README.md").read_text()
             self.assertIn("| Band product | 0.50 | 3.0 | 7.0 to 20 |", readme)
-            self.assertIn("Of the 15 random problems, 5 run", readme)
+            self.assertIn(f"Of the {3 * len(HEADLINES)} random problems, {len(HEADLINES)} run", readme)
             self.assertRegex(readme, r"takes 1\.1 times as long \(200 gemv.*\n.*worst 6\.0 times .* ever new operands")
             self.assertIn("| 90 | 30 | 3.0 |", (folder / "docs/run.md").read_text())
             self.assertIn("| 10.0 | 80.0 | 8.00 |", (folder / "docs/checker.md").read_text())
