@@ -34,7 +34,7 @@ void declare(CLI::App& app, Options& options) {
   app.add_option("--json", options.json, "Also write the results to this file");
   app.add_flag("--list", options.list, "Name the problems, and run nothing");
   auto* skip = app.add_flag("--skip-vendor", options.skip_vendor, "Do not time the vendor; still compare results");
-  app.add_flag("--skip-extras", options.skip_extras, "Do not time gels, whole gbmv or CSR set-up");
+  app.add_flag("--skip-extras", options.skip_extras, "Do not time gels, whole gbmv, gtsv2_nopivot or CSR set-up");
   app.add_option("--repeats", options.repeats, "Runs to take the median of; fewer for slow ones")
       ->check(CLI::PositiveNumber);
   auto* sweep = app.add_option("--sweep", options.sweep, "Run this many random problems instead of the table")
@@ -102,7 +102,7 @@ int run(const Options& options, char** arguments) {
   const bool on_gpu = options.device == "auto" ? Device::gpu_count() > 0 : options.device == "gpu";
   const std::vector<Problem> problems = choose_problems(options, on_gpu);
   if (options.list) {
-    for (const Problem& problem : problems) fmt::print("{:<20} {}\n", problem.name, describe(problem));
+    for (const Problem& problem : problems) fmt::print("{:<22} {}\n", problem.name, describe(problem));
     return 0;
   }
   if (!on_gpu) restart_with_fit_kernels(arguments);

@@ -41,7 +41,8 @@ std::string to_text(const BandProduct& p) {
 }
 
 std::string to_text(const BandSolve& p) {
-  return fmt::format("{}, {} rhs", to_text(BandProduct{p.order, p.band}), p.sides);
+  return fmt::format("{}, {} rhs{}", to_text(BandProduct{p.order, p.band}), p.sides,
+                     p.is_dominant ? "" : ", not dominant");
 }
 
 std::string to_text(const Transpose& p) {

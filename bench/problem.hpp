@@ -62,6 +62,7 @@ struct BandSolve {
   Index order;
   Bandwidths band;
   Index sides = 1;
+  bool is_dominant = true;  ///< If not, the diagonal's neighbours are larger than it is.
 };
 
 /// The result is rows x columns.

@@ -17,6 +17,7 @@ EXTRAS = {
     "ddgels_us": "cusolverDnDDgels",
     "dsgels_us": "cusolverDnDSgels",
     "one_gbmv_us": "one call of gbmv",
+    "nopivot_us": "gtsv2_nopivot",
     "setup_us": "our set-up",
 }
 WORST_POINTS = 12

@@ -32,7 +32,7 @@ bool Row::met() const {
 void print_heading(const Platform& platform, const Ceilings& ceilings) {
   fmt::print("{}; {}\ncopy {:.0f} GB/s, dgemm {:.0f} GFLOP/s\n\n", platform.device.name(), platform.libraries,
              ceilings.bytes_per_second / 1e9, ceilings.flops / 1e9);
-  fmt::print("{:<20} {:>9} {:>10} {:>8} {:>7}  {:<11} {:>6}\n", "name", "ours, us", "vendor, us", "floor, us", "error",
+  fmt::print("{:<22} {:>9} {:>10} {:>8} {:>7}  {:<11} {:>6}\n", "name", "ours, us", "vendor, us", "floor, us", "error",
              "target", "ratio");
 }
 
@@ -42,7 +42,7 @@ void print_row(const Row& row) {
   for (const std::string& note : {m.route, m.vendor_way, row.failure})
     if (!note.empty()) notes += "; " + note;
   for (const auto& [name, time] : m.other_times) notes += fmt::format("; {} {:.0f} us", name, time * 1e6);
-  fmt::print("{:<20} {:9.1f} {:10.1f} {:9.1f} {:7.0e}  {:<6} {:<4.3g} {:6.2f} {:<6}  {}\n", row.problem.name,
+  fmt::print("{:<22} {:9.1f} {:10.1f} {:9.1f} {:7.0e}  {:<6} {:<4.3g} {:6.2f} {:<6}  {}\n", row.problem.name,
              m.ours * 1e6, m.vendor * 1e6, m.floor * 1e6, m.error, yardstick(row),
              std::round(row.problem.target.ratio * 100) / 100, row.ratio(), verdict(row), notes);
   std::fflush(stdout);

@@ -77,14 +77,15 @@ class Generator : public Random {
 
   BandSolve tridiagonal() {
     const Index count = sides(16);
-    return {size(64, elements_ / (8 * count)), {1, 1}, count};
+    return {size(64, elements_ / (8 * count)), {1, 1}, count, one_in(2)};
   }
 
   BandSolve band_solve() {
     const Bandwidths band{size(1, 64), size(2, 64)};
     const Index count = sides(16);
     // The vendor's way runs on one core of the host.
-    return {size(1 << 12, (work_ >> 10) / ((band.lower + count + 4) * (band.lower + band.upper + 4))), band, count};
+    return {size(1 << 12, (work_ >> 10) / ((band.lower + count + 4) * (band.lower + band.upper + 4))), band, count,
+            one_in(2)};
   }
 
   BatchSolve batch() {

@@ -67,6 +67,7 @@ std::vector<Problem> table(bool on_gpu) {
       {"batch-lstsq-1000-10", BatchFit{8 * k / members, {1000, 10}}, vendor(15)},
       {"batch-lstsq-512-64", BatchFit{2 * k / members, {512, 64}}, vendor(10)},
       {"tridiagonal-16m", BandSolve{16 * m / length, {1, 1}}, vendor(1.5)},
+      {"tridiagonal-16m-pivots", BandSolve{16 * m / length, {1, 1}, 1, false}, vendor(1.5)},
       {"band-solve-4m-5", BandSolve{4 * m / length, {2, 2}}, vendor(100)},
       {"band-solve-1m-17", BandSolve{m / length, {8, 8}}, vendor(50)},
   };

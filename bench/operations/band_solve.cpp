@@ -47,9 +47,16 @@ template <class T> void measure(Workbench<T>& bench, const BandSolve& p) {
   const Index n = p.order;
   const Index width = p.band.lower + p.band.upper + 1;
   const MatrixView<T> array = bench.random(width, n);
-  const MatrixView<T> diagonal = array.block(p.band.upper, 0, 1, n);
-  const Vector<T> weight(bench.device, {static_cast<T>(4 * width)});
-  add(1, view(bench.device, weight.data(), 1, n, Strides{0, 0}), 1, diagonal, diagonal);
+  const auto add_to_diagonal = [&](Index offset, double multiple) {
+    const MatrixView<T> diagonal = array.block(p.band.upper - offset, 0, 1, n);
+    const Vector<T> weight(bench.device, {static_cast<T>(multiple * width)});
+    add(1, view(bench.device, weight.data(), 1, n, Strides{0, 0}), 1, diagonal, diagonal);
+  };
+  add_to_diagonal(0, 4);
+  if (!p.is_dominant) {  // A skew-symmetric part keeps the condition small.
+    add_to_diagonal(1, 8);
+    add_to_diagonal(-1, -8);
+  }
   const auto a =
       BandMatrix<T>::view(bench.device, array.data(), n, n, p.band, Order::column_major, array.column_stride());
   const MatrixView<T> b = bench.random(n, p.sides);
@@ -67,8 +74,12 @@ template <class T> void measure(Workbench<T>& bench, const BandSolve& p) {
     copy(array.row(2).segment(0, n - 1), rows.column(0).segment(1, n - 1));
     copy(array.row(1), rows.column(1));
     copy(array.row(0).segment(1, n - 1), rows.column(2).segment(0, n - 1));
-    const Contender theirs{vendor_tridiagonal(*bench.platform.handles, rows.view(), x), [&] { copy(b, x); }};
+    const auto gtsv2 = [&](bool pivots) {
+      return Contender{vendor_tridiagonal(*bench.platform.handles, pivots, rows.view(), x), [&] { copy(b, x); }};
+    };
+    const Contender theirs = gtsv2(true);
     bench.compare(ours, theirs, x);
+    if (p.is_dominant && bench.settings.extras) bench.time_extra("nopivot", gtsv2(false), true);
     return finish(theirs, "gtsv2");
   }
 #endif
