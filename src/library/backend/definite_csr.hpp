@@ -26,7 +26,7 @@ struct CsrElement {
 
 struct CsrFlaw {
   /// The most basic comes first. The others mean nothing beside `unsorted`, which is no fault of the matrix.
-  enum class Kind : unsigned long long { unsorted, non_finite, asymmetric, diagonal, none = 255 };
+  enum class Kind : unsigned long long { unsorted = 0, non_finite = 1, asymmetric = 2, diagonal = 3, none = 255 };
 
   /// The least key stands for the flaw to report. `place` is the row for Kind::diagonal, and otherwise the entry.
   using Key = unsigned long long;
@@ -90,6 +90,7 @@ template <class I> struct CsrInspector {
     const double largest = values.single ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
     const bool is_finite = std::abs(own.re) <= largest && std::abs(own.im) <= largest;
     if (!is_finite) return CsrFlaw::key(non_finite, k);
+    // NOLINTNEXTLINE(readability-suspicious-call-argument): the mirror image.
     const CsrElement mirrored = row == column ? own : at(column, row);
     const double difference = std::max(std::abs(own.re - mirrored.re), std::abs(own.im + mirrored.im));
     if (difference == 0) return CsrFlaw::no_key;

@@ -57,7 +57,7 @@ void Context::release(void* memory, Memory kind) noexcept {
   }
 }
 
-bool Context::hand_to_graph(void* memory) noexcept {
+bool Context::hand_to_graph(void* memory) noexcept try {
   cudaStreamCaptureStatus capture = cudaStreamCaptureStatusNone;
   cudaGraph_t graph = nullptr;
   if (cudaStreamGetCaptureInfo(stream(), &capture, nullptr, &graph) != cudaSuccess ||
@@ -69,6 +69,8 @@ bool Context::hand_to_graph(void* memory) noexcept {
                            cudaUserObjectNoDestructorSync) == cudaSuccess)
     cudaGraphRetainUserObject(graph, owner, 1, cudaGraphUserObjectMove);
   return true;
+} catch (const std::exception&) {
+  return false;  // There is no stream, so no capture.
 }
 
 void Context::upload(void* target, const void* host, std::size_t bytes) {

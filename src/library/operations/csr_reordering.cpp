@@ -23,7 +23,7 @@ bool are_lonely(backend::Backend& backend, const backend::Buffer<Index>& places)
   std::array<Index, stretch + near_values> sample{};
   for (Index k = 0; k < stretches; ++k) {
     backend.download(sample.data(), places.data() + places.size() / stretches * k, sizeof(sample));
-    for (auto own = sample.begin(); own < sample.begin() + stretch; ++own) {
+    for (const auto* own = sample.data(); own < sample.data() + stretch; ++own) {
       const auto is_near = [&](Index place) { return std::abs(place - *own) <= near_turns; };
       lonely += std::none_of(own + 1, own + 1 + near_values, is_near) ? 1 : 0;
     }
@@ -35,7 +35,7 @@ bool are_lonely(backend::Backend& backend, const backend::Buffer<Index>& places)
 
 Reorderings::Copy* Reorderings::claim(backend::Backend& backend, backend::AnyIndices positions, Index count,
                                       const void* values, std::size_t element_bytes) {
-  const auto copy = std::ranges::find_if(copies_, [&](const Copy& slot) {
+  auto* const copy = std::ranges::find_if(copies_, [&](const Copy& slot) {
     return slot.values == nullptr || (slot.values == values && slot.element_bytes == element_bytes);
   });
   if (copy == copies_.end()) return nullptr;

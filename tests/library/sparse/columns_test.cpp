@@ -22,7 +22,8 @@ template <class T> CsrMatrix<T> whole_sparse(Device device, Trial& trial, char k
   std::vector<Index> offsets{base};
   std::vector<Index> columns;
   for (Index i = 0; i < n; ++i) {
-    const Index count = kind == 's' ? 0 : kind == 'h' && trial.one_in(n / 3) ? trial.size(4 * n) : length + i % 2;
+    Index count = kind == 's' ? 0 : length + i % 2;
+    if (kind == 'h' && trial.one_in(n / 3)) count = trial.size(4 * n);
     for (Index k = 0; k < count; ++k) columns.push_back(base + trial.between(0, n - 1));
     for (const Index j : {i - period, i - 1, i, i + 1, i + period})
       if (kind == 's' && j >= 0 && j < n) columns.push_back(base + j);
@@ -57,7 +58,7 @@ SCALAR_TEST(SparseColumns, AgreeWithOneAtATime) {
 DEVICE_TEST(SparseProduct, ReadsClustersOfColumnsThatLieFarApart) {
   // A GPU keeps the columns of each stretch of entries in 16 bits if they lie in three windows of 2^14.
   sweep(device.is_gpu() ? 60 : 3, [&](Trial& trial) {
-    const Index span = trial.among<Index>({65'535, 65'536, 65'537, trial.between(60'000, 200'000)});
+    const auto span = trial.among<Index>({65'535, 65'536, 65'537, trial.between(60'000, 200'000)});
     const Index rows = 900;
     std::vector<Triplet<double>> triplets;
     std::vector<double> want(rows);

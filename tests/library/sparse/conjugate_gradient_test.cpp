@@ -178,7 +178,8 @@ SCALAR_TEST(ConjugateGradient, NamesTheOneBadEntry) {
     auto& [i, j, value] = system.entries[trial.between(0, std::ssize(system.entries) - 1)];
     ErrorCode code = i == j ? ErrorCode::not_positive_definite : ErrorCode::invalid_structure;
     if (trial.one_in(3)) code = ErrorCode::non_finite;
-    value = code == ErrorCode::non_finite ? trial.among({not_a_number.real(), HUGE_VAL}) : i == j ? -1e6 : 2;
+    value = i == j ? -1e6 : 2;
+    if (code == ErrorCode::non_finite) value = trial.among({not_a_number.real(), HUGE_VAL});
     const auto a = system.matrix<T>(device, std::int32_t{0});
     const Placed<T> b(device, system.b);
     trial.expect(refuses([&] { std::ignore = conjugate_gradient(a, b.in().column(0)); }, code,

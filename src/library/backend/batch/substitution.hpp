@@ -22,14 +22,14 @@ template <class Real, class Part, bool IsComplex> class Substitution {
 
   Substitution() = default;
   /// Starts row `index` of a right-hand side.
-  PLUMBLINE_PORTABLE Substitution(Index index, Value b, Value diagonal)
+  PLUMBLINE_PORTABLE Substitution(Index index, const Value& b, const Value& diagonal)
       : sum_(as_sum(b)),
         diagonal_(diagonal),
         inverse_(reciprocal(diagonal)),
         weight_(size_of(b) + underflow * (1 + size_of(diagonal))),
         sign_(random_factor(index)) {}
 
-  PLUMBLINE_PORTABLE void eliminate(Value entry, const Unknown& known) {
+  PLUMBLINE_PORTABLE void eliminate(const Value& entry, const Unknown& known) {
     sum_ = plus_product(sum_, -entry, known.x);
     probe_ = plus_product(probe_, -entry, known.probe);
     weight_ = plus_product(weight_, size_of(entry), size_of(high(known.x)));
@@ -87,8 +87,8 @@ template <class Real, class Part, bool IsComplex> class Substitution {
     }
   }
 
-  [[nodiscard]] PLUMBLINE_PORTABLE Sum quotient(Sum sum) const {
-    const Value first = plus_product(Value{}, high(sum), inverse_);
+  [[nodiscard]] PLUMBLINE_PORTABLE Sum quotient(const Sum& sum) const {
+    Value first = plus_product(Value{}, high(sum), inverse_);
     if constexpr (single) {
       return first;
     } else if constexpr (IsComplex) {

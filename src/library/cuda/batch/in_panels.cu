@@ -8,8 +8,6 @@
 #include "library/cuda/batch/tuning.hpp"
 #include "library/cuda/device/launch.cuh"
 
-#include <optional>
-
 namespace plumbline::backend::cuda {
 namespace {
 
@@ -122,7 +120,7 @@ template <class V> class PanelSolver {
       pivoted_row()[side] = b * m_.row_scale;
       if (__any_sync(whole_warp, !is_zero(b)) != 0 && lane_index() == 0) atomicMax(&M::header().sides[side].given, 1);
     });
-    std::optional<Refinement> course;
+    Refinement course({}, {});  // Until the probes are in.
 #pragma unroll 1
     for (bool is_first = true;; is_first = false) {
       __syncthreads();
@@ -132,9 +130,9 @@ template <class V> class PanelSolver {
       correct(is_first);
       bool goes_on = false;
       if (follows) {
-        if (is_first) course.emplace(probes::refinement(K::size(M::header().miss), p_.order, m_.elements.epsilon()));
-        goes_on = course->goes_on({K::size(sizes.correction), K::size(sizes.solution),
-                                   K::size(sizes.unscaled) * K::leveller(M::header().widest_scale)});
+        if (is_first) course = probes::refinement(K::size(M::header().miss), p_.order, m_.elements.epsilon());
+        goes_on = course.goes_on({K::size(sizes.correction), K::size(sizes.solution),
+                                  K::size(sizes.unscaled) * K::leveller(M::header().widest_scale)});
       }
       if (__syncthreads_or(goes_on) == 0) break;
       take_residuals();
@@ -147,7 +145,7 @@ template <class V> class PanelSolver {
     double bound = 0;
     if (follows) {
       const bool in_range = probes::is_in_range(K::size(sizes.solution), K::size(sizes.unscaled), p_.batch.single);
-      bound = in_range || sizes.given == 0 ? course->bound() : batch::infinity;
+      bound = in_range || sizes.given == 0 ? course.bound() : batch::infinity;
       sizes.given = 0;
     }
     __syncthreads();

@@ -139,7 +139,7 @@ __global__ void __launch_bounds__(threads) solve_each(const __grid_constant__ Tr
   const int turn = group - in_block * per_member;
   const Index member = Index{blockIdx.x} * members + in_block;
   const bool is_present = in_block < members && member < p.t.count;
-  double* const bounds = dynamic_shared<double>();
+  auto* const bounds = dynamic_shared<double>();
   auto* const unknowns = reinterpret_cast<Unknown*>(bounds + groups);
   const Index sides = p.b.first.columns;
   double worst = 0;

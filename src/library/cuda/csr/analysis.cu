@@ -109,7 +109,7 @@ __global__ void __launch_bounds__(threads)
   // With gaps there are three windows: at both ends of the span, and in its middle.
   constexpr int window = 1 << window_bits;
   const int span = static_cast<int>(high - low);
-  const int gap = span <= std::numeric_limits<std::uint16_t>::max() ? 0 : (span - window) / 2 + 1 - window;
+  const int gap = std::in_range<std::uint16_t>(span) ? 0 : (span - window) / 2 + 1 - window;
   bool fits = true;
 #pragma unroll
   for (I& column : columns) {

@@ -18,8 +18,17 @@ template <class T, int Length> struct alignas(sizeof(T) * Length) CellRun {
 
 /// For data that is not read again soon.
 template <class T> __device__ void store_once(T* address, T value) {
-  using Bits = std::conditional_t<sizeof(T) == 4, float, std::conditional_t<sizeof(T) == 8, float2, float4>>;
-  __stcs(reinterpret_cast<Bits*>(address), std::bit_cast<Bits>(value));
+  if constexpr (sizeof(T) == 4) {
+    asm volatile("st.global.cs.b32 [%0], %1;" ::"l"(address), "r"(std::bit_cast<unsigned>(value)) : "memory");
+  } else if constexpr (sizeof(T) == 8) {
+    const auto bits = std::bit_cast<uint2>(value);
+    asm volatile("st.global.cs.v2.b32 [%0], {%1, %2};" ::"l"(address), "r"(bits.x), "r"(bits.y) : "memory");
+  } else {
+    const auto bits = std::bit_cast<uint4>(value);
+    asm volatile("st.global.cs.v4.b32 [%0], {%1, %2, %3, %4};" ::"l"(address), "r"(bits.x), "r"(bits.y), "r"(bits.z),
+                 "r"(bits.w)
+                 : "memory");
+  }
 }
 
 template <class T> struct ColumnsProduct {

@@ -128,9 +128,9 @@ __global__ void __launch_bounds__(threads, blocks<T>)
 }  // namespace
 
 template <class T>
-// NOLINTNEXTLINE(readability-non-const-parameter): the kernel writes the squares.
 void fused_normal_residual(Context& context, In<T> a, const double* weights, In<Wide<T>> x, In<Wide<T>> b,
-                           Out<Wide<T>> g, double* squares) {
+                           Out<Wide<T>> g,
+                           double* squares) {  // NOLINT(readability-non-const-parameter): it is written.
   using N = Native<T>;
   Slab<N> slab{1 << ceil_log2(std::min<Index>(a.rows, threads)), static_cast<int>(a.columns), runs_down(a)};
   while (slab.bytes() > tuning::residual::slab_bytes<T>) slab.height /= 2;

@@ -30,9 +30,12 @@ constexpr int patient_distance = 2;
 constexpr unsigned sleep_nanoseconds = 400;
 /// Past all three, the work outweighs the chain of dependences, and gemm does it faster. That comes sooner for complex
 /// numbers, which cost four products, and in single precision, where panels have no tensor cores.
-template <class T> constexpr Index most_direct_order = is_complex<T> ? 128 : (sizeof(T) == 8 ? 512 : 256);
+template <class T> inline constexpr Index most_direct_order = 128;
+template <> inline constexpr Index most_direct_order<float> = 256;
+template <> inline constexpr Index most_direct_order<double> = 512;
 constexpr Index least_gemm_columns = 64;
-template <class T>
-constexpr Index most_direct_elements = is_complex<T> ? 1 << 18 : (sizeof(T) == 8 ? 3 << 20 : 1 << 20);
+template <class T> inline constexpr Index most_direct_elements = 1 << 18;
+template <> inline constexpr Index most_direct_elements<float> = 1 << 20;
+template <> inline constexpr Index most_direct_elements<double> = 3 << 20;
 
 }  // namespace plumbline::backend::cuda::tuning::solve

@@ -142,10 +142,11 @@ template <class T> class CgSystem {
 };
 
 [[noreturn]] void refuse_curvature(double curvature, Index iteration) {
+  const char* const sign = curvature < 0 ? "negative" : "zero";
   cg_checks.fail(ErrorCode::not_positive_definite,
                  "A is not positive definite, or is too nearly singular for its precision: the direction p of "
                  "iteration {} has a curvature p^H A p that is {}; use solve() on a dense or band matrix",
-                 iteration, std::isfinite(curvature) ? curvature < 0 ? "negative" : "zero" : "beyond the range");
+                 iteration, std::isfinite(curvature) ? sign : "beyond the range");
 }
 
 template <class T> ConjugateGradientInfo converge(CgSystem<T>& system, double residual, double tolerance, Index limit) {
