@@ -35,6 +35,23 @@ class Csv(CommandTest):
         for bad in ("-1", "1,1,1", "1,", "one"):
             self.assertIn("one count", self.product(a, "2\n1\n", f"--skip-rows={bad}", code=2)[1])
 
+    def test_empty_rows_may_not_pair_the_wrong_observations(self):
+        def fit(a, b, code=0):
+            (self.folder / "a.csv").write_text(a)
+            (self.folder / "b.csv").write_text(b)
+            return self.run_command("lstsq", "a.csv", "b.csv", code=code)
+
+        a = "one;x\n1;0\n;\n1;2\n1;3\n1;4\n"
+        self.assertRegex(fit(a, "y\n0\n1\n2\n\n4\n", code=2).stderr, r"b\.csv:5: this row is empty.*a\.csv:3")
+        clean = fit(a.replace(";\n", ""), "y\n0\n2\n3\n4\n").stdout
+        for b in ("y\n0\n\n2\n3\n4\n", "y\n\n0\n2\n3\n4\n\n", "y\n\n0\n\n2\n\n3\n\n4\n\n"):
+            self.assertEqual(fit(a, b).stdout, clean)
+
+    def test_a_row_that_sums_up_others_is_refused(self):
+        for label in ("Average", "Summe", "mean"):
+            notes = self.product(f"site;x;y\na;1;2\nb;3;4\n{label};2;3\n", "1\n1\n", code=2)[1]
+            self.assertIn(f"a.csv:4: the row '{label}' looks like a sum or mean", notes)
+
     def test_matrix_market_as_powershell_saves_it(self):
         text = "%%MatrixMarket matrix array complex general\n2 1\n1 2\n3 4\n"
         for name in ("a.mtx", "a.txt"):

@@ -159,6 +159,21 @@ void require_rows(const io::MatrixFile& operand, Index rows, const io::MatrixFil
                                                           : ""));
 }
 
+void require_same_rows(const io::MatrixFile& operand, const io::MatrixFile& matrix) {
+  require_rows(operand, matrix.rows, matrix);
+  // Stray empty rows in one file, or after every row, shift nothing.
+  const auto has_gaps = [](const io::MatrixFile& file) {
+    return !file.gaps.empty() && std::ssize(file.gaps) + 1 < file.rows;
+  };
+  if (!has_gaps(operand) || !has_gaps(matrix)) return;
+  const auto [own, other] = std::ranges::mismatch(operand.gaps, matrix.gaps, {}, &io::Gap::row, &io::Gap::row);
+  if (own == operand.gaps.end() || other == matrix.gaps.end()) return;
+  throw io::FileError(
+      fmt::format("{}:{}: this row is empty, and so is another one at {}:{}, so the rows between may not belong "
+                  "together: delete an observation from both files if a part of it is missing, or else the empty rows",
+                  operand.name, own->line, matrix.name, other->line));
+}
+
 io::MatrixFile blank_result(const io::MatrixFile& source, Index rows, Index columns) {
   io::MatrixFile result{.rows = rows, .columns = columns, .is_complex = source.is_complex};
   io::allocate_values(result, fmt::format("{}: the result", source.place()));

@@ -37,6 +37,9 @@ Command file_command(std::string name, std::string summary, const std::vector<In
 /// Throws unless `operand` has `rows` rows, which `matrix` asks for.
 void require_rows(const io::MatrixFile& operand, Index rows, const io::MatrixFile& matrix);
 
+/// Throws unless each row of `operand` surely belongs to the same row of `matrix`.
+void require_same_rows(const io::MatrixFile& operand, const io::MatrixFile& matrix);
+
 /// A dense matrix of zeros with the field of `source`. Throws, naming `source`, if memory cannot hold it.
 io::MatrixFile blank_result(const io::MatrixFile& source, Index rows, Index columns);
 

@@ -52,7 +52,7 @@ std::vector<double> weights_in(io::MatrixFile file, const io::MatrixFile& a) {
         fmt::format("{}: this is {} x {}, but the weights are one column, with a number for each row of {}",
                     file.place(), file.rows, file.columns, a.name));
   }
-  if (file.columns == 1) require_rows(file, a.rows, a);
+  if (file.columns == 1) require_same_rows(file, a);
   file = io::to_dense(std::move(file));
   std::vector<double> weights(a.rows);
   for (Index i = 0; i < a.rows; ++i) {
@@ -117,7 +117,7 @@ Outcome regress_files(Device device, io::MatrixFile& a, io::MatrixFile& b, const
 Outcome fit_files(Device device, std::vector<io::MatrixFile>& inputs, const FitSettings& settings) {
   io::MatrixFile& a = inputs[0];
   io::MatrixFile& b = inputs[1];
-  require_rows(b, a.rows, a);
+  require_same_rows(b, a);
   if (settings.ridge && (!std::isfinite(*settings.ridge) || *settings.ridge < 0)) {
     throw std::invalid_argument(fmt::format("--ridge is {}, but must be finite and at least 0", *settings.ridge));
   }

@@ -209,7 +209,7 @@ Outcome solve_files(Device device, io::MatrixFile& a, io::MatrixFile& b, const S
     throw io::FileError(fmt::format("{}: a solve needs a square matrix, but this one is {} x {}; see 'plumbline lstsq'",
                                     a.place(), a.rows, a.columns));
   }
-  require_rows(b, a.rows, a);
+  require_same_rows(b, a);
   return System(device, a, b, settings).solve();
 }
 

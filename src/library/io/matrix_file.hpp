@@ -34,6 +34,12 @@ struct Entry {
   }
 };
 
+/// Empty rows between two rows of numbers.
+struct Gap {
+  std::int64_t row = 0;   ///< of the matrix, which follows them
+  std::int64_t line = 0;  ///< of the first
+};
+
 /// Symmetric storage is already unfolded: both triangles are here.
 struct MatrixFile {
   std::string name{};
@@ -50,6 +56,7 @@ struct MatrixFile {
   std::string layout{};              ///< where the numbers were found
   char decimal = 0;                  ///< the mark, if any number shows it
   bool has_doubtful_commas = false;  ///< which `warning` then describes
+  std::vector<Gap> gaps{};
 
   [[nodiscard]] int parts() const { return is_complex ? 2 : 1; }
   /// "NAME:LINE", for a message about the shape.

@@ -51,6 +51,13 @@ DEVICE_TEST(BandSolve, NamesADependentColumn) {
     diagonals[0].values[2000] = diagonals[1].values[2000 - offset] = 0;
     EXPECT_REFUSAL(solve(BandMatrix<double>::from_diagonals(device, n, n, diagonals), Vector<double>(device, n)),
                    singular, "column 2000 depends on the others");
+    const auto gap = BandMatrix<double>::from_diagonals(device, 3, 3, {{0, {1, 0, 1}}});
+    try {
+      std::ignore = solve(gap, Vector<double>(device, {1, 1, 1}));
+      ADD_FAILURE() << "a zero on the diagonal was not refused";
+    } catch (const Error& error) {
+      EXPECT_EQ(std::string_view(error.what()).find("e+00"), std::string_view::npos) << error.what();
+    }
   }
 }
 

@@ -125,6 +125,19 @@ void judge_bounds(Device device, Precision precision, Regressor regressor) {
 
 SCALAR_TEST(Regression, BoundHoldsForTheStoredWeights) { judge_bounds(device, precision_of<T>, regressed<T>); }
 
+/// In the rows of the observations.
+long double least_residual(const Repeated& repeated, const oracle::Exact& pseudoinverse) {
+  const Index n = repeated.a.columns;
+  long double squares = 0;
+  for (Index i = 0; i < repeated.observations; ++i) {
+    Exact rest(repeated.y(i, 0));
+    for (Index k = 0; k < n * repeated.a.rows; ++k)
+      rest -= Exact(repeated.a(i, k % n)) * pseudoinverse.x[k] * Exact(repeated.y(k / n, 0));
+    squares += std::norm(rest);
+  }
+  return std::sqrt(squares);
+}
+
 /// P P^H is the inverse in the covariance, where P is the pseudoinverse of the repeated rows.
 void judge_statistics(Device device, Precision precision, Regressor regressor) {
   sweep(12, [&](Trial& trial) {
@@ -163,8 +176,9 @@ void judge_statistics(Device device, Precision precision, Regressor regressor) {
                                             std::isnan(fit.standard_errors(0, 0).real())));
       return;
     }
-    const long double s = fit.info.residual_norm / std::sqrt(fit.info.degrees_of_freedom);
-    near("residual_standard_deviation", fit.info.residual_standard_deviation, s, s);
+    const long double s = fit.info.residual_standard_deviation;
+    near("residual_standard_deviation", s * std::sqrt(fit.info.degrees_of_freedom),
+         least_residual(repeated, pseudoinverse), frobenius_norm(repeated.y));
     const long double underflow = precision.single ? 0x1p-120L : 0x1p-1000L;
     const auto error = [&](Index j) { return s * std::sqrt(inverse(j, j).real()); };
     for (Index j = 0; j < n; ++j) {
@@ -176,6 +190,48 @@ void judge_statistics(Device device, Precision precision, Regressor regressor) {
 }
 
 SCALAR_TEST(Regression, StandardErrors) { judge_statistics(device, precision_of<T>, regressed<T>); }
+
+// As one weight grows, the fit passes through that point, and the noise settles at that of the others.
+SCALAR_TEST(Regression, AHeavyRowAddsNoNoise) {
+  const Precision precision = precision_of<T>;
+  sweep(4, [&](Trial& trial) {
+    const Index n = 1 + trial.size(3);
+    const Index m = n + 2 + trial.size(10);
+    Weighted p{Table::random(trial, precision, m, n), Table::random(trial, precision, m, 1), Table(m, 1, 1)};
+    const auto noise = [&](int exponent) {
+      p.weights(m / 2, 0) = std::ldexp(3.0, exponent);
+      return regressed<T>(trial, device, p).info.residual_standard_deviation;
+    };
+    const double settled = noise(56);
+    for (const int exponent : {100, 120, precision.single ? 70 : 900})
+      EXPECT_NEAR(noise(exponent) / settled, 1, precision.single ? 1e-5 : 1e-8) << exponent;
+  });
+}
+
+DEVICE_TEST(Regression, RoundingXToSinglePrecisionAddsNoNoise) {
+  Weighted p{Table(30, 3, 1), Table(30, 1), Table(30, 1, 1)};
+  for (Index k = 0; k < 30; ++k) {
+    p.a(k, 1) = 1990 + k;
+    p.a(k, 2) = (1990 + k) * (1990 + k);
+    p.y(k, 0) = static_cast<float>(8 + k - k * k / 24.0 + 0.001 * std::sin(k));
+  }
+  Trial trial(1);
+  EXPECT_LT(relative_error(regressed<float>(trial, device, p).standard_errors,
+                           regressed<double>(trial, device, p).standard_errors),
+            1e-6);
+}
+
+// With G = A A^T, they tend to ridge trace(G^-1), and the residual to ridge |G^-1 y|.
+DEVICE_TEST(Regression, ASmallRidgeLeavesAWideProblemSomeFreedom) {
+  const Matrix<double> a(device, {{1, 2, 3}, {7, 7, 7}, {4, 5, 7}});
+  for (const double ridge : {1e-11, 1e-16, 1e-22, 1e-26}) {
+    const auto fit =
+        regress(a, Vector<double>(device, {1, 9, 3}), {.weights = Vector<double>(device, {1, 0, 1}), .ridge = ridge});
+    const double freedom = ridge * 104 / 35;
+    EXPECT_NEAR(fit.degrees_of_freedom / freedom, 1, 1e-9) << ridge;
+    EXPECT_NEAR(fit.residual_standard_deviation * std::sqrt(freedom) / ridge, std::hypot(15, 7) / 35, 1e-9) << ridge;
+  }
+}
 
 // More columns than the fused residual takes, and than the host factors.
 DEVICE_TEST(Regression, WholeWeightsRepeatRows) {

@@ -169,7 +169,7 @@ DEVICE_TEST(ConjugateGradient, TakesDegenerateSystems) {
   EXPECT_EQ(conjugate_gradient(a, b, b, {.tolerance = 0, .initial_guess = far}).iterations, 1);
   EXPECT_EQ(b.to_host(), (Numbers{0x1p-500, 2, 0x1p530}));
   EXPECT_REFUSAL(conjugate_gradient(a, Vector<double>(device, {0, 0, 1})), non_finite, "x[2] overflows");
-  EXPECT_REFUSAL(conjugate_gradient(a, Vector<double>(device, {0x1p-100, 0, 0})), not_converged, "cannot be reached");
+  EXPECT_REFUSAL(conjugate_gradient(a, Vector<double>(device, {0x1p-100, 0, 0})), not_converged, "x underflows");
 }
 
 SCALAR_TEST(ConjugateGradient, NamesTheOneBadEntry) {

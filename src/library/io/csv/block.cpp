@@ -197,9 +197,15 @@ class Finder {
   void refuse_total(std::size_t labels) const {
     for (const Row& row : block_.rows) {
       const std::string_view label = row[labels];
-      if (!is_among(label.substr(0, label.find(':')), {"total", "totals", "subtotal", "grand total", "sum"})) continue;
-      sheet_.fail(row.line, fmt::format("the row {} looks like a sum of others: delete it, or rename it if it is data",
-                                        quote(label)));
+      // What spreadsheets, pandas and R call such rows, in the commonest languages.
+      if (!is_among(label.substr(0, label.find(':')),
+                    {"total",    "totals", "subtotal", "grand total",    "sum",        "average", "avg",     "mean",
+                     "median",   "summe",  "gesamt",   "gesamtergebnis", "mittelwert", "somme",   "moyenne", "suma",
+                     "promedio", "totale", "somma",    "soma",           "totaal"}))
+        continue;
+      sheet_.fail(row.line,
+                  fmt::format("the row {} looks like a sum or mean of others: delete it, or rename it if it is data",
+                              quote(label)));
     }
   }
 

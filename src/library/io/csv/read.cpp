@@ -33,6 +33,7 @@ class Reader {
     matrix_.decimal = sheet_.format.decimal ? *sheet_.format.decimal : find_decimal();
     allocate_values(matrix_, matrix_.place() + ": the table");
     for (std::int64_t i = 0; i < matrix_.rows; ++i) {
+      if (i > 0 && block_.rows[i].gap_line > 0) matrix_.gaps.push_back({i, block_.rows[i].gap_line});
       for (std::int64_t j = 0; j < matrix_.columns; ++j) {
         const Number number = read_cell({&block_.rows[i], block_.columns[j]});
         if (number.is_complex) matrix_ = to_complex(std::move(matrix_));

@@ -91,10 +91,11 @@ void Sheet::split(std::string_view text, char mark, std::size_t most_rows) {
   storage_.clear();
   storage_.reserve(text.size() + 1);  // so that it never moves
   const auto source = open_text(text, name);
+  std::int64_t next_line = 1;  // after the last row that was kept
   for (LineReader lines(*source); rows.size() < most_rows && lines.next_line();) {
     if (lines.line() <= format.skip_rows.value_or(0) || (rows.empty() && announced_separator(lines.text()))) continue;
     if (mark == ' ' && lines.words().front() == "#") continue;  // NumPy's header
-    Row row{.line = lines.line(), .cells = {}};
+    Row row{.line = lines.line(), .cells = {}, .gap_line = lines.line() > next_line ? next_line : 0};
     char* cell = storage_.data() + storage_.size();
     storage_ += lines.text();
     for (bool more = true; more;) {
@@ -112,7 +113,9 @@ void Sheet::split(std::string_view text, char mark, std::size_t most_rows) {
     }
     storage_ += '\0';
     // A lone "" is how pandas writes a missing value in a single column.
-    if (row.filled() > 0 || (row.has_quotes && row.cells.size() == 1)) rows.push_back(std::move(row));
+    if (row.filled() == 0 && !(row.has_quotes && row.cells.size() == 1)) continue;
+    rows.push_back(std::move(row));
+    next_line = lines.line() + 1;
   }
 }
 

@@ -14,6 +14,7 @@ struct Row {
   std::int64_t line = 0;
   std::vector<std::string_view> cells;  ///< without quotes or the spaces around them
   bool has_quotes = false;
+  std::int64_t gap_line = 0;  ///< of the first of the empty rows just above, if there are any
 
   /// Empty beyond the end.
   [[nodiscard]] std::string_view operator[](std::size_t column) const {

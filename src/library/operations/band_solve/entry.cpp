@@ -72,10 +72,14 @@ void check_outcome(const Outcome& outcome, Index first) {
   if (outcome.bound < 1) return;
   const std::string position =
       outcome.dependent_column ? fmt::format(": column {} depends on the others", *outcome.dependent_column) : "";
+  // The estimate is from below, and a zero pivot may have cut it short.
+  constexpr double telling = 1e12;
+  const std::string condition =
+      outcome.condition > telling ? fmt::format(" (condition about {:.1e})", outcome.condition) : "";
   checks.fail(ErrorCode::singular,
-              "A is singular, or so nearly that no digit of x is sure (condition about {:.1e}){}; pass its to_dense() "
+              "A is singular, or so nearly that no digit of x is sure{}{}; pass its to_dense() "
               "to least_squares() for the solution of least norm",
-              outcome.condition, position);
+              condition, position);
 }
 
 }  // namespace

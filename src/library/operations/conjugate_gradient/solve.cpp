@@ -88,7 +88,9 @@ template <class T> class CgSystem {
                                   {diagonal_.data(), correction_.data, z_.data, p_.data, q_.data}, scalars);
   }
 
-  /// Between runs of the recurrence.
+  /// Between runs of the recurrence: whether x is too small for its type to hold all its digits.
+  [[nodiscard]] bool underflows() const { return length(p_) < std::numeric_limits<R>::min(); }
+  /// Likewise.
   [[nodiscard]] In<T> x() const { return p_; }
 
  private:
@@ -171,6 +173,9 @@ template <class T> ConjugateGradientInfo converge(CgSystem<T>& system, double re
     // The recurrence went far below the true residual, which hardly moved.
     const bool is_stuck =
         run > 0 && end.status == CgScalars::Status::reached && residual > std::max({tolerance, before / 2, 8 * aim});
+    if (is_stuck && system.underflows())
+      cg_checks.fail(ErrorCode::not_converged,
+                     "x underflows, which keeps the relative residual at {:.3g} or more; scale b up or A down", best);
     if (is_stuck || !std::isfinite(residual))
       cg_checks.fail(ErrorCode::not_converged,
                      "the tolerance of {} cannot be reached: after {} iterations, rounding keeps the relative residual "

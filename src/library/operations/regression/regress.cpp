@@ -2,8 +2,8 @@
 #include "library/operations/least_squares/entry.hpp"
 #include "library/operations/least_squares/range.hpp"
 #include "library/operations/least_squares/residual_norms.hpp"
+#include "library/operations/regression/noise.hpp"
 #include "library/operations/regression/rows.hpp"
-#include "library/operations/regression/scatter.hpp"
 
 #include <plumbline/regression.hpp>
 
@@ -40,22 +40,6 @@ template <class W> lstsq::Solution<W> solve_naming_faults(lstsq::Problem<W> prob
   }
 }
 
-/// What a problem's rows stand for.
-struct Origin {
-  Index observations;  // Rows of A that have weight.
-  long double ridge;   // In the scale of the problem.
-  int shift;           // As WeightedRows::shift().
-};
-
-/// The trace of the hat matrix is the rank less ridge times that of the inverse.
-template <class W> double degrees_of_freedom(Origin origin, Index rank, const Scatter<W>& scatter) {
-  const auto beyond_rank = static_cast<double>(origin.observations - rank);
-  if (origin.ridge == 0) return beyond_rank;
-  const double left = beyond_rank + static_cast<double>(origin.ridge * scatter.trace());
-  // A remainder below this is the error of the trace.
-  return left > -beyond_rank * lstsq::largest_root_error && origin.observations > 0 ? left : 0;
-}
-
 template <class T, class W>
 RegressionResult<T> summarise(const Dense<T>& a, const lstsq::Problem<W>& problem, lstsq::Solution<W>& solution,
                               Origin origin, bool with_covariance) {
@@ -66,10 +50,10 @@ RegressionResult<T> summarise(const Dense<T>& a, const lstsq::Problem<W>& proble
 
   const bool has_freedom = origin.observations > (origin.ridge > 0 ? 0 : info.rank);
   const Scatter<W> scatter = has_freedom && a.columns > 0 ? Scatter<W>(problem, solution) : Scatter<W>(a.columns);
-  info.degrees_of_freedom = degrees_of_freedom(origin, info.rank, scatter);
   const double residual_norm = info.residual_norms.front();
-  const long double noise =
-      info.degrees_of_freedom > 0 ? residual_norm / std::sqrt(static_cast<long double>(info.degrees_of_freedom)) : NAN;
+  const auto [freedom, residual] = estimate_noise(problem, solution, origin, scatter, residual_norm);
+  const long double noise = freedom > 0 ? residual / std::sqrt(freedom) : NAN;
+  info.degrees_of_freedom = static_cast<double>(freedom);
   info.residual_standard_deviation = static_cast<double>(std::ldexp(noise, -origin.shift));
   info.residual_norm = info.residual_norms.front() = std::ldexp(residual_norm, -origin.shift);
 
@@ -103,7 +87,7 @@ RegressionResult<T> regress(const Dense<T>& a, const Dense<T>& y, const Regressi
     backend::widen<T>(backend, strided(y), nullptr, nullptr, side);
     const lstsq::Problem<W> problem{{backend, In<T>(matrix)}, side, tolerance, precision};
     lstsq::Solution<W> solution = solve_naming_faults(problem);
-    return summarise(a, problem, solution, {a.rows, 0, 0}, options.covariance);
+    return summarise(a, problem, solution, {a.rows, a.rows, 0, 0}, options.covariance);
   }
 
   const auto weights = options.weights ? strided(options.weights->dense()) : Out<backend::Real<T>>{};
@@ -115,7 +99,7 @@ RegressionResult<T> regress(const Dense<T>& a, const Dense<T>& y, const Regressi
       a.rows > 0 ? lstsq::residual_norms_at_any_scale<W>(rows.problem(a.rows, tolerance, precision), solution.x)
                  : std::vector{0.0};
   const long double ridge = std::ldexp(static_cast<long double>(options.ridge), 2 * rows.shift());
-  return summarise(a, problem, solution, {a.rows - rows.dropped(), ridge, rows.shift()}, options.covariance);
+  return summarise(a, problem, solution, {a.rows, a.rows - rows.dropped(), ridge, rows.shift()}, options.covariance);
 }
 
 #define PLUMBLINE_INSTANTIATE(T) \
