@@ -7,6 +7,7 @@ option(PLUMBLINE_EVERY_GPU "Build machine code for every supported GPU generatio
 option(PLUMBLINE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMBLINE_BENCH "Build plumbline-bench" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMBLINE_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(PLUMBLINE_PYTHON "Build the Python package if Python's headers are found" ${PROJECT_IS_TOP_LEVEL})
 option(PLUMBLINE_UNITY "Compile the C++ files of each folder as one" ON)
 option(PLUMBLINE_WERROR "Treat compiler warnings as errors" OFF)
 set(PLUMBLINE_SANITIZE "" CACHE STRING "Sanitizers for the host code, as for -fsanitize=")

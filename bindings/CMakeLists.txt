@@ -7,3 +7,6 @@ target_compile_options(plumbline_c PRIVATE -Os)
 target_sources(plumbline PRIVATE $<TARGET_OBJECTS:plumbline_c>)
 
 add_subdirectory(fortran)
+if(PLUMBLINE_PYTHON AND NOT PLUMBLINE_SANITIZE)  # a sanitized library serves only sanitized programs
+  add_subdirectory(python)
+endif()
