@@ -125,3 +125,12 @@ def test_results_outlive_their_inputs_and_can_be_copied(framework):
     pl.lstsq(framework.array(a[::-1] * 3), framework.array(b))
     for other in copy.deepcopy(fit), pickle.loads(pickle.dumps(fit)):
         assert_bounded(framework, other, a, b)
+
+
+def test_problems_that_reach_the_blocked_kernels(framework):
+    random = np.random.default_rng(5)
+    for solver, shape in (pl.solve, (700, 700)), (pl.lstsq, (3000, 300)), (pl.lstsq, (500, 40, 6)):
+        # Small integers make b exact.
+        a, x = random.integers(-9, 10, shape) * 1.0, random.integers(-9, 10, (*shape[:-2], shape[-1], 3)) * 1.0
+        result = solver(framework.array(a), framework.array(a @ x))
+        assert np.abs(framework.host(result.x) - x).max() <= 10 * result.error_bound < 1e-11
