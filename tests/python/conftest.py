@@ -7,6 +7,7 @@ import os
 import numpy as np
 import pytest
 
+collect_ignore = ["test_pytest_plugin.py"]  # It needs the checker's test programs, and runs with them.
 os.environ.setdefault("XLA_PYTHON_CLIENT_PREALLOCATE", "false")  # JAX shares the GPU here.
 
 

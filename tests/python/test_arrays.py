@@ -1,5 +1,6 @@
 """Layouts, element types, and mixtures of kinds."""
 
+import sys
 import tracemalloc
 import types
 
@@ -83,7 +84,7 @@ def in_records(values, padding):
 )
 def test_odd_host_arrays(disguise):
     x = pl.solve(disguise(np.array([[0, 2j], [4, 0]])), disguise(np.array([[2j], [8]]))).x
-    assert type(x) is np.ndarray and x.tolist() == [[2], [1]]
+    assert isinstance(x, np.ndarray) and x.tolist() == [[2], [1]]
 
 
 @pytest.mark.parametrize(
@@ -108,6 +109,18 @@ def test_a_list_is_float64_on_the_device_of_the_other_operand(framework):
     for result, want in (pl.solve(a, [0.1, 2]), [0.1, 2]), (pl.solve([[2, 0], [0, 2]], b), [0.5, 1]):
         framework.assert_same_kind(result.x, a)
         assert framework.host(result.x).tolist() == want
+
+
+@pytest.mark.parametrize("has_torch", [False, True])
+def test_lists_alone_give_numpy_arrays(monkeypatch, has_torch):
+    monkeypatch.setitem(sys.modules, "torch", sys.modules.get("torch", types.ModuleType("torch")))
+    if not has_torch:
+        monkeypatch.delitem(sys.modules, "torch")
+    x = pl.solve([[2, 0], [0, 4]], [2, 8]).x
+    assert isinstance(x, np.ndarray) and repr(x) == "array([1., 2.])"
+    assert type(x + 1) is np.ndarray and type(x.sum()) is np.float64
+    assert type(x.detach().cpu().numpy() if has_torch else x) is np.ndarray
+    assert pl.solve(np.eye(2), x).x.tolist() == [1, 2]
 
 
 def test_numpy_beside_another_kind(framework):
@@ -137,6 +150,14 @@ def test_bfloat16_and_sparse_tensors(pytorch):
     assert x.dtype == torch.float32 and x.item() == 0.5
     with pytest.raises(TypeError, match="to_dense"):
         pl.solve(a.to_sparse(), b)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_a_trace_is_refused(pytorch):
+    if not hasattr(pytorch.module.jit, "trace"):
+        pytest.skip("this PyTorch has no torch.jit.trace")
+    with pytest.raises(TypeError, match="trace"):
+        pytorch.module.jit.trace(lambda a: pl.solve(a, a).x, pytorch.array([[2]]))
 
 
 def test_jax_keeps_double_precision_where_it_is_off(jax_arrays):

@@ -40,7 +40,7 @@ def test_faults_in_the_data(framework, call, kind, words):
         (lambda: pl.solve([[1, 2]], [1]), LinAlgError, r"\(1, 2\), but must be square"),
         (lambda: pl.solve(2, 1), LinAlgError, "square"),
         (lambda: pl.lstsq([1, 2], [1, 2]), LinAlgError, "must be a matrix"),
-        (lambda: pl.solve(GOOD, 1), ValueError, "must have 2 rows"),
+        (lambda: pl.solve(GOOD, 1), ValueError, "must have the 2 rows"),
         (lambda: pl.solve([GOOD] * 3, [[1, 2]] * 3), ValueError, r"b\[..., None\]"),
         (lambda: pl.solve([GOOD] * 3, [GOOD] * 2), ValueError, "do not broadcast"),
         (lambda: pl.solve([[1, 2], [3]], [1, 2]), ValueError, "inhomogeneous"),

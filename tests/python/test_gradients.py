@@ -82,7 +82,7 @@ def test_what_has_no_gradient_says_so(pytorch):
         lambda: pl.cholesky(a * b).solve([1, 2]),
         lambda: pl.regress(a, b),
         lambda: pl.solve(pl.band({0: b}), [1, 2]),
-        lambda: pl.solve(pl.band({0: [1, 1]}), b),
+        lambda: pl.solve(pl.band({0: a.diagonal()}), b),
         lambda: pl.solve(a, b, on_failure="mark"),
     ]
     for call in calls:

@@ -113,7 +113,7 @@ def test_a_ridge_is_more_rows():
 
 def test_empty_problems(framework):
     for solver in pl.solve, pl.lstsq:
-        for a, b in ((0, 0), (0,)), ((0, 2, 2), (0, 2, 1)), ((2, 0, 2, 2), (2,)), ((3, 0, 0), (0, 2)):
+        for a, b in ((0, 0), (0,)), ((0, 2, 2), (0, 2, 1)), ((2, 0, 2, 2), (2,)), ((3, 2, 0, 0), (0, 2)):
             result = solver(framework.array(np.ones(a)), framework.array(np.ones(b)))
             assert result.x.shape == np.linalg.solve(np.ones(a), np.ones(b)).shape
             assert result.error_bound == 0 and result.error_bounds.shape == a[:-2]

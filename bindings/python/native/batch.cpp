@@ -28,6 +28,8 @@ template <class T> Systems<T> systems(const Tensor& a, const Tensor& b, const Te
   const int own = b.dimensions() == 1 ? 1 : 2;
   std::vector<Index> shape;
   for (int axis = own + 1; axis <= x.dimensions(); ++axis) shape.push_back(x.extent(axis));
+  const bool is_empty = x.extent(1) == 0 || x.extent(own) == 0;
+  Tensor::require(is_empty || batch_axes(x, own, shape).size() == 1, "for the result has gaps");
   return {members<T>(a, 2, shape, device), members<T>(b, own, shape, device), members<T>(x, own, shape, device)};
 }
 

@@ -18,6 +18,7 @@ struct BatchAxis {
 inline std::vector<BatchAxis> batch_axes(const Tensor& tensor, int own, const std::vector<Index>& shape) {
   std::vector<BatchAxis> axes{{1, 0}};
   Tensor::require(tensor.dimensions() <= own + std::ssize(shape), "has too many dimensions");
+  if (std::ranges::count(shape, 0) > 0) return {{0, 0}};
   int axis = own;
   for (const Index extent : shape) {
     const Index present = tensor.extent(++axis);
@@ -48,7 +49,7 @@ template <class T> BatchView<T> members(const Tensor& tensor, int own, const std
   const std::vector<BatchAxis> axes = batch_axes(tensor, own, shape);
   Index count = 1;
   for (const BatchAxis& axis : axes) count *= axis.extent;
-  if (axes.size() == 1 || count == 0 || rows == 0 || columns == 0) return along(0, {count, axes[0].stride});
+  if (axes.size() == 1 || rows == 0 || columns == 0) return along(0, {count, axes[0].stride});
 
   // One copy for each line of members along the longest axis.
   auto packed = Batch<T>::uninitialized(device, count, rows, columns, Order::row_major);

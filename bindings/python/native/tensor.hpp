@@ -27,7 +27,8 @@ class Tensor {
 
   template <class T> [[nodiscard]] bool holds() const {
     const DLDataType type = described().dtype;
-    const int code = std::is_integral_v<T> ? kDLInt : (std::is_floating_point_v<T> ? kDLFloat : kDLComplex);
+    constexpr DLDataTypeCode real_code = std::is_integral_v<T> ? kDLInt : kDLFloat;
+    constexpr std::uint8_t code = std::is_arithmetic_v<T> ? real_code : kDLComplex;
     return type.code == code && type.bits == 8 * sizeof(T) && type.lanes == 1;
   }
 

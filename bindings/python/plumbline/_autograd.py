@@ -1,4 +1,4 @@
-"""Joins a result to PyTorch's graph. The backward pass is made of the package's own solves, so it has a gradient too."""
+"""Joins a result to PyTorch's graph. The backward pass is made of our own solves, so it has a gradient too."""
 
 from collections.abc import Callable
 from typing import Any, TypeAlias

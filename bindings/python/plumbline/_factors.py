@@ -22,7 +22,9 @@ class Factors:
         kind, self._element, (a,) = unify(a)
         require_square(operation, a.shape)
         if a.ndim > 2:
-            raise ValueError(f"{operation}: a has shape {tuple(a.shape)}, but must be one matrix; solve() takes batches")
+            raise ValueError(
+                f"{operation}: a has shape {tuple(a.shape)}, but must be one matrix; solve() takes batches"
+            )
         refuse_gradient(f"{operation}()", kind, a)
         self._factors, condition = _native.factor(kind.stream(a), kind.export(a), positive_definite)
         # It stands for the matrix where kinds, types and devices are settled.
@@ -41,7 +43,9 @@ class Factors:
         """
         kind, element, (_, b) = unify_pair(self._sample, b)
         if element != self._element:
-            raise TypeError(f"solve: the factors are {self._element}, but b needs {element}; convert b, or a beforehand")
+            raise TypeError(
+                f"solve: the factors are {self._element}, but b needs {element}; convert b, or a beforehand"
+            )
         require_sides("solve", self.shape[0], b.shape)
         refuse_gradient("Factors.solve()", kind, b)
         x = kind.empty(b, b.shape, element)

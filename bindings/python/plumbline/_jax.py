@@ -1,7 +1,7 @@
 """JAX's arrays. JAX shows no stream, so a call waits for its inputs, and finishes its own work before it returns.
 
-Results are JAX's own buffers, filled before anything else has seen them. A buffer of the library's could be reused while
-JAX's queued work still reads it. Double precision stays double even where jax_enable_x64 is off.
+Results are JAX's own buffers, filled before anything else has seen them. A buffer of the library's could be reused
+while JAX's queued work still reads it. Double precision stays double even where jax_enable_x64 is off.
 """
 
 import jax

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from ._kind import NUMPY, Array, Kind
+from ._lists import LISTS
 
 # A framework's module, the class of its arrays, and our module for it, which is imported when the first one comes.
 _FRAMEWORKS = (("torch", "Tensor", "._torch"), ("cupy", "ndarray", "._cupy"), ("jax", "Array", "._jax"))
@@ -62,6 +63,8 @@ def _common_element(names: Sequence[str]) -> str:
 
 def _leader(kinds: Sequence[Kind | None], values: Sequence[Array]) -> tuple[Kind, Array]:
     """The kind of the result, and an array that shows its device."""
+    if "torch" in sys.modules and all(isinstance(value, list | tuple) for value in values):
+        return LISTS, None
     kind, like = NUMPY, None
     for index, own in enumerate(kinds):
         if own is None or own is NUMPY or own is kind:

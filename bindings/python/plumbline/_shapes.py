@@ -7,7 +7,9 @@ from ._kind import Shape
 
 def require_square(operation: str, a: Shape) -> None:
     if len(a) < 2 or a[-1] != a[-2]:
-        raise np.linalg.LinAlgError(f"{operation}: a has shape {tuple(a)}, but must be square; lstsq() takes any matrix")
+        raise np.linalg.LinAlgError(
+            f"{operation}: a has shape {tuple(a)}, but must be square; lstsq() takes any matrix"
+        )
 
 
 def require_sides(operation: str, order: int, b: Shape) -> None:
@@ -28,7 +30,7 @@ def batch_and_sides(operation: str, a: Shape, b: Shape) -> tuple[Shape, Shape]:
     is_vector = len(b) == 1
     if not b or b[-1 if is_vector else -2] != a[-2]:
         hint = "; for a batch of vectors, pass b[..., None]" if b and b[-1] == a[-2] else ""
-        raise ValueError(f"{operation}: b has shape {tuple(b)}, but must have {a[-2]} rows, as a {tuple(a)} has{hint}")
+        raise ValueError(f"{operation}: b has shape {tuple(b)}, but must have the {a[-2]} rows of a{hint}")
     sides = () if is_vector else (b[-1],)
     if len(a) == 2 and len(b) <= 2:
         return (), sides

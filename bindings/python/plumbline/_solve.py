@@ -22,7 +22,7 @@ def solve(
         b: A vector (n,), or right-hand sides (..., n, k). Leading dimensions broadcast, as in numpy.linalg.solve.
         positive_definite: Uses Cholesky's method on a dense, Hermitian and positive definite `a`. Both triangles are
             read, and the claim is checked.
-        on_failure: With "mark", a dense system that cannot be solved gets NaN and an infinite bound, and the call warns.
+        on_failure: With "mark", a dense system that fails gets NaN and an infinite bound, and the call warns.
 
     Raises:
         SingularError: No digit of x would be sure. lstsq() takes such a matrix.

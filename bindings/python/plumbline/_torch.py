@@ -9,6 +9,9 @@ from torch.utils.dlpack import to_dlpack
 
 from ._kind import Array, Kind, Shape
 
+# PyTorch is retiring its tracer.
+_is_tracing = getattr(torch._C, "_is_tracing", lambda: False)
+
 
 class TorchKind(Kind):
     name = "PyTorch"
@@ -28,6 +31,8 @@ class TorchKind(Kind):
         return to_dlpack(array)
 
     def stream(self, array: Array) -> int:
+        if _is_tracing():  # The trace would hold the allocation of x, and not the solve.
+            raise TypeError("plumbline cannot run under torch.jit.trace; call it outside")
         # torch.cuda.current_stream() gives the same, in several microseconds. Triton's launchers use this one too.
         handle: int = torch._C._cuda_getCurrentRawStream(array.get_device()) if array.is_cuda else 0
         return handle
@@ -36,7 +41,10 @@ class TorchKind(Kind):
         return bool(array.is_cpu)
 
     def empty(self, like: Array, shape: Shape, element: str) -> Array:
-        return like.new_empty(shape, dtype=getattr(torch, element))
+        dtype = getattr(torch, element)
+        return (
+            like.new_empty(shape) if like.dtype is dtype else like.new_empty(shape, dtype=dtype)
+        )  # Naming it is slow.
 
     def adopt(self, like: Array, host: Array) -> Array:
         return torch.from_numpy(np.array(host, order="C")).to(like.device)
