@@ -133,7 +133,11 @@ def compare(frameworks: list[Framework], operation: str, shape: tuple[int, ...])
         if rival is None:
             cells.append("none")
             continue
-        rival_time, is_whole = rival_seconds(framework, rival, a, b, best)
+        try:
+            rival_time, is_whole = rival_seconds(framework, rival, a, b, best)
+        except (RuntimeError, MemoryError) as error:
+            cells.append(f"fails with {type(error).__name__}")
+            continue
         if framework is frameworks[0]:  # The last rows show that both have solved the same, whole problem.
             got, want = (np.array(solver(a, b)[-16:].tolist()) for solver in (ours(operation), rival))
             if not np.abs(got - want).max() <= 1e-8 * np.abs(want).max():

@@ -54,7 +54,7 @@ def with_arrays(**changes):
         scipy.sparse.csc_matrix(LAPLACIAN.astype(int)),
         with_arrays(indices=np.int64),
         with_arrays(data=lambda data: data.repeat(2)[::2], indices=lambda indices: indices.repeat(2)[::2]),
-        with_arrays(data=lambda data: np.append(data, 7), indices=lambda indices: np.append(indices, 99)),
+        with_arrays(data=lambda data: np.append(data, 7), indices=lambda indices: np.append(indices, np.int32(99))),
     ],
 )
 def test_other_formats_and_layouts(a):
