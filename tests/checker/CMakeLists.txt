@@ -30,6 +30,9 @@ add_executable(driver_work programs/driver_work.cu)
 target_link_libraries(driver_work PRIVATE CUDA::cublas ${CMAKE_DL_LIBS})
 target_compile_options(driver_work PRIVATE -g)
 add_library(old_cusparse MODULE programs/old_cusparse.c)
+add_library(torch_core MODULE programs/torch_core.c)
+set_target_properties(torch_core PROPERTIES C_VISIBILITY_PRESET default)
+target_link_libraries(torch_core PRIVATE Threads::Threads)
 
 # A cuBLASLt without its constructors, in which every function traps; see checking.py.
 execute_process(COMMAND ${CMAKE_NM} -D --defined-only ${CUDA_cublasLt_LIBRARY} OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
@@ -55,16 +58,19 @@ gtest_discover_tests(checker_test TEST_PREFIX Checker.)
 
 set(environment PLUMBLINE=$<TARGET_FILE:plumbline_cli> PLUMBLINE_TEST_PROGRAMS=${CMAKE_CURRENT_BINARY_DIR}
   PLUMBLINE_OLD_CUSPARSE=$<TARGET_FILE:old_cusparse> PLUMBLINE_CUDA_INCLUDE=${CUDAToolkit_BIN_DIR}/../include
-  PLUMBLINE_CUDA_LIB=${CUDAToolkit_LIBRARY_DIR})
+  PLUMBLINE_CUDA_LIB=${CUDAToolkit_LIBRARY_DIR} PLUMBLINE_TORCH_CORE=$<TARGET_FILE:torch_core>)
 foreach(device cpu gpu)
   add_python_test(Checker.Contracts.${device} contracts_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
   add_python_test(Checker.Rules.${device} rules_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
   add_python_test(Checker.Command.${device} command_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
   add_python_test(Checker.RandomPrograms.${device} random_programs_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
+  add_python_test(Checker.Python.Pools.${device} python_pools_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
   if(NOT PLUMBLINE_SANITIZE)  # a sanitizer takes the crashes for itself, and cannot start under ulimit -v
     add_python_test(Checker.Verdicts.${device} verdicts_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
+    add_python_test(Checker.Python.Lines.${device} python_lines_test.py ${environment} PLUMBLINE_TEST_DEVICE=${device})
   endif()
 endforeach()
+add_python_test(Checker.Python.Frameworks frameworks_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)
 add_python_test(Checker.Driver driver_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)
 add_python_test(Checker.Gpu gpu_test.py ${environment} PLUMBLINE_TEST_DEVICE=gpu)
 

@@ -1,6 +1,5 @@
-"""What only a GPU can show: the vendor's own verdicts, a static runtime, and the frameworks."""
+"""What only a GPU can show: the vendor's own verdicts, and a static runtime."""
 
-import importlib.util
 import json
 import re
 import shutil
@@ -39,26 +38,6 @@ class Gpu(unittest.TestCase):
         stricter = [call for call in ours if ours[call] in (3, 7) and vendors[call] == 0]
         # CUDA 13.0 does not test these, though the manuals forbid them.
         self.assertEqual([call for call in stricter if not re.search("gemv|getrf.*lda|batchsize': -1", call)], [])
-
-    def work_out(self, module, name):
-        if importlib.util.find_spec(module) is None:
-            self.skipTest(f"{module} is not installed")
-        command = [sys.executable, "-B", HERE / f"workouts/{name}_workout.py"]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as alone:
-            run = check(*command)
-            print(run.stderr[-3000:])
-            self.assertEqual((run.code, run.faults), (0, []))
-            self.assertGreater(run.report["calls_checked"], 20)
-            self.assertEqual(run.stdout, alone.stdout.read(), "the results differ under the checker")
-
-    def test_pytorch(self):
-        self.work_out("torch", "pytorch")
-
-    def test_cupy(self):
-        self.work_out("cupy", "cupy")
-
-    def test_jax(self):
-        self.work_out("jax", "jax")
 
 
 if __name__ == "__main__":

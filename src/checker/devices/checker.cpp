@@ -1,6 +1,7 @@
 #include "checker/devices/checker.hpp"
 
 #include <cstring>
+#include <set>
 
 #include "checker/contracts/digest.hpp"
 #include "checker/devices/target.hpp"
@@ -46,8 +47,8 @@ class StreamLoader : public contracts::Loader {
   std::optional<bool> waited_;
 };
 
-std::uint64_t signature_of(const Arguments& arguments, Address caller) {
-  std::uint64_t hash = caller;
+std::uint64_t signature_of(const Arguments& arguments, state::Site site) {
+  std::uint64_t hash = contracts::mixed(site.caller, reinterpret_cast<Address>(site.script));
   for (const contracts::Argument& argument : arguments.list)
     if (argument.kind != Kind::handle) hash = contracts::mixed(hash, argument.value);
   return hash;
@@ -111,7 +112,7 @@ contracts::Call Checker::preview(Arguments arguments) {
 int Checker::check(Arguments arguments, const state::Stream& stream, state::Site site, const Run& run) {
   const bool keeps_history = !target_.inspects_every_call();
   const rules::Culprit culprit{arguments.routine, site, state::now()};
-  const std::uint64_t signature = signature_of(arguments, site.caller);
+  const std::uint64_t signature = signature_of(arguments, site);
   bool due = !keeps_history || is_due(arguments, signature);
   if (arguments.routine->size_query != nullptr) target_.add_workspace_sizes(arguments, due && !stream.capturing);
 
@@ -149,7 +150,8 @@ void Checker::inspect_before(Inspection& inspection) {
     if (!inspection.refused) check->before(inspection);
   if (inspection.call.operation != contracts::Operation::transfer) return;
   for (const contracts::Operand& operand : inspection.call.operands)
-    if (auto* allocation = operand.writes() ? tracker.memory.find(operand.pointer) : nullptr) ++allocation->uploads;
+    if (auto* allocation = operand.writes() ? tracker.memory.find(operand.pointer) : nullptr)
+      tracker.memory.note_upload(*allocation);
 }
 
 int Checker::run_call(Inspection& inspection, const Run& run) {
@@ -200,6 +202,28 @@ void Checker::collect() {
   const std::scoped_lock lock(tracker.mutex);
   collect_postponed();
   collect_scans();
+}
+
+void Checker::settle(bool afresh) {
+  state::Device& device = tracker.device;
+  std::unique_lock lock(tracker.mutex);
+  std::set<Address> handles;
+  const std::size_t waiting =
+      std::min(next_ticket_ - std::exchange(settled_tickets_, next_ticket_), unfinished_.size());
+  const Address context = waiting > 0 ? device.current_context() : 0;
+  for (std::size_t ticket = next_ticket_ - waiting; ticket < next_ticket_; ++ticket) {
+    const state::Stream& stream = unfinished_[ticket % state::Device::tickets].stream;
+    const bool exists = stream.key == 0 || (device.is_tracked() && !rules::is_destroyed(stream.handle, tracker));
+    if (exists && stream.context == context) handles.insert(stream.handle);
+  }
+  lock.unlock();
+  for (const Address handle : handles)
+    if (const state::Stream stream = device.stream(handle); !stream.capturing) device.wait(stream, false);
+  lock.lock();
+  collect();
+  if (!afresh) return;
+  histories_.clear();
+  tracker.begin_test();
 }
 
 void Checker::collect_postponed() {

@@ -35,6 +35,8 @@ class Checker {
   contracts::Call preview(Arguments arguments);
   /// Reports what the scans and copies that nobody waited for have shown so far.
   void collect();
+  /// The same, after a wait for those in the calling thread's context. `afresh`: what follows is a new test.
+  void settle(bool afresh);
 
   state::Tracker& tracker;
 
@@ -74,6 +76,7 @@ class Checker {
   std::vector<Unfinished> unfinished_;
   std::list<Postponed> postponed_;
   std::size_t next_ticket_ = 0;
+  std::size_t settled_tickets_ = 0;
 };
 
 }  // namespace plumbline::devices

@@ -18,7 +18,7 @@ void Target::run_checked(const Route& route, Frame& frame, std::span<Arguments> 
     run_checked(route, frame, parts.subspan(1), stream);
     return route.routine->legacy ? 0 : frame.status();
   };
-  checker()->check(std::move(parts.front()), stream, {frame.caller()}, std::cref(run_rest));
+  checker()->check(std::move(parts.front()), stream, state::call_site(frame.caller()), std::cref(run_rest));
 }
 
 explain::Settings Target::settings(const contracts::Call& call) {

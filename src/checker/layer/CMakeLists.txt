@@ -34,10 +34,13 @@ target_link_options(plumbline_layer PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map LINKER:--no-undefined LINKER:-z,nodelete)
 
 # One preloaded library for each device: the CPU device also stands in for the CUDA runtime.
-add_library(plumbline_preload OBJECT
-  preload/driver_requests.cpp preload/environment.cpp preload/faults.cpp preload/preload.cpp ../protocol/shared.cpp)
+file(GLOB preload_sources CONFIGURE_DEPENDS preload/*.cpp)
+add_library(plumbline_preload OBJECT ${preload_sources} ../protocol/shared.cpp)
+file(READ preload/cupy_pool.py script)
+file(CONFIGURE OUTPUT cupy_pool.inc CONTENT "R\"python(@script@)python\"\n" @ONLY)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS preload/cupy_pool.py)
 target_link_libraries(plumbline_preload PRIVATE plumbline_settings)
-target_include_directories(plumbline_preload SYSTEM PRIVATE ${PLUMBLINE_CBLAS_INCLUDE_DIR})
+target_include_directories(plumbline_preload SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR} ${PLUMBLINE_CBLAS_INCLUDE_DIR})
 target_compile_options(plumbline_preload PRIVATE -fno-exceptions -fno-sanitize=all)
 foreach(device gpu cpu)
   add_library(plumbline_preload_${device} MODULE ../machine/stubs.S $<TARGET_OBJECTS:plumbline_preload>)

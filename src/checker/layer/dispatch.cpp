@@ -45,7 +45,7 @@ void run_helper(const Route& route, Frame& frame, state::Tracker& tracker) {
   if (const Address object = frame.word(0); helper.destroys && object != 0) {
     const std::scoped_lock lock(tracker.mutex);
     if (route.hooks->forget != nullptr) route.hooks->forget(object);
-    tracker.ended(object, {route.name, {frame.caller()}, 0});
+    tracker.ended(object, {route.name, state::call_site(frame.caller()), 0});
   }
   run_and_observe(route, frame);
   if (!helper.creates && !helper.waits) return;
@@ -60,7 +60,7 @@ void run_helper(const Route& route, Frame& frame, state::Tracker& tracker) {
     tracker.created(*result, *helper.creates);
   } else if (!state::is_readable(*result)) {
     // A failure leaves the variable as it was, so one that can be read may hold a descriptor that is still good.
-    tracker.ended(*result, {route.name, {frame.caller()}, status});
+    tracker.ended(*result, {route.name, state::call_site(frame.caller()), status});
   }
 }
 
@@ -82,12 +82,12 @@ void run_unchecked(const Route& route, Frame& frame, state::Tracker& tracker, st
 }
 
 /// Adds what the call's handle and descriptors hold, and gives its stream; or reports the one that cannot be used.
-std::optional<state::Stream> expand_if_usable(const Route& route, Arguments& arguments, state::Site site,
+std::optional<state::Stream> expand_if_usable(const Route& route, Arguments& arguments, Address caller,
                                               state::Tracker& tracker) {
   const auto refuse = [&](const auto& report, const auto& culprit) {
     if (arguments.routine->step != contracts::Step::compute) return std::nullopt;
     const contracts::Call call{arguments};
-    rules::Inspection inspection(call, tracker, {}, {arguments.routine, site, state::now()});
+    rules::Inspection inspection(call, tracker, {}, {arguments.routine, {caller}, state::now()});
     report(inspection, culprit);
     state::count_checked();
     return std::nullopt;
@@ -105,7 +105,7 @@ std::optional<state::Stream> expand_if_usable(const Route& route, Arguments& arg
 
 void run_routine(const Route& route, Frame& frame, state::Tracker& tracker) {
   Arguments arguments = bridge::decode(*route.routine, frame);
-  const auto stream = expand_if_usable(route, arguments, {frame.caller()}, tracker);
+  const auto stream = expand_if_usable(route, arguments, frame.caller(), tracker);
   if (!stream) {
     target->run_unusable(route, frame);
   } else if (route.routine->split == nullptr) {

@@ -30,11 +30,12 @@ struct Fault {
 
 /// From the faulting instruction outwards.
 protocol::Trace trace_of(const Fault& fault) {
-  const std::vector<Address>& whole = *state::current_stack().stack;
+  const state::Site site = state::current_stack();
+  const std::vector<Address>& whole = *site.stack;
   std::vector<Address> stack(std::ranges::find(whole, fault.instruction), whole.end());
   if (stack.empty()) stack.push_back(fault.instruction);
   ++stack.front();  // The others are return addresses, which lie after their calls.
-  return state::trace_of({0, &stack});
+  return state::trace_of({0, &stack, site.script});
 }
 
 protocol::Finding finding_for(const Fault& fault) {

@@ -20,6 +20,8 @@ std::optional<Answer> send(Mailbox& mailbox, const Message& message) {
 
 Message decode(Subject subject, std::string_view letter) {
   if (subject == Subject::failure) return {.kind = Message::Kind::stop, .text = std::string(letter)};
+  if (subject == Subject::limitation) return {.kind = Message::Kind::limitation, .text = std::string(letter)};
+  if (subject == Subject::claim) return {.kind = Message::Kind::claim, .text = std::string(letter)};
   if (subject == Subject::driver_request) {
     DriverRequest request{};
     unpack(letter, request);

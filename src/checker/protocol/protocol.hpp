@@ -22,6 +22,7 @@ struct Message {
     aside,           ///< Text for the summary of a run without errors.
     refusal,         ///< Text for the summary if the program fails: an answer of the CPU device that may be why.
     driver_request,  ///< The code at the finding's trace loads the library that the text names.
+    claim,           ///< A test runner asks for its findings. The text is one TestStage.
   };
 
   Kind kind{};
@@ -30,6 +31,7 @@ struct Message {
   int rank = -1;           ///< In MPI_COMM_WORLD.
   std::string text{};      ///< A note's may hold tokens for the finding's mentions.
   Finding finding{};
+  pid_t sender = 0;  ///< Known to the launcher only.
 
   static auto members(auto& m) { return std::tie(m.kind, m.counter, m.time, m.rank, m.text, m.finding); }
 };

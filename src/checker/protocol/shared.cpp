@@ -33,6 +33,12 @@ bool wait_until_empty(Mailbox& mailbox) {
 
 }  // namespace
 
+std::string_view Shared::setting(std::string_view name) const {
+  for (std::string_view entry = settings.data(); !entry.empty(); entry = entry.end() + 1)
+    if (entry.starts_with(name) && entry.find('=') == name.size()) return entry.data() + name.size() + 1;
+  return "";
+}
+
 Shared* join(const char* session) {
   char* rest = nullptr;
   const auto number = static_cast<int>(std::strtol(session, &rest, 10));
@@ -46,7 +52,7 @@ Shared* join(const char* session) {
   return nullptr;
 }
 
-std::optional<Answer> deliver(Mailbox& mailbox, Subject subject, std::string_view letter) {
+std::optional<Answer> deliver(Mailbox& mailbox, Subject subject, std::string_view letter, std::span<char>* reply) {
   const int programs_errno = errno;
   if (pthread_mutex_lock(&mailbox.writer) == EOWNERDEAD) pthread_mutex_consistent(&mailbox.writer);
   bool taken = wait_until_empty(mailbox);  // A writer that was killed may have left a piece.
@@ -61,6 +67,10 @@ std::optional<Answer> deliver(Mailbox& mailbox, Subject subject, std::string_vie
     taken = wait_until_empty(mailbox);
   }
   const Answer answer = mailbox.answer;
+  if (taken && reply != nullptr) {
+    *reply = reply->first(std::min(reply->size(), mailbox.reply));
+    std::memcpy(reply->data(), mailbox.piece.data(), reply->size());
+  }
   pthread_mutex_unlock(&mailbox.writer);
   errno = programs_errno;
   return taken ? std::optional(answer) : std::nullopt;

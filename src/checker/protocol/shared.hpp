@@ -57,8 +57,13 @@ enum class Answer : char {
 enum class Subject : std::uint8_t {
   message,
   driver_request,
-  failure,  ///< Text: why the layer could not be loaded.
+  failure,     ///< Text: why the layer could not be loaded.
+  limitation,  ///< Text for the summary.
+  claim,       ///< One TestStage. The reply is the text of findings.
 };
+
+/// When a test runner claims findings. The pytest plugin holds these numbers.
+enum class TestStage : char { begins = 0, goes_on = 1, ends = 2 };
 
 /// Some code is about to load a library of the GPU's driver, although the program runs on the CPU device.
 struct DriverRequest {
@@ -83,10 +88,14 @@ struct Mailbox {
   pid_t sender;
   std::size_t total;
   std::size_t offset;
+  std::size_t reply;  ///< How many bytes the launcher has left in `piece`.
   std::array<char, 1 << 18> piece;
 };
 
 struct Shared {
+  /// Empty if the launcher has not set it.
+  [[nodiscard]] std::string_view setting(std::string_view name) const;
+
   std::uint64_t token;              ///< On another machine, the segment's number may be that of something else.
   std::array<char, 1024> settings;  ///< "NAME=value", each with a zero after it.
   Mailbox mailbox;
@@ -96,8 +105,10 @@ struct Shared {
 /// Null, with errno set, if `session` names no session on this machine.
 Shared* join(const char* session);
 
-/// Waits until the launcher has dealt with the letter. Nothing if it no longer listens.
-std::optional<Answer> deliver(Mailbox& mailbox, Subject subject, std::string_view letter);
+/// Waits until the launcher has dealt with the letter. Nothing if it no longer listens. `reply` is cut to what the
+/// launcher has put in it.
+std::optional<Answer> deliver(Mailbox& mailbox, Subject subject, std::string_view letter,
+                              std::span<char>* reply = nullptr);
 
 /// Returns when `word` is no longer `value`, or a little later in any case.
 void doze(std::atomic<std::uint32_t>& word, std::uint32_t value);

@@ -13,7 +13,10 @@ using protocol::Severity;
 /// A place in a helper says little, so it comes with the call that led there from the blamed function or file.
 std::string mention(const Backtrace& backtrace, const Location& blamed) {
   const Location& inner = blamed_frame(backtrace);
-  auto outer = std::ranges::find(backtrace, blamed.function, &Location::function);
+  auto outer = std::ranges::find_if(backtrace, [&](const Location& frame) {
+    // Many of a script's functions have the same name, such as forward.
+    return frame.function == blamed.function && (!frame.is_script() || frame.file == blamed.file);
+  });
   if (outer == backtrace.end()) outer = std::ranges::find(backtrace, blamed.file, &Location::file);
   const bool adds_something = outer != backtrace.end() && &*outer > &inner && outer->line > 0;
   return adds_something ? fmt::format("{} via {}", inner.brief(), outer->brief()) : inner.brief();
@@ -61,6 +64,7 @@ Answer Collector::receive(const Message& message) {
     case Message::Kind::recording:
     case Message::Kind::refusal:
     case Message::Kind::driver_request:
+    case Message::Kind::claim:
       break;
     case Message::Kind::remark:
       print(source_excerpt(blamed_frame(symbols_.resolve(message.finding.trace)), options_.colour) + message.text);
@@ -106,13 +110,16 @@ Answer Collector::conclude(const Message& message) {
 }
 
 Collector::Folded& Collector::fold(const Message& message) {
-  Entry entry = resolve(message);
+  const Entry entry = resolve(message);
   const bool suppressed = std::ranges::any_of(
       options_.suppressions, [&](const Suppression& suppression) { return suppression.matches(entry); });
   const Location& at = entry.location();
   const std::string key = fmt::format("{} {} {} {} {} {}", entry.rule(), protocol::to_string(entry.finding.severity),
                                       entry.finding.routine, suppressed, at.file, at.brief());
-  return folded_.try_emplace(key, Folded{std::move(entry), {}, suppressed}).first->second;
+  Folded& folded = folded_.try_emplace(key, Folded{entry, {}, suppressed}).first->second;
+  folded.awaits_claim = !suppressed && entry.finding.severity != Severity::note && claims_.has_runners() &&
+                        claims_.offer(message, text_of(entry, false), folded.shown);
+  return folded;
 }
 
 Collector::Folded& Collector::fold_counted(const Message& message) {
@@ -125,12 +132,17 @@ bool Collector::fails(const Entry& entry) const {
   return entry.finding.severity == Severity::error || (options_.strict && entry.finding.severity == Severity::warning);
 }
 
+std::string Collector::text_of(const Entry& entry, bool colour) const {
+  return to_text(entry, colour) +
+         (options_.generate_suppressions ? fmt::format("  to suppress it:\n{}\n", suppression_for(entry)) : "");
+}
+
 Answer Collector::show(Folded& folded) {
   const Entry& entry = folded.entry;
   if (folded.suppressed) return Answer::go_on;
-  if (!std::exchange(folded.shown, true) && (!options_.quiet || entry.finding.severity != Severity::note))
-    print(to_text(entry, options_.colour) +
-          (options_.generate_suppressions ? fmt::format("  to suppress it:\n{}\n", suppression_for(entry)) : ""));
+  if (!folded.awaits_claim && !std::exchange(folded.shown, true) &&
+      (!options_.quiet || entry.finding.severity != Severity::note))
+    print(text_of(entry, options_.colour));
   return options_.exit_on_first_error && fails(entry) ? Answer::exit : Answer::go_on;
 }
 
@@ -171,6 +183,7 @@ Report Collector::finish(const Counters& counters, const Outcome& outcome) {
       if (count > 0 && rank >= 0) ranks.insert(rank);
     }
     if (folded->entry.count == 0) continue;
+    folded->awaits_claim = false;
     show(*folded);
     folded->entry.ranks.assign(ranks.begin(), ranks.end());
     if (folded->suppressed) {

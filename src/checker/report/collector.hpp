@@ -1,6 +1,7 @@
 // Turns the layer's messages into a report, printing each finding as it comes.
 #pragma once
 
+#include "checker/report/claims.hpp"
 #include "checker/report/session.hpp"
 #include "checker/report/suppressions.hpp"
 
@@ -21,6 +22,8 @@ class Collector {
   Collector(std::string device, CollectorOptions options) : report_{std::move(device)}, options_(std::move(options)) {}
 
   Answer receive(const Message& message);
+  /// The reply to a test runner's claim.
+  std::string answer(const Message& claim, const Counters& counters) { return claims_.answer(claim, counters); }
   Report finish(const Counters& counters, const Outcome& outcome);
   [[nodiscard]] bool fails(const Entry& entry) const;
 
@@ -30,6 +33,7 @@ class Collector {
     std::vector<std::pair<std::uint32_t, int>> sources{};  ///< Counters, and their ranks.
     bool suppressed = false;
     bool shown = false;
+    bool awaits_claim = false;  ///< It is left to a test runner to show, until the run ends.
   };
 
   Entry resolve(const Message& message);
@@ -38,12 +42,14 @@ class Collector {
   Answer conclude(const Message& message);
   Folded& fold(const Message& message);
   Folded& fold_counted(const Message& message);
+  [[nodiscard]] std::string text_of(const Entry& entry, bool colour) const;
   Answer show(Folded& folded);
   void print(const std::string& text) const;
 
   Report report_;
   CollectorOptions options_;
   Symbols symbols_;
+  Claims claims_;
   std::map<std::string, Folded> folded_;
   std::map<std::uint32_t, Folded*> by_counter_;
   std::vector<Message> handled_faults_;

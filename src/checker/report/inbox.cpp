@@ -39,15 +39,24 @@ Inbox::~Inbox() {
   shmdt(shared_);
 }
 
-void Inbox::take(const std::function<Answer(const Message&, pid_t)>& answer) {
+void Inbox::take(const std::function<Answer(const Message&)>& answer) {
   Mailbox& mailbox = shared_->mailbox;
   if (mailbox.full == 0) return;
   letter_.resize(mailbox.offset);  // A first piece replaces what a killed writer left unfinished.
   letter_.append(mailbox.piece.data(), std::min(mailbox.total - mailbox.offset, mailbox.piece.size()));
-  if (letter_.size() == mailbox.total)
-    mailbox.answer = answer(protocol::decode(mailbox.subject, letter_), mailbox.sender);
+  if (letter_.size() == mailbox.total) {
+    Message message = protocol::decode(mailbox.subject, letter_);
+    message.sender = mailbox.sender;
+    mailbox.reply = 0;
+    mailbox.answer = answer(message);
+  }
   mailbox.full = 0;
   protocol::wake(mailbox.full);
+}
+
+void Inbox::reply(std::string_view text) const {
+  Mailbox& mailbox = shared_->mailbox;
+  mailbox.reply = text.copy(mailbox.piece.data(), mailbox.piece.size());
 }
 
 void Inbox::close() {

@@ -27,8 +27,10 @@ class Inbox {
   [[nodiscard]] const std::string& name() const { return name_; }
   [[nodiscard]] Shared& shared() const { return *shared_; }
 
-  /// Takes the piece that waits, if one does. If that completes a letter, `answer` is given it and its sender.
-  void take(const std::function<Answer(const Message&, pid_t)>& answer);
+  /// Takes the piece that waits, if one does. If that completes a letter, `answer` is given it.
+  void take(const std::function<Answer(const Message&)>& answer);
+  /// Adds text to the answer that is being given, as far as it fits.
+  void reply(std::string_view text) const;
   /// From now on no process waits for an answer.
   void close();
 

@@ -154,10 +154,10 @@ Outcome Session::run(const Launch& launch, const Listener& on_message) {
   start_program(launch, environment_);
 
   Outcome outcome;
-  const auto answer = [&](const Message& message, pid_t sender) {
+  const auto answer = [&](const Message& message) {
     const Answer given = on_message(message);
     const pid_t program = running_program;
-    if (given == Answer::exit && !std::exchange(outcome.cut_short, true) && program != 0 && sender != program)
+    if (given == Answer::exit && !std::exchange(outcome.cut_short, true) && program != 0 && message.sender != program)
       kill(program, SIGTERM);
     return given;
   };

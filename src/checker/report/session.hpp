@@ -36,9 +36,12 @@ class Session {
 
   /// Passes a value to the layer, which reads it with state::setting(name).
   void set(const std::string& name, const std::string& value);
+  void add_to_environment(const std::string& name, const std::string& value) { environment_[name] = value; }
 
   /// The program shares this process's standard streams, and is sent the signals that this process is sent.
   Outcome run(const Launch& launch, const Listener& on_message);
+  /// For the listener: adds text to its answer.
+  void reply(std::string_view text) const { inbox_.reply(text); }
   [[nodiscard]] const Counters& counters() const { return inbox_.shared().counters; }
 
  private:

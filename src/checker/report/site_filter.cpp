@@ -30,7 +30,7 @@ bool SiteFilter::is_in_file(const Location& location) const {
 bool SiteFilter::admits(const Backtrace& backtrace) {
   bool found = false;
   for (const Location& frame : backtrace) {
-    saw_lines_ = saw_lines_ || frame.is_users();
+    saw_lines_ = saw_lines_ || frame.is_users() || frame.is_script();
     if (frame.line == 0 || !is_in_file(frame)) continue;
     lines_in_file_.insert(frame.line);
     found = found || frame.line == line_;

@@ -9,6 +9,8 @@
 #include <array>
 #include <cstdlib>
 
+#include "checker/report/standing.hpp"
+
 namespace plumbline::report {
 namespace {
 
@@ -108,8 +110,8 @@ std::shared_ptr<Dwfl> open_module(const std::string& path) {
 bool Location::is_users() const {
   const bool is_header =
       file.ends_with(".h") && starts_with_any(base_name(file), {"cublas_api", "cublas_v2", "cuda_runtime"});
-  return line > 0 && !is_header && !starts_with_any(file, {"/usr/include/", "/usr/lib/"}) &&
-         file.find("/thrust/") == std::string::npos &&
+  return line > 0 && standing == Standing::own && !is_header &&
+         !starts_with_any(file, {"/usr/include/", "/usr/lib/"}) && file.find("/thrust/") == std::string::npos &&
          !starts_with_any(base_name(module), {"libpython", "python", "_ctypes."});
 }
 
@@ -142,6 +144,7 @@ Backtrace Symbols::resolve(const protocol::Trace& trace) {
     if (in_libc || is_past_main) continue;
     std::ranges::copy(frames_at(code), std::back_inserter(frames));
   }
+  rank_frames(frames);
   return frames;
 }
 
@@ -149,6 +152,9 @@ const Location& blamed_frame(const Backtrace& backtrace) {
   static const Location nowhere;
   const auto own = std::ranges::find_if(backtrace, &Location::is_users);
   if (own != backtrace.end()) return *own;
+  for (const Standing standing : {Standing::own, Standing::package, Standing::system})
+    for (const Location& frame : backtrace)
+      if (frame.is_script() && frame.standing == standing) return frame;
   // A static runtime's functions are in the program's module.
   const auto outside = std::ranges::find_if(backtrace, [](const Location& frame) {
     return !starts_with_any(frame.function, {"cuda", "libcudart", "__cudart", "cublas"});

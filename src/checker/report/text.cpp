@@ -5,6 +5,7 @@
 #include <fstream>
 
 #include "checker/report/report.hpp"
+#include "checker/report/standing.hpp"
 
 namespace plumbline::report {
 namespace {
@@ -57,8 +58,15 @@ std::string callers(const Entry& entry) {
   std::string text;
   const auto blamed =
       std::ranges::find_if(entry.backtrace, [&](const Location& frame) { return &frame == &entry.location(); });
-  for (auto frame = blamed; frame != entry.backtrace.end() && frame - blamed <= std::ptrdiff_t{callers_shown}; ++frame)
-    if (frame != blamed) text += fmt::format("  called from {}\n", place(*frame));
+  if (blamed == entry.backtrace.end()) return text;
+  const auto inner = std::ranges::find(entry.backtrace.begin(), blamed, Standing::package, &Location::standing);
+  if (inner != blamed) text += fmt::format("  by way of {}\n", place(*inner));
+  std::size_t shown = 0;
+  for (auto frame = blamed + 1; frame != entry.backtrace.end() && shown < callers_shown; ++frame) {
+    if (frame->standing > blamed->standing) continue;
+    text += fmt::format("  called from {}\n", place(*frame));
+    ++shown;
+  }
   return text;
 }
 
@@ -70,6 +78,8 @@ std::size_t Report::count(Severity severity) const {
 
 std::string source_excerpt(const Location& location, bool colour) {
   std::string text = fmt::format("  {} {}\n", paint("-->", blue, colour), place(location));
+  if (location.line == 0 && is_installed_package(location.module))
+    return text + "  No Python line is known: the call may come from one of the framework's own threads.\n";
   if (location.line == 0) return text + "  Compile with -g to see the source line.\n";
   const std::string line = source_line(location);
   return line.empty() ? text

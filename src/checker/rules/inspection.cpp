@@ -48,11 +48,7 @@ std::string Diagnosis::mention(state::Site site) {
 }
 
 const Culprit& Inspection::culprit_with_stack() {
-  if (!late && culprit_.site.stack == nullptr) {
-    const auto* script = culprit_.site.script;
-    culprit_.site = state::current_stack();
-    if (script != nullptr) culprit_.site.script = script;
-  }
+  if (!late && culprit_.site.stack == nullptr) culprit_.site = state::current_stack();
   return culprit_;
 }
 
@@ -61,7 +57,10 @@ void Inspection::report(Rule rule, const Explain& explain, bool in_doubt) {
   if (faulty) return;
   faulty = !is_note;
   if (hold) {
-    hold(rule, explain);
+    hold(rule, [&](Diagnosis& d) {
+      if (in_doubt) d.severity = protocol::Severity::warning;
+      explain(d);
+    });
     return;
   }
   report_earlier(culprit_with_stack(), rule, explain, in_doubt);

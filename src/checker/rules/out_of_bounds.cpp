@@ -1,4 +1,6 @@
 // out-of-bounds: every cell that the call touches must lie in the allocation that the operand points into.
+#include <set>
+
 #include "checker/rules/check.hpp"
 #include "checker/rules/repair.hpp"
 #include "checker/rules/row_major.hpp"
@@ -91,22 +93,39 @@ std::string advise_on_bounds(const Inspection& inspection, const Operand& operan
 void explain_overrun(const Inspection& inspection, const Operand& operand, Index part,
                      const state::Allocation& allocation, Diagnosis& d) {
   const ByteRange range = operand.part(part).range();
+  const ByteRange array = allocation.array();
   const std::string name = name_of(operand, part);
   d.headline = fmt::format("would {} {} of {}", verb_for(operand),
-                           range.begin < allocation.bytes.begin ? "before the start" : "past the end", name);
-  d.say("{} is {}, so it spans {}; the allocation holds {}{}.", name, shape_of(inspection.call, operand),
+                           range.begin < array.begin ? "before the start" : "past the end", name);
+  d.say("{} is {}, so it spans {}; {} holds {}{}.", name, shape_of(inspection.call, operand),
         span_of(operand, static_cast<Index>(range.size())),
-        span_of(operand, static_cast<Index>(allocation.bytes.size())), made_at(d, allocation));
-  if (const Address pointer = operand.part_pointer(part); pointer > allocation.bytes.begin)
-    d.say("{} points {} into it.", name, span_of(operand, static_cast<Index>(pointer - allocation.bytes.begin)));
-  say_where(operand.part(part), allocation.bytes, d);
-  d.fix = with_row_major_first(inspection, d, advise_on_bounds(inspection, operand, part, allocation.bytes, d));
+        allocation.spare ? "the allocation" : fmt::format("its block in {}'s pool", allocation.pool),
+        span_of(operand, static_cast<Index>(array.size())), made_at(d, allocation));
+  if (const Address pointer = operand.part_pointer(part); pointer > array.begin)
+    d.say("{} points {} into it.", name, span_of(operand, static_cast<Index>(pointer - array.begin)));
+  say_where(operand.part(part), array, d);
+  if (allocation.bytes.contains(range))
+    d.say("{}'s pool has rounded the allocation up to {} bytes, which hides this at these sizes.", allocation.pool,
+          allocation.bytes.size());
+  d.fix = with_row_major_first(inspection, d, advise_on_bounds(inspection, operand, part, array, d));
 }
 
 /// PyTorch, CuPy and JAX carve arrays out of blocks that are multiples of this.
 constexpr Address pool_granule = Address{2} << 20;
 
+void mention_piece(const state::Allocation& piece) {
+  static auto& mentioned = *new std::set<std::string_view>;
+  if (!mentioned.insert(piece.pool).second) return;
+  state::send_limitation(fmt::format(
+      "{}'s pool {}hands out used memory, in which uninitialized-input sees nothing; --no-pools turns it off",
+      piece.pool, piece.spare ? "" : "rounds sizes up, which hides small overruns from out-of-bounds, and "));
+}
+
 void mention_pools(const Operand& operand, const state::Allocation& allocation) {
+  if (!allocation.pool.empty()) {
+    mention_piece(allocation);
+    return;
+  }
   static bool said = false;
   const ByteRange range = operand.cells.range();
   constexpr Address least_pieces = 8;  // An operand that is a larger share is more likely a block of one matrix.
@@ -115,12 +134,13 @@ void mention_pools(const Operand& operand, const state::Allocation& allocation) 
   said = true;
   state::send_limitation(
       "some operands are small parts of large allocations, as from a memory pool; out-of-bounds, use-after-free and "
-      "uninitialized-input see only the whole allocation");
+      "uninitialized-input see only the whole allocation. --no-pools turns off the pools of PyTorch, CuPy and JAX");
 }
 
 }  // namespace
 
 void check_bounds(Inspection& inspection) {
+  std::optional<std::tuple<const Operand*, Index, state::Allocation>> in_spare_room;
   for (const Operand& operand : inspection.call.operands)
     for (Index part = 0; part < operand.parts(); ++part) {
       const ByteRange range = operand.part(part).range();
@@ -129,13 +149,20 @@ void check_bounds(Inspection& inspection) {
       const state::Allocation* allocation =
           place.allocation ? &*place.allocation : inspection.program.memory.before(operand.part_pointer(part));
       if (allocation == nullptr || allocation->kind == state::MemoryKind::registered) continue;
+      const auto explain = [&](Diagnosis& d) { explain_overrun(inspection, operand, part, *allocation, d); };
       if (!allocation->bytes.contains(range)) {
-        inspection.refuse(Rule::out_of_bounds,
-                          [&](Diagnosis& d) { explain_overrun(inspection, operand, part, *allocation, d); });
+        inspection.refuse(Rule::out_of_bounds, explain);
         return;
       }
+      // What a pool adds is the program's to use, if it knows of it.
+      if (!allocation->array().contains(range) && operand.role != Role::workspace && !in_spare_room)
+        in_spare_room.emplace(&operand, part, *allocation);
       mention_pools(operand, *allocation);
     }
+  if (!in_spare_room) return;
+  const auto [operand, part, allocation] = *in_spare_room;
+  inspection.report(
+      Rule::out_of_bounds, [&](Diagnosis& d) { explain_overrun(inspection, *operand, part, allocation, d); }, true);
 }
 
 }  // namespace plumbline::rules

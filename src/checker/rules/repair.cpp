@@ -138,15 +138,15 @@ Fit fit_of(const Inspection& inspection, const Operand& operand) {
     const auto allocation = inspection.place(operand, part).allocation;
     if (!allocation) continue;
     const Footprint cells = operand.part(part);
-    if (!allocation->bytes.contains(cells.range())) return Fit::outside;
+    if (!allocation->array().contains(cells.range())) return Fit::outside;
     // An allocation usually includes the padding of the last column.
     const Index leading = operand.storage == contracts::Storage::band ? cells.column_stride + 1 : cells.column_stride;
     const Index padded = (cells.batches - 1) * cells.batch_stride +
                          (cells.column_stride == 1 && operand.storage == contracts::Storage::full
                               ? std::max(cells.row_stride * cells.rows, cells.columns)
                               : leading * cells.columns);
-    if (allocation->bytes.end == cells.range().end ||
-        allocation->bytes.end == operand.part_pointer(part) + padded * cells.element_bytes)
+    if (allocation->array().end == cells.range().end ||
+        allocation->array().end == operand.part_pointer(part) + padded * cells.element_bytes)
       best = Fit::exact;
   }
   return best;

@@ -219,18 +219,17 @@ std::optional<Element> other_type(const Snapshot& sample, Element declared, bool
 
 void check_array(Inspection& inspection, const Operand& operand) {
   const auto allocation = inspection.place(operand, 0).allocation;
-  if (!allocation || operand.indirect || allocation->bytes.begin != operand.pointer) return;
+  // A size that a pool has rounded up says nothing of the type.
+  if (!allocation || !allocation->spare || operand.indirect || allocation->bytes.begin != operand.pointer) return;
+  const Address size = allocation->array().size();
   const Element declared = traits(operand.element).part;
   const Footprint& cells = operand.cells;
   const Address span = cells.range().end - operand.pointer;
   const Address padded = cells.batches == 1 ? cells.column_stride * cells.columns * cells.element_bytes : span;
-  const auto fits = [&](Address times) {
-    return allocation->bytes.size() == times * span || allocation->bytes.size() == times * padded;
-  };
+  const auto fits = [&](Address times) { return size == times * span || size == times * padded; };
   const bool may_be_wider = declared != Element::f64 && fits(2);
   const bool same_width = fits(1);
-  const Index bytes =
-      std::min<Index>(static_cast<Index>(allocation->bytes.size()), sample_size * size_of(Element::f64));
+  const Index bytes = std::min<Index>(static_cast<Index>(size), sample_size * size_of(Element::f64));
   if ((!may_be_wider && !same_width) || bytes < least_sample * size_of(declared)) return;
   const auto sample =
       inspection.snapshot(model::bytes(reinterpret_cast<const void*>(operand.pointer), bytes), Element::byte);

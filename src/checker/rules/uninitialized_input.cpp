@@ -151,6 +151,8 @@ class UninitializedInput : public Check {
     trails_.copied(traffic.to, traffic.from, is_on_device(traffic.to));
   }
 
+  void on_new_test() override { reported_origins_.clear(); }
+
   void on_opaque_work() override { trails_.doubt({0, std::numeric_limits<Address>::max()}); }
 
  private:

@@ -61,6 +61,12 @@ void report_stream(Inspection& inspection, Address stream) {
 
 void explain_release(const state::Allocation& allocation, std::string_view name, Diagnosis& d) {
   const std::string where = d.mention(allocation.freed.value_or(state::Site{}));
+  if (!allocation.pool.empty()) {
+    d.say("That went back to {}'s pool{}, which may give it to the next array.", allocation.pool,
+          allocation.freed != state::Site{} ? " at " + where : "");
+    d.fix = fmt::format("keep a reference to the array until after this call: the pointer {} alone does not", name);
+    return;
+  }
   if (allocation.ended_by.empty()) {
     d.say("That was freed at {}.", where);
     d.fix =
@@ -79,13 +85,18 @@ void check_freed(Inspection& inspection) {
       if (!allocation || !allocation->freed) continue;
       // By the time that this graph runs, another may have made its allocation again.
       if (allocation->of_graph && inspection.stream.capturing) continue;
-      inspection.refuse(Rule::use_after_free, [&](Diagnosis& d) {
+      const auto explain = [&](Diagnosis& d) {
         d.headline = fmt::format("would {} {}, which was freed", verb_for(operand), name_of(operand, part));
         d.say("{} points into an allocation of {}{}.", name_of(operand, part),
-              amount(static_cast<Index>(allocation->bytes.size()), operand.element), made_at(d, *allocation));
+              amount(static_cast<Index>(allocation->array().size()), operand.element), made_at(d, *allocation));
         explain_release(*allocation, operand.name, d);
-      });
-      return;
+      };
+      // In a pool the memory is still there, and holds its values until another array takes it.
+      if (allocation->pool.empty()) {
+        inspection.refuse(Rule::use_after_free, explain);
+        return;
+      }
+      inspection.report(Rule::use_after_free, explain, true);
     }
 }
 

@@ -48,7 +48,7 @@ std::string amount(Index bytes, Element element) {
 }
 
 std::string made_at(Diagnosis& diagnosis, const state::Allocation& allocation) {
-  return allocation.made.stack != nullptr ? fmt::format(" ({})", diagnosis.mention(allocation.made)) : "";
+  return allocation.made != state::Site{} ? fmt::format(" ({})", diagnosis.mention(allocation.made)) : "";
 }
 
 std::string corner(const Snapshot& matrix, const Footprint& read) {

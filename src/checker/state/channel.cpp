@@ -73,12 +73,7 @@ Channel& channel() {
 
 }  // namespace
 
-std::string setting(std::string_view name) {
-  if (session == nullptr) return "";
-  for (std::string_view entry = session->settings.data(); !entry.empty(); entry = entry.end() + 1)
-    if (entry.substr(0, entry.find('=')) == name) return std::string(entry.substr(name.size() + 1));
-  return "";
-}
+std::string setting(std::string_view name) { return std::string(session != nullptr ? session->setting(name) : ""); }
 
 void open_channel(protocol::Shared& joined) {
   session = &joined;
@@ -114,6 +109,11 @@ Provisional send_provisional(const FindingKey& key, std::uint64_t time, const Ma
   ++channel().counters.slots[slot].open;
   if (is_new) channel().post({.kind = Message::Kind::provisional, .counter = slot, .time = time, .finding = make()});
   return Provisional(slot);
+}
+
+void forget_findings() {
+  const std::scoped_lock lock(channel().mutex);
+  channel().findings.clear();
 }
 
 void send_remark(std::string text, Site site) {

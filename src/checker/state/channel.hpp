@@ -43,6 +43,9 @@ bool repeat_finding(const FindingKey& key);
 void send_finding(const FindingKey& key, std::uint64_t time, const MakeFinding& make);
 Provisional send_provisional(const FindingKey& key, std::uint64_t time, const MakeFinding& make);
 
+/// The next occurrence of each finding is sent like a first one.
+void forget_findings();
+
 /// Prints `text` among the reports, under the source line of `site`.
 void send_remark(std::string text, Site site);
 /// Whether --at names the site, or one of its callers.

@@ -28,18 +28,27 @@ void Memory::add(const Allocation& allocation) {
   levels_[allocation.depth].emplace(allocation.bytes.begin, allocation);
 }
 
-bool Memory::add_piece(ByteRange bytes, Site made) {
+Allocation* Memory::add_piece(ByteRange bytes, Site made, std::string_view pool) {
   for (std::size_t depth = levels_.size(); !bytes.empty() && depth-- > 0;) {
-    const Allocation* pool = holder_in(levels_[depth], bytes.begin);
-    if (pool == nullptr || pool->freed || !pool->bytes.contains(bytes)) continue;
+    const Allocation* outer = holder_in(levels_[depth], bytes.begin);
+    if (outer == nullptr || outer->freed || outer->pool == pool || !outer->bytes.contains(bytes)) continue;
     add({.bytes = bytes,
-         .kind = pool->kind,
+         .kind = outer->kind,
          .made = made,
-         .context = pool->context,
-         .depth = static_cast<std::uint8_t>(depth + 1)});
-    return true;
+         .context = outer->context,
+         .depth = static_cast<std::uint8_t>(depth + 1),
+         .pool = pool});
+    return holder_in(levels_[depth + 1], bytes.begin);
   }
-  return false;
+  if (!bytes.empty()) forget_from(1, bytes);
+  return nullptr;
+}
+
+Allocation* Memory::piece_at(Address start, std::string_view pool) {
+  for (auto& level : levels_)
+    if (const auto found = level.find(start); found != level.end() && found->second.pool == pool)
+      return found->second.freed ? nullptr : &found->second;
+  return nullptr;
 }
 
 void Memory::mark_freed(Allocation& allocation, Site site) {

@@ -24,12 +24,17 @@ struct Allocation {
   MemoryKind kind = MemoryKind::device;
   Site made{};
   std::optional<Site> freed{};
-  std::uint64_t uploads = 0;    ///< Copies and fills that have written to it.
+  std::uint64_t uploads = 0;    ///< The number, among all copies and fills, of the last that wrote to it.
   Address context = 0;          ///< Whose end frees it.
   bool of_graph = false;        ///< Each launch of a graph makes it anew.
   std::string_view ended_by{};  ///< The routine that destroyed its context, if that is how it was freed.
   std::uint8_t depth = 0;       ///< How many allocations it lies within. CUDA's own lie within none.
+  std::string_view pool{};      ///< The framework whose pool has handed it out, if it is a piece.
+  /// How many bytes at its end a pool has added to what was asked for. Nothing if the pool does not say.
+  std::optional<Address> spare = 0;
 
+  /// What the program asked for, as far as that is known.
+  [[nodiscard]] ByteRange array() const { return {bytes.begin, bytes.end - spare.value_or(0)}; }
   [[nodiscard]] bool is_host_memory() const { return kind == MemoryKind::pinned || kind == MemoryKind::registered; }
   [[nodiscard]] bool host_can_read() const { return kind == MemoryKind::managed || is_host_memory(); }
 };
@@ -38,8 +43,11 @@ class Memory {
  public:
   /// Forgets whatever was known of those addresses.
   void add(const Allocation& allocation);
-  /// Adds a piece of the innermost live allocation that holds all of `bytes`. False if there is none.
-  bool add_piece(ByteRange bytes, Site made);
+  /// Adds a piece of the innermost live allocation that holds all of `bytes`, and is not a piece of the same pool.
+  /// Null if there is none; other pieces at those addresses are forgotten even so.
+  Allocation* add_piece(ByteRange bytes, Site made, std::string_view pool);
+  /// The live piece of that pool that starts at the address.
+  [[nodiscard]] Allocation* piece_at(Address start, std::string_view pool);
   /// Its pieces are forgotten.
   void mark_freed(Allocation& allocation, Site site);
   void forget(ByteRange bytes);
@@ -55,6 +63,9 @@ class Memory {
   /// The last allocation that starts at or before the address; of several that start there, the innermost.
   [[nodiscard]] const Allocation* before(Address address) const;
 
+  /// A copy or a fill writes to the allocation.
+  void note_upload(Allocation& allocation) { allocation.uploads = ++uploads_; }
+
   /// The number for the poison of an allocation made at `site`.
   std::uint32_t origin_number(Site site);
   /// Nothing if too many places have allocated for each to have its own number.
@@ -67,6 +78,7 @@ class Memory {
   std::vector<std::map<Address, Allocation>> levels_ = decltype(levels_)(1);
   std::deque<std::pair<std::size_t, Address>> freed_;
   std::vector<Site> origins_;
+  std::uint64_t uploads_ = 0;
 };
 
 }  // namespace plumbline::state

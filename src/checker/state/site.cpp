@@ -11,6 +11,8 @@
 #include <optional>
 #include <set>
 
+#include "checker/state/python_stack.hpp"
+
 namespace plumbline::state {
 namespace {
 
@@ -50,11 +52,11 @@ std::optional<Module> module_of(Address address) {
   return search.second;
 }
 
-template <class T> const T* shared_copy(T value) {
+const std::vector<Address>* shared_copy(std::vector<Address> stack) {
   static std::mutex mutex;
-  static auto& known = *new std::set<T>;
+  static auto& known = *new std::set<std::vector<Address>>;
   const std::scoped_lock lock(mutex);
-  return &*known.insert(std::move(value)).first;
+  return &*known.insert(std::move(stack)).first;
 }
 
 /// Enough to get from the driver, through a framework, to the user's code. Each frame takes time to unwind.
@@ -74,13 +76,10 @@ ActingFor::~ActingFor() { acted_for = outer_; }
   for (std::size_t i = 0; i < stack.size(); ++i) stack[i] = reinterpret_cast<Address>(frames[i]);
   // A sanitizer in the program wraps backtrace, and adds a frame of its own at the start.
   stack.erase(stack.begin(), std::ranges::find(stack, reinterpret_cast<Address>(__builtin_return_address(0))));
-  return {0, shared_copy(std::move(stack))};
+  return {0, shared_copy(std::move(stack)), python_stack()};
 }
 
-Site with_script(Site site, std::vector<protocol::ScriptLine> lines) {
-  site.script = shared_copy(std::move(lines));
-  return site;
-}
+Site call_site(Address caller) { return {.caller = caller, .script = python_stack()}; }
 
 protocol::Trace trace_of(Site site) {
   protocol::Trace trace;
@@ -89,8 +88,8 @@ protocol::Trace trace_of(Site site) {
     if (!module || is_one_of(module->path, plumbing)) continue;
     trace.push_back({module->path.empty() ? executable() : std::string(module->path), address - module->base});
   }
-  if (site.script != nullptr)
-    for (const protocol::ScriptLine& line : *site.script) trace.push_back({.script = line});
+  for (const Script* script = site.script; script != nullptr; script = script->caller)
+    trace.push_back({.script = *script->line});
   return trace;
 }
 

@@ -13,11 +13,19 @@ using model::ByteRange;
 using model::Footprint;
 using model::Index;
 
+/// A line of a script, and the lines that led to it. Equal ones are one object, for the life of the process.
+struct Script {
+  const protocol::ScriptLine* line;
+  const Script* caller = nullptr;
+
+  bool operator==(const Script&) const = default;
+};
+
 /// A return address, which costs nothing to keep, or a whole stack, which costs microseconds.
 struct Site {
   Address caller = 0;
   const std::vector<Address>* stack = nullptr;  ///< Equal stacks share one vector, for the life of the process.
-  const std::vector<protocol::ScriptLine>* script = nullptr;  ///< Shared in the same way.
+  const Script* script = nullptr;
 
   auto operator<=>(const Site&) const = default;
 };
@@ -25,8 +33,8 @@ struct Site {
 /// The calling thread's stack.
 Site current_stack();
 
-/// The site, as reached through these lines of a script. The innermost comes first.
-Site with_script(Site site, std::vector<protocol::ScriptLine> lines);
+/// The cheap form of that, for every call. One return address serves all the lines of a script, so those are kept too.
+Site call_site(Address caller);
 
 /// While one exists, this thread runs work that the program queued at `site`, and current_stack() gives that.
 class ActingFor {

@@ -70,6 +70,22 @@ void Tracker::freed(Address address, std::optional<Stream> stream) {
   announce({Traffic::Kind::release, all_of(bytes), {}, stream});
 }
 
+void Tracker::handed_out(const protocol::Piece& piece, Site site) {
+  Allocation* added = memory.add_piece({piece.start, piece.start + piece.bytes}, site, piece.pool);
+  if (added != nullptr)
+    added->spare = piece.requested > 0 ? std::optional(piece.bytes - piece.requested) : std::nullopt;
+}
+
+void Tracker::taken_back(const protocol::Piece& piece, Site site) {
+  if (Allocation* known = memory.piece_at(piece.start, piece.pool)) memory.mark_freed(*known, site);
+}
+
+void Tracker::begin_test() {
+  taint = {};
+  forget_findings();
+  for (Listener* listener : listeners_) listener->on_new_test();
+}
+
 Tracker::Side Tracker::side_of(const Footprint& cells) {
   const auto allocation = locate(cells.address, true).allocation;
   // What the tracker has not heard of may be a module's variable, an array or another process's memory.
@@ -177,7 +193,7 @@ void Tracker::announce(Traffic traffic) {
   if (traffic.stream && traffic.staged) order.synchronize_stream(*traffic.stream);
   if (traffic.stream) traffic.moment = order.enqueue(*traffic.stream);
   Allocation* target = memory.find(traffic.to.address);
-  if (target != nullptr) ++target->uploads;
+  if (target != nullptr) memory.note_upload(*target);
   const bool is_seen_by_host = traffic.stream && target != nullptr && target->host_can_read();
   taint.clear(traffic.to.range());
   for (Listener* listener : listeners_) listener->on_traffic(traffic);

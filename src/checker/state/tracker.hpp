@@ -3,6 +3,7 @@
 
 #include <mutex>
 
+#include "checker/protocol/pools.hpp"
 #include "checker/state/device.hpp"
 #include "checker/state/transfer.hpp"
 
@@ -30,6 +31,8 @@ class Listener {
   virtual void on_opaque_work() {}
   /// A new handle or descriptor, which may have the address of an old one.
   virtual void on_created(Address /*handle*/) {}
+  /// A test begins. None of its findings is to be left out for an earlier one.
+  virtual void on_new_test() {}
 };
 
 /// Memory whose contents are wrong because of something that has been reported. Findings about it are consequences.
@@ -76,6 +79,9 @@ class Tracker {
   /// The same for a launch of the graph that allocates `bytes`. The site is that of the capture, if there was one.
   std::optional<std::uint32_t> allocated_by_graph(ByteRange bytes, const Stream& stream);
   void freed(Address address, std::optional<Stream> stream = {});
+  /// A pool neither waits nor changes the memory, so these two are no traffic.
+  void handed_out(const protocol::Piece& piece, Site site);
+  void taken_back(const protocol::Piece& piece, Site site);
 
   /// What CUDA promises for a copy or a fill of this memory, outside a graph.
   Completion completion_of_copy(const Footprint& to, const Footprint& from, bool async);
@@ -100,6 +106,8 @@ class Tracker {
 
   /// `expect_host` saves asking the driver about an address that the tracker does not know.
   Place locate(Address address, bool expect_host = false);
+
+  void begin_test();
 
   void listen(Listener& listener) { listeners_.push_back(&listener); }
 

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <memory>
 
+#include "checker/protocol/pools.hpp"
 #include "checker/report/obstacles.hpp"
 #include "cli/checker/explainer.hpp"
 #include "cli/checker/launch.hpp"
@@ -24,6 +25,7 @@ struct CheckOptions {
   std::vector<std::string> suppressions;
   int error_exit_code = 1;
   bool no_poison = false;
+  bool no_pools = false;
   std::optional<double> linger;
   report::CollectorOptions collector;
   ExplainOptions explain;
@@ -65,6 +67,14 @@ std::vector<std::string> inputs_of(const CheckOptions& options) {
   return inputs;
 }
 
+/// PyTorch and JAX have switches of their own. The layer sees to CuPy.
+void configure_pools(report::Session& session, bool off) {
+  session.set(std::string(protocol::pools_setting), std::string(off ? protocol::pools_off : protocol::pools_watched));
+  if (!off) return;
+  session.add_to_environment("PYTORCH_NO_CUDA_MEMORY_CACHING", "1");
+  session.add_to_environment("XLA_PYTHON_CLIENT_ALLOCATOR", "platform");
+}
+
 Result run(const CheckOptions& options, const std::string& device, Explainer& explainer, report::Collector& collector,
            bool output_to_stderr) {
   const report::Linkage linkage = report::linkage_of(options.program.front());
@@ -76,10 +86,12 @@ Result run(const CheckOptions& options, const std::string& device, Explainer& ex
     return result;
   }
   session.set("NO_POISON", options.no_poison ? "1" : "");
+  configure_pools(session, options.no_pools);
   explainer.configure(session);
   report::Obstacles obstacles;
   const std::chrono::duration<double> patience(options.linger.value_or(usual_linger_seconds));
   result.outcome = session.run({options.program, output_to_stderr, patience}, [&](const protocol::Message& message) {
+    if (message.kind == protocol::Message::Kind::claim) session.reply(collector.answer(message, session.counters()));
     const auto answer = explainer.receive(message);
     return answer ? *answer : obstacles.receive(message, collector);
   });
@@ -170,6 +182,7 @@ Command check_command() {
               {"--strict", &o->collector.strict, "Count warnings as errors, and fail a run in which no call was seen"},
               {"--quiet", &o->collector.quiet, "Print errors and warnings only"},
               {"--no-poison", &o->no_poison, "Leave new allocations as they are; turns uninitialized-input off"},
+              {"--no-pools", &o->no_pools, "Turn off the memory pools of PyTorch, CuPy and JAX; slower, and sees more"},
               {"--linger", &o->linger,
                "Wait for processes that the program leaves running until they have made no call for this long "
                "(default 10)",

@@ -11,13 +11,12 @@
 namespace plumbline {
 namespace {
 
-state::Site python_site(int line) {
-  return state::with_script(state::current_stack(),
-                            {{"/home/ada/model.py", line, "forward"}, {"/home/ada/train.py", 9, "<module>"}});
-}
-
 report::Report python_report() {
-  protocol::Trace trace = state::trace_of(python_site(41));
+  const protocol::ScriptLine inner{"/home/ada/model.py", 41, "forward"};
+  const protocol::ScriptLine outer{"/home/ada/train.py", 9, "<module>"};
+  const state::Script caller{&outer};
+  const state::Script script{&inner, &caller};
+  protocol::Trace trace = state::trace_of({.stack = state::current_stack().stack, .script = &script});
   // As in an interpreter, no return address has a source line, with whatever options this test is built.
   for (protocol::CodeAddress& code : trace)
     if (!code.is_script() && code.module.find("libc.so") == std::string::npos) code.module = "/nowhere/python3";
@@ -27,10 +26,18 @@ report::Report python_report() {
           {{.finding = received.finding, .backtrace = report::Symbols().resolve(received.finding.trace), .count = 1}}};
 }
 
-TEST(ScriptLines, TellSitesApart) {
-  const auto at = [](int line) { return state::with_script({1}, {{"a.py", line, "f"}}); };
-  EXPECT_EQ(at(1), at(1));
-  EXPECT_NE(at(1), at(2));
+/// The file that is blamed, of these frames of a script. The innermost comes first.
+std::string blamed_among(std::initializer_list<const char*> files) {
+  protocol::Trace trace;
+  for (const char* file : files) trace.push_back({.script = {file, 1, "f"}});
+  return report::blamed_frame(report::Symbols().resolve(trace)).file;
+}
+
+TEST(ScriptLines, OfGeneratedCodeAreSkippedAndThoseOfANotebookAreNot) {
+  for (const char* typed : {"/tmp/ipykernel_7/1234.py", "<ipython-input-3-9f>", "<python-input-0>", "/srv/bin/fit.py"})
+    for (const char* generated : {"<eval_with_key>.4", "/tmp/torchinductor_ada/ab/cab.py", "<frozen runpy>", "<string>",
+                                  "/opt/conda/lib/python3.12/functools.py", "/env/lib/python3.14/site-packages/x/y.py"})
+      EXPECT_EQ(blamed_among({generated, typed, "/home/ada/outer.py"}), typed);
 }
 
 TEST(ScriptLines, ReachTheText) {

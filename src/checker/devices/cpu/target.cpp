@@ -76,7 +76,7 @@ void CpuTarget::run_unusable(const Route& route, Frame& frame) {
 void CpuTarget::run_checked(const Route& route, Frame& frame, std::span<Arguments> parts, const state::Stream& stream) {
   int status = 0;
   for (Arguments& part : parts)
-    if (status == 0) status = emulate_call(checker_, std::move(part), stream, {frame.caller()});
+    if (status == 0) status = emulate_call(checker_, std::move(part), stream, state::call_site(frame.caller()));
   if (route.routine->step == contracts::Step::compute) state::count_checked();
   if (!route.routine->legacy) {
     frame.set_status(status);

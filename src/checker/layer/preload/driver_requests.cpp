@@ -28,7 +28,7 @@ bool locate(const void* address, DriverRequest::Frame& frame) {
   return true;
 }
 
-[[gnu::noinline]] void tell_launcher(const char* library, const void* caller) {
+[[gnu::noinline]] void tell_of_request(const char* library, const void* caller) {
   DriverRequest request{};
   if (!locate(caller, request.frames[0])) return;
   const protocol::Vendor* vendor = protocol::find_vendor(request.frames[0].module.data());
@@ -50,7 +50,7 @@ bool locate(const void* address, DriverRequest::Frame& frame) {
 /// Gives the function that the stub of dlopen is to jump to.
 extern "C" void* plumbline_before_dlopen(const char* library, const void* caller) {
   const std::string_view stem = protocol::library_stem(library != nullptr ? library : "");
-  if (stem == protocol::driver_library || stem == protocol::management_library) tell_launcher(library, caller);
+  if (stem == protocol::driver_library || stem == protocol::management_library) tell_of_request(library, caller);
   return reinterpret_cast<void*>(next_dlopen.get());
 }
 

@@ -4,6 +4,7 @@
 #include <csignal>
 
 #include "checker/machine/frame.hpp"
+#include "checker/protocol/pools.hpp"
 
 namespace plumbline::protocol {
 struct Shared;
@@ -23,7 +24,15 @@ struct Preload {
   void (*watch_faults)(FaultObserver observer);
 };
 
+/// Under `plumbline run` there is only the first.
+struct Services {
+  Dispatch dispatch = nullptr;
+  void (*on_piece)(const protocol::Piece& piece) = nullptr;
+  /// Reports all that the calls so far have to show. `afresh`: a new test begins.
+  void (*settle)(bool afresh) = nullptr;
+};
+
 /// The layer's one exported function, "plumbline_start_layer".
-using StartLayer = Dispatch (*)(const Preload& preload);
+using StartLayer = Services (*)(const Preload& preload);
 
 }  // namespace plumbline::layer

@@ -63,6 +63,11 @@ void* pin(void* function) {
   return function;
 }
 
+bool is_own(void* function) {
+  Dl_info owner{};
+  return dladdr(function, &owner) != 0 && std::strcmp(owner.dli_fname, preload::own_path()) == 0;
+}
+
 void* find_real(const char* name) {
   const Entry* entry = find_entry(name);
   if (entry != nullptr && entry->real != nullptr) return entry->real;
@@ -72,13 +77,13 @@ void* find_real(const char* name) {
   for (int n = 1; nth_library(n, path); ++n) {
     void* library = dlopen(path.data(), RTLD_LAZY | RTLD_NOLOAD);
     void* function = library != nullptr ? real_dlsym()(library, name) : nullptr;
-    if (function != nullptr && (entry == nullptr || function != entry->stub)) return function;
+    if (function != nullptr && !is_own(function)) return function;
     if (library != nullptr) dlclose(library);
   }
   return nullptr;
 }
 
-plumbline::layer::Dispatch dispatch = nullptr;
+plumbline::layer::Services services;
 thread_local bool starting = false;
 
 /// Loading a library takes a descriptor for a moment. If the program has none left, a thread with a table of its own
@@ -130,7 +135,7 @@ void load_layer() {
   if (layer == nullptr) give_up(*session, dlerror());
   if (protocol::has_address_limit()) claim_blas_buffer(layer);
   const auto start_layer = reinterpret_cast<plumbline::layer::StartLayer>(real_dlsym()(layer, "plumbline_start_layer"));
-  dispatch = start_layer({find_real, session, preload::watch_faults});
+  services = start_layer({find_real, session, preload::watch_faults});
 }
 
 void start() {
@@ -149,6 +154,18 @@ void* preload::find_next(const char* name) {
   return next;
 }
 
+void* preload::find_hidden(const char* name) { return find_real(name); }
+
+const plumbline::layer::Services& preload::started_layer() { return services; }
+
+void preload::tell_of_piece(const protocol::Piece& piece) {
+  if (services.on_piece != nullptr) services.on_piece(piece);
+}
+
+void preload::tell_launcher(protocol::Subject subject, std::string_view letter) {
+  if (protocol::Shared* shared = session()) deliver(shared->mailbox, subject, letter);
+}
+
 void preload::end_run() {
   std::fflush(nullptr);
   _exit(2);
@@ -157,10 +174,10 @@ void preload::end_run() {
 extern "C" {
 
 void* plumbline_enter(Frame* frame) {
-  if (dispatch == nullptr) start();
+  if (services.dispatch == nullptr) start();
   Entry& entry = *frame->entry;
   if (entry.real == nullptr) entry.real = find_real(entry.name);
-  return dispatch != nullptr ? dispatch(*frame) : entry.real;
+  return services.dispatch != nullptr ? services.dispatch(*frame) : entry.real;
 }
 
 /// Returned in two registers: the answer, or else the function to pass the question on to.
@@ -173,6 +190,7 @@ LookUp plumbline_look_up(void* library, const char* name) {
   // A runtime is about to start the driver, which then looks for CUDA_INJECTION64_PATH.
   if (std::string_view(name).starts_with("cuGetProcAddress") || std::string_view(name) == "cuInit")
     preload::restore_environment();
+  if (std::string_view(name).starts_with("PyInit_")) preload::before_python_extension();
   Entry* entry = std::strncmp(name, "cu", 2) == 0 && library != RTLD_NEXT ? find_entry(name) : nullptr;
   if (entry == nullptr) return {nullptr, real_dlsym()};
   void* function = real_dlsym()(library, name);

@@ -12,6 +12,8 @@
 namespace plumbline::preload {
 
 void* find_next(const char* name);
+/// The same for a function that may be in a library outside the global scope.
+void* find_hidden(const char* name);
 
 /// The function that one of this library's stands in front of.
 template <class Function> class Next {
@@ -34,6 +36,13 @@ protocol::Shared* session();
 const char* own_path();
 /// Puts back the launcher's variables, if the program has removed them.
 void restore_environment();
+
+/// Empty until the process uses CUDA.
+const layer::Services& started_layer();
+void tell_of_piece(const protocol::Piece& piece);
+void tell_launcher(protocol::Subject subject, std::string_view letter);
+/// Python is about to start an extension module.
+void before_python_extension();
 
 /// Ends the process, once the launcher knows why.
 [[noreturn]] void end_run();

@@ -1,0 +1,73 @@
+#include "checker/report/standing.hpp"
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+namespace plumbline::report {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr auto framework_packages =
+    std::to_array<std::string_view>({"cupy", "cupy_backends", "cupyx", "jax", "jaxlib", "plumbline", "torch"});
+/// What a user types has one of these in place of a file's name. Other such names are those of generated code.
+constexpr auto typed_input = std::to_array<std::string_view>({"<stdin", "<python-input", "<ipython-input", "<doctest"});
+constexpr auto interpreter_modules = std::to_array<std::string_view>({"libpython", "python", "_ctypes.", "libffi"});
+
+template <class Prefixes> bool has_prefix_among(std::string_view text, const Prefixes& prefixes) {
+  return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return text.starts_with(prefix); });
+}
+
+bool is_package(const fs::path& folder) {
+  std::error_code ignored;
+  return fs::exists(folder / "__init__.py", ignored);
+}
+
+/// A framework may run from its own checkout, and a user's folder or subpackage may bear its name.
+bool is_frameworks(const fs::path& file) {
+  for (fs::path folder = file.parent_path(); folder.has_relative_path(); folder = folder.parent_path()) {
+    const std::string name = folder.filename();
+    if (name.starts_with("torchinductor_")) return true;  // What torch.compile has generated.
+    if (std::ranges::count(framework_packages, name) > 0 && is_package(folder) && !is_package(folder.parent_path()))
+      return true;
+  }
+  return false;
+}
+
+Standing standing_of_script(const std::string& file) {
+  // This is the text of python -c, or of any exec.
+  if (file == "<string>") return Standing::package;
+  if (file.starts_with('<')) return has_prefix_among(file, typed_input) ? Standing::own : Standing::system;
+  if (is_frameworks(file)) return Standing::system;
+  if (is_installed_package(file)) return Standing::package;
+  for (const char* library : {"/lib/python3.", "/lib64/python3."})
+    if (file.find(library) != std::string::npos) return Standing::system;
+  const fs::path path(file);
+  const bool is_entry_point = path.parent_path().filename() == "bin" && !path.has_extension();
+  return is_entry_point || file.starts_with("/usr/lib/") ? Standing::package : Standing::own;
+}
+
+}  // namespace
+
+bool is_installed_package(std::string_view path) {
+  return path.find("/site-packages/") != std::string_view::npos ||
+         path.find("/dist-packages/") != std::string_view::npos;
+}
+
+void rank_frames(Backtrace& frames) {
+  if (std::ranges::none_of(frames, &Location::is_script)) return;
+  // From the interpreter outwards, the script's lines tell the story.
+  bool in_interpreter = false;
+  for (Location& frame : frames) {
+    if (frame.is_script()) {
+      frame.standing = standing_of_script(frame.file);
+      continue;
+    }
+    const fs::path module(frame.module);
+    in_interpreter = in_interpreter || has_prefix_among(module.filename().native(), interpreter_modules);
+    if (in_interpreter || is_frameworks(module)) frame.standing = Standing::system;
+  }
+}
+
+}  // namespace plumbline::report
