@@ -43,6 +43,11 @@ class Processes(CommandTest):
         self.assert_one_overrun(check("sh", "-c", '"$0" faulty; "$0" faulty', PROCESS), 2)
         self.assert_one_overrun(check(PROCESS, "destructor", device="cpu"))  # A GPU's runtime has shut down by then.
 
+    def test_a_backtrace_has_the_programs_frames_only(self):
+        run = check(PROCESS, "function")
+        self.assertEqual([frame["function"] for frame in run.faults[0]["backtrace"]], ["scale", "operator()", "main"])
+        self.assertEqual(run.stderr.count("called from"), 2)
+
     def test_findings_survive_a_crash(self):
         run = check(PROCESS, "crash")
         self.assert_one_overrun(run)

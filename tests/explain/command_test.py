@@ -106,6 +106,16 @@ class Expect(unittest.TestCase):
         self.assertEqual(outcome.faults[0]["changes"], {})
         self.assertIn("C(1, 1) is 40, not 47.5", outcome.stderr)
         self.assertIn("No explanation was found", outcome.stderr)
+        self.assertIn("the call did compute what it means", outcome.stderr)
+
+    def test_an_unexplained_fused_product_is_written_out(self):
+        with tempfile.NamedTemporaryFile("w") as file:
+            print("1.00 " * 512, file=file, flush=True)
+            run = check(
+                PROGRAMS.parent / "checker/scenarios", "bias_and_relu", "fixed", options=["--expect", file.name]
+            )
+        self.assertIn("D (16x32) = relu(2 * A (16x16) * B (16x32) + bias)", run.stderr)
+        self.assertIn("alpha does not scale the bias", run.stderr)
 
     def test_the_finding_survives_a_crash(self):
         outcome = expect("-10.0 -20.0 -30.0 -40.0", "steps-then-abort")

@@ -198,6 +198,10 @@ struct OwnReference {
   /// Throws Unsupported for the forms that `compute` lacks.
   void (*require)(const Call& call);
   void (*compute)(const Call& call, Index batch);
+  /// The whole operation, given the text of the call's formula.
+  std::string (*notation)(const Call& call, const std::string& formula);
+  /// Sentences on what its users tend to expect of it in vain.
+  std::string (*surprises)(const Call& call);
 };
 
 struct Call {

@@ -61,6 +61,7 @@ std::string formula(const Call& call) {
     const std::string inverse = fmt::format("inverse({})", shaped(call, f.divisor));
     value = f.divides_on_right ? value + " * " + inverse : inverse + " * " + value;
   }
+  if (call.own_reference != nullptr) value = call.own_reference->notation(call, value);
   return fmt::format("{} = {}", shaped(call, *call.find(f.result)), value);
 }
 
@@ -151,10 +152,30 @@ std::string name_of(const Call& call, Factor factor) {
 
 std::string terms_of(const Call& call) { return sum(call, name_of); }
 
+std::string surprises(const Call& call) {
+  if (call.own_reference != nullptr) return call.own_reference->surprises(call);
+  std::string text;
+  const auto say_triangle = [&](std::string_view name, Structure structure, bool lower, bool unit) {
+    text += fmt::format(
+        "Only the {} triangle of {} is read; the other is taken to be {}{}.\n", lower ? "lower" : "upper", name,
+        structure == Structure::triangular ? "zero" : "its mirror image", unit ? ", and the diagonal to be 1" : "");
+  };
+  if (const auto& sparse = call.sparse; sparse && sparse->structure != Structure::general)
+    say_triangle(sparse->name, sparse->structure, sparse->lower, sparse->unit);
+  for (const Operand& operand : call.operands) {
+    if (operand.fill.empty() || !operand.used() || operand.structure == Structure::general) continue;
+    if (operand.name == call.formula.result && operand.storage == Storage::full) {
+      text += fmt::format("Only the {} triangle of {} is written.\n", operand.lower ? "lower" : "upper", operand.name);
+    } else if (operand.reads() && !call.formula.result.empty()) {
+      say_triangle(operand.name, operand.structure, operand.lower, operand.unit);
+    }
+  }
+  return text;
+}
+
 std::string equation(const Call& call) {
   const std::string batch = call.batches > 1 ? fmt::format(", for each of {} problems", call.batches) : "";
-  if (call.operation == Operation::formula) return formula(call) + batch;
-  if (call.operation == Operation::fused_product) return formula(call) + ", before the epilogue and scaling" + batch;
+  if (call.operation == Operation::formula || call.operation == Operation::fused_product) return formula(call) + batch;
   std::vector<std::string> data;
   for (const Operand& operand : call.operands)
     if (operand.role == Role::data) data.push_back(shaped(call, operand));

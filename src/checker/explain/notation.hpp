@@ -17,5 +17,7 @@ std::string name_of(const Call& call, contracts::Factor factor);
 const Operand& data_operand(const Call& call, int n);
 
 bool is_complex(const Call& call);
+/// Lines on what the call does that its equation does not show, each with its newline.
+std::string surprises(const Call& call);
 
 }  // namespace plumbline::explain

@@ -76,7 +76,7 @@ Json sarif_result(const Entry& entry) {
               {"locations", Json::array({sarif_location(entry.location())})},
               {"occurrenceCount", entry.count},
               {"properties", {{"routine", finding.routine}, {"changes", changes_of(finding)}, {"ranks", entry.ranks}}}};
-  for (const Location& frame : entry.backtrace)
+  for (const Location& frame : entry.shown_frames())
     result["stacks"][0]["frames"].push_back({{"location", sarif_location(frame)}});
   for (std::size_t i = 0; i < entry.related.size(); ++i) {
     result["relatedLocations"][i] = sarif_location(entry.related[i]);
@@ -101,7 +101,7 @@ std::string to_json(const Report& report) {
                                             {"fix", finding.fix},
                                             {"changes", changes_of(finding)},
                                             {"count", entry.count},
-                                            {"backtrace", frames_of(entry.backtrace)},
+                                            {"backtrace", frames_of(entry.shown_frames())},
                                             {"related", frames_of(entry.related)}});
     if (entry.ranks.empty()) continue;
     json["rank"] = entry.ranks.front();

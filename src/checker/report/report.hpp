@@ -17,6 +17,12 @@ struct Entry {
   std::vector<int> ranks{};  ///< In MPI_COMM_WORLD.
 
   [[nodiscard]] const Location& location() const { return blamed_frame(backtrace); }
+  /// The frames that a report lists.
+  [[nodiscard]] Backtrace shown_frames() const {
+    Backtrace frames = backtrace;
+    std::erase_if(frames, [](const Location& frame) { return frame.standing == Standing::hidden; });
+    return frames;
+  }
   [[nodiscard]] std::string_view rule() const { return protocol::info(finding.rule).id; }
 };
 

@@ -48,15 +48,31 @@ Standing standing_of_script(const std::string& file) {
   return is_entry_point || file.starts_with("/usr/lib/") ? Standing::package : Standing::own;
 }
 
-}  // namespace
-
-bool is_installed_package(std::string_view path) {
-  return path.find("/site-packages/") != std::string_view::npos ||
-         path.find("/dist-packages/") != std::string_view::npos;
+bool is_plumblines(const Location& frame) {
+  return fs::path(frame.module).filename().native().starts_with("libplumbline") ||
+         frame.file.find("/include/plumbline/") != std::string::npos;
 }
 
-void rank_frames(Backtrace& frames) {
-  if (std::ranges::none_of(frames, &Location::is_script)) return;
+/// Without debug information, a function's name may follow its return type.
+bool only_passes_call_on(const Location& frame) {
+  if (frame.line > 0) return frame.file.ends_with("/bits/std_function.h") || frame.file.ends_with("/bits/invoke.h");
+  const std::string_view name = std::string_view(frame.function).substr(0, frame.function.find('('));
+  return name.starts_with("std::_Function_handler<") || name.starts_with("std::function<") ||
+         name.find("std::__invoke") != std::string_view::npos;
+}
+
+void hide_plumbing(Backtrace& frames) {
+  // Without lines, the innermost frame may be std::function's by name, and hold the program's own code, inlined.
+  bool has_own = false;
+  for (Location& frame : frames) {
+    const bool hides =
+        !frame.is_script() && (is_plumblines(frame) || ((has_own || frame.line > 0) && only_passes_call_on(frame)));
+    if (hides) frame.standing = Standing::hidden;
+    has_own = has_own || !hides;
+  }
+}
+
+void rank_python_frames(Backtrace& frames) {
   // From the interpreter outwards, the script's lines tell the story.
   bool in_interpreter = false;
   for (Location& frame : frames) {
@@ -68,6 +84,18 @@ void rank_frames(Backtrace& frames) {
     in_interpreter = in_interpreter || has_prefix_among(module.filename().native(), interpreter_modules);
     if (in_interpreter || is_frameworks(module)) frame.standing = Standing::system;
   }
+}
+
+}  // namespace
+
+bool is_installed_package(std::string_view path) {
+  return path.find("/site-packages/") != std::string_view::npos ||
+         path.find("/dist-packages/") != std::string_view::npos;
+}
+
+void rank_frames(Backtrace& frames) {
+  if (std::ranges::any_of(frames, &Location::is_script)) rank_python_frames(frames);
+  hide_plumbing(frames);
 }
 
 }  // namespace plumbline::report

@@ -1,11 +1,11 @@
-// Whose code each frame of a Python program is, so that the user's own line is blamed.
+// Whose code each frame is, so that the user's own line is blamed.
 #pragma once
 
 #include "checker/report/symbols.hpp"
 
 namespace plumbline::report {
 
-/// Sets each frame's standing, if the backtrace has lines of a script.
+/// Sets each frame's standing.
 void rank_frames(Backtrace& frames);
 
 /// Whether the file lies where Python's packages are installed.

@@ -157,9 +157,11 @@ const Location& blamed_frame(const Backtrace& backtrace) {
       if (frame.is_script() && frame.standing == standing) return frame;
   // A static runtime's functions are in the program's module.
   const auto outside = std::ranges::find_if(backtrace, [](const Location& frame) {
-    return !starts_with_any(frame.function, {"cuda", "libcudart", "__cudart", "cublas"});
+    return frame.standing != Standing::hidden &&
+           !starts_with_any(frame.function, {"cuda", "libcudart", "__cudart", "cublas"});
   });
-  return outside != backtrace.end() ? *outside : nowhere;
+  if (outside != backtrace.end()) return *outside;
+  return !backtrace.empty() && backtrace.front().standing == Standing::hidden ? backtrace.front() : nowhere;
 }
 
 }  // namespace plumbline::report

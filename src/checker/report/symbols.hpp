@@ -10,11 +10,12 @@ struct Dwfl;
 
 namespace plumbline::report {
 
-/// Whose code a frame of a Python program is, the likeliest to be at fault first.
+/// Whose code a frame is, the likeliest to be at fault first.
 enum class Standing : std::uint8_t {
   own,
   package,  ///< Installed, and perhaps the user's too.
   system,   ///< A framework's, or Python's.
+  hidden,   ///< Plumbline's own, or std::function's. Only suppressions see it.
 };
 
 struct Location {

@@ -8,6 +8,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <functional>
 #include <string_view>
 #include <thread>
 #include <vector>
@@ -70,6 +71,7 @@ int main(int argc, char** argv) {
   if (what == "threads") in_threads();
   if (what == "children") in_children();
   if (what == "dlsym") through_dlsym();
+  if (what == "function") std::function<void()>([] { scale(11); })();
   if (what == "unchecked") unchecked_routine();
 
   if (what == "million") scale(11, 1'000'000);

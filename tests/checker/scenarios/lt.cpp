@@ -81,6 +81,14 @@ FAULT(bias_inside_an_array, "misaligned", "cublasLtMatmul", "bias aligned to 16 
   MATMUL(p, &found.algo);  // <- here
 }
 
+LEGAL(bias_and_relu) {
+  const Matmul p(CUBLASLT_EPILOGUE_RELU_BIAS);
+  const float two = 2;
+  p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.a);
+  cublasLtMatmul(p.lt, p.what, &two, p.a, p.square, p.a, p.wide, &lt_none, p.d, p.wide, p.d, p.wide, nullptr, nullptr,
+                 0, nullptr);
+}
+
 LEGAL(search_through_all_algorithms) {
   const Matmul p(CUBLASLT_EPILOGUE_DEFAULT);
   constexpr auto type = CUDA_R_16F;

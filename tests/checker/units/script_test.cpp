@@ -6,6 +6,7 @@
 #include "checker/protocol/archive.hpp"
 #include "checker/protocol/protocol.hpp"
 #include "checker/report/report.hpp"
+#include "checker/report/standing.hpp"
 #include "checker/state/site.hpp"
 
 namespace plumbline {
@@ -59,6 +60,19 @@ TEST(ScriptLines, ReachSarif) {
   EXPECT_EQ(location.at("/physicalLocation/artifactLocation/uri"_json_pointer), "file:///home/ada/model.py");
   EXPECT_EQ(location.at("/physicalLocation/region/startLine"_json_pointer), 41);
   EXPECT_EQ(location.at("/logicalLocations/0/name"_json_pointer), "forward");
+}
+
+TEST(Frames, OfPlumblinesLibraryAndOfStdFunctionAreHidden) {
+  report::Entry entry{.finding = {},
+                      .backtrace = {{"/opt/lib/libplumbline.so.0", "plumbline::multiply"},
+                                    {"/app", "solve", 0, "/opt/include/plumbline/solve.hpp", 3},
+                                    {"/app", "std::_Function_handler<void (), Fit>::_M_invoke(std::_Any_data const&)"},
+                                    {"/app", "void std::__invoke_impl<void, Fit&>(Fit&)"},
+                                    {"/app", "run(std::function<void ()>)"}}};
+  report::rank_frames(entry.backtrace);
+  ASSERT_EQ(entry.shown_frames().size(), 2U);
+  EXPECT_EQ(&entry.location(), &entry.backtrace[2]);  // It may hold the body of Fit.
+  EXPECT_EQ(entry.shown_frames().back().function, "run(std::function<void ()>)");
 }
 
 TEST(Archive, RefusesEveryMessageThatIsCutShort) {

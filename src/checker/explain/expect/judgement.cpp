@@ -114,6 +114,17 @@ bool reference_agrees(Replay& replay, std::size_t operand, Expected expected) {
   return best && best->comparison.differences() == 0;
 }
 
+/// Whether the real call's result is the reference's, to rounding.
+bool has_computed_its_equation(Replay& replay, const Actual& actual) {
+  const auto own = replay.run({replay.call().arguments}, actual.operand);
+  if (!own) return false;
+  const std::vector<double> slack = rounding_slack(replay, {replay.call().arguments}, actual.operand, *own);
+  for (std::size_t k = 0; k < own->values.size(); ++k)
+    if (model::is_finite(own->values[k]) && !(std::abs(own->values[k] - actual.outcome.values[k]) <= slack[k]))
+      return false;
+  return true;
+}
+
 }  // namespace
 
 Judgement judge(Recording recording, Expected expected) {
@@ -139,6 +150,9 @@ Judgement judge(Recording recording, Expected expected) {
   if (!result.explanations.empty()) {
     propose(finding, call, result.explanations);
   } else if (actual) {
+    if (has_computed_its_equation(replay, *actual))
+      finding.evidence += "The CPU reference gives the same result, so the call did compute what it means.\n";
+    finding.evidence += surprises(call);
     say_unexplained(finding, result);
   } else {
     return {.note = "has no result to compare with the expected numbers"};

@@ -190,7 +190,7 @@ class Verify : public Watcher<std::unique_ptr<Verification>> {
       const std::string library = libraries_.version(inspection.call);
       d.headline = fmt::format("in {} did not compute what the call asks for", library);
       d.say("The call means, in {}: {}.", verification.arithmetic.name, equation(inspection.call));
-      d.say("{}", evidence);
+      d.say("{}{}", surprises(inspection.call), evidence);
       d.fix = fmt::format(
           "make sure that nothing else writes to the operands while the call runs; if nothing does, "
           "the fault is in {}: try another version or routine, and report it",
