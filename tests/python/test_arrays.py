@@ -178,3 +178,8 @@ def test_jax_transformations_are_refused(jax_arrays):
     for transform in jax.jit, jax.grad:
         with pytest.raises(TypeError, match="needs values"):
             transform(lambda b: pl.solve(a, b).x[0])(b)
+
+
+def test_numbers_held_as_objects_count_as_double():
+    assert pl.solve([[2, 0], [0, 4]], [2**80, 8]).x.tolist() == [2.0**79, 2]
+    assert pl.solve(np.array([[True, 0.0], [False, 2j]], object), [3, 4]).x.tolist() == [3, -2j]

@@ -81,6 +81,7 @@ def test_what_has_no_gradient_says_so(pytorch):
         lambda: pl.lu(a).solve(b),
         lambda: pl.cholesky(a * b).solve([1, 2]),
         lambda: pl.regress(a, b),
+        lambda: pl.regress(a, [1, 2], ridge=b[0]),
         lambda: pl.solve(pl.band({0: b}), [1, 2]),
         lambda: pl.solve(pl.band({0: a.diagonal()}), b),
         lambda: pl.solve(a, b, on_failure="mark"),

@@ -1,6 +1,7 @@
 """From what the user passed to arrays of one kind and one element type."""
 
 import importlib
+import numbers
 import sys
 from collections.abc import Sequence
 
@@ -36,14 +37,30 @@ def kind_of(value: object) -> Kind | None:
     return None
 
 
+def _has_masked(value: object) -> bool:
+    if isinstance(value, list | tuple):
+        return any(map(_has_masked, value))
+    return isinstance(value, np.ma.MaskedArray) and bool(value.mask.any())
+
+
+def _from_objects(array: Array) -> Array:
+    """NumPy keeps huge integers as objects, and pandas a table whose columns have different types."""
+    for item in array.flat:
+        if not isinstance(item, numbers.Number | np.bool_):
+            raise TypeError(f"an array of numbers is needed, but an argument is or holds a {type(item).__name__}")
+    return array.astype(complex if any(map(np.iscomplexobj, array.flat)) else float)
+
+
 def _to_numpy(value: Array) -> Array:
     if hasattr(value, "tocsr"):
         raise TypeError("a dense array is needed; call toarray(), or pass a sparse matrix to conjugate_gradient()")
-    if isinstance(value, np.ma.MaskedArray) and np.ma.is_masked(value):  # type: ignore[no-untyped-call, unused-ignore]
+    if _has_masked(value):
         raise ValueError("an array has masked elements, whose hidden values would count; drop or fill them")
     if hasattr(value, "__dlpack__") and not isinstance(value, np.ndarray):
         return np.from_dlpack(value)
     array = np.asarray(value)
+    if array.dtype.kind == "O":
+        return _from_objects(array)
     is_list = isinstance(value, list | tuple)
     return array.astype(np.promote_types(array.dtype, float)) if is_list and array.dtype.kind in "fc" else array
 

@@ -3,8 +3,8 @@
 from . import _native
 from ._details import Details
 from ._errors import warn_of_doubt
-from ._kind import Array
-from ._operands import REAL_PARTS, refuse_gradient, unify
+from ._kind import NUMPY, Array
+from ._operands import REAL_PARTS, kind_of, refuse_gradient, unify
 from ._results import Regression
 from ._shapes import require_vector
 
@@ -34,6 +34,7 @@ def regress(
     """
     kind, element, arrays = unify(a, y) if weights is None else unify(a, y, weights, last_is_real="weights")
     refuse_gradient("regress()", kind, *arrays)
+    refuse_gradient("regress()", kind_of(ridge) or NUMPY, ridge)
     a, y = arrays[:2]
     if a.ndim != 2:
         raise ValueError(f"regress: a has shape {tuple(a.shape)}, but must be one matrix")
