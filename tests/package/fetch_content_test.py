@@ -1,7 +1,7 @@
 """The latest commit as part of a user's project, without CUDA.
 
 The other tests have compiled the library already. So this compiles the user's programs and the model, and plans the
-rest. With PLUMBLINE_TEST_REBUILD=1, as in CI, it builds and runs everything.
+rest. With PLUMBLINE_TEST_REBUILD=1 it builds and runs everything.
 """
 
 import os

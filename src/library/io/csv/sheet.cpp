@@ -113,7 +113,7 @@ void Sheet::split(std::string_view text, char mark, std::size_t most_rows) {
     }
     storage_ += '\0';
     // A lone "" is how pandas writes a missing value in a single column.
-    if (row.filled() == 0 && !(row.has_quotes && row.cells.size() == 1)) continue;
+    if (row.filled() == 0 && (!row.has_quotes || row.cells.size() > 1)) continue;
     rows.push_back(std::move(row));
     next_line = lines.line() + 1;
   }
