@@ -27,6 +27,8 @@ REAL_PARTS = {"float32": "float32", "float64": "float64", "complex64": "float32"
 
 def kind_of(value: object) -> Kind | None:
     """None for what NumPy has yet to turn into a plain array."""
+    if isinstance(value, np.ndarray) and value.dtype.hasobject:
+        return None
     if kind := _kinds.get(type(value)):
         return kind
     for framework, array_class, ours in _FRAMEWORKS:
