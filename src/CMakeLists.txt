@@ -13,6 +13,7 @@ target_link_libraries(plumbline_model PRIVATE plumbline_settings fmt::fmt)
 add_dependencies(plumbline_model plumbline_check_includes)
 
 add_subdirectory(library)
+plumbline_share_precompiled(plumbline_model plumbline_operations)
 if(PLUMBLINE_HAS_CUDA)
   add_subdirectory(checker)
 endif()

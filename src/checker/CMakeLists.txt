@@ -34,9 +34,13 @@ add_part(rules -O1 rules USES plumbline_gain plumbline_reference plumbline_state
 add_part(vendors -O1 vendors vendors/* USES plumbline_reference)
 compile_as_one(catalogue vendors/*.cpp vendors/curand/*.cpp)
 add_part(explain -O1 explain explain/expect explain/verify USES plumbline_protocol plumbline_vendors)
-set_source_files_properties(explain/verify/linear.cpp PROPERTIES COMPILE_OPTIONS -O2)
+set_source_files_properties(explain/verify/linear.cpp PROPERTIES COMPILE_OPTIONS -O2 SKIP_PRECOMPILE_HEADERS ON)
 
 add_part(report -O1 report USES plumbline_protocol nlohmann_json::nlohmann_json PkgConfig::libdw ${CMAKE_DL_LIBS})
-set_source_files_properties(report/json.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(report/json.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)
 
 add_subdirectory(layer)
+
+plumbline_share_precompiled(plumbline_protocol
+  plumbline_contracts plumbline_rules plumbline_vendors plumbline_explain plumbline_report plumbline_emulation)
+plumbline_share_precompiled(plumbline_gain plumbline_reference plumbline_state plumbline_layer)
