@@ -18,7 +18,7 @@ set(layers
   "checker/gain: model checker/contracts"
   "checker/reference: model checker/contracts"
   "checker/vendors: model checker/contracts checker/reference"
-  "checker/state: model checker/contracts checker/protocol"
+  "checker/state: model checker/contracts checker/machine checker/protocol"
   "checker/rules: model checker/contracts checker/gain checker/protocol checker/reference checker/state"
   "checker/explain: model checker/contracts checker/protocol checker/reference checker/state/poison.hpp
      checker/vendors/catalogue.hpp"

@@ -86,9 +86,17 @@ double load_part(Element part, const void* from) {
     case i64:
     case pointer:
       return static_cast<double>(get<std::int64_t>(from));
-    default:
+    case byte:
+    case u8:
       return get<std::uint8_t>(from);
+    case ci8:
+    case c16:
+    case cbf16:
+    case c32:
+    case c64:
+      break;
   }
+  return std::nan("");  // A complex type is no part.
 }
 
 void store_part(Element part, void* to, double value) {
@@ -115,8 +123,15 @@ void store_part(Element part, void* to, double value) {
     case pointer:
       put(to, saturate<std::int64_t>(value));
       break;
-    default:
+    case byte:
+    case u8:
       put(to, saturate<std::uint8_t>(value));
+      break;
+    case ci8:
+    case c16:
+    case cbf16:
+    case c32:
+    case c64:
       break;
   }
 }

@@ -1,5 +1,5 @@
-// A call in flight, by the System V x86-64 convention. No code outside this folder knows a register, so another
-// processor needs another such folder and nothing else. stubs.S and forward.S know these layouts.
+// A call in flight, by the System V x86-64 convention. No code outside this folder knows a register.
+// stubs.S and forward.S know these layouts.
 #pragma once
 
 #include <cstddef>

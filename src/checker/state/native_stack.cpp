@@ -9,6 +9,8 @@
 #include <mutex>
 #include <set>
 
+#include "checker/machine/stack.hpp"
+
 namespace plumbline::state {
 namespace {
 
@@ -41,7 +43,7 @@ _Unwind_Reason_Code add_frame(_Unwind_Context* frame, void* data) {
   const Address address = _Unwind_GetIP(frame);
   if (address != 0 && (address == walk.innermost || !walk.stack.empty())) {
     walk.stack.push_back(address);
-    walk.words.push_back(reinterpret_cast<const Address*>(_Unwind_GetCFA(frame)) - 1);
+    walk.words.push_back(machine::return_slot(_Unwind_GetCFA(frame)));
   }
   return walk.stack.size() < most_frames ? _URC_NO_REASON : _URC_END_OF_STACK;
 }

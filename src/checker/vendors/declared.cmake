@@ -1,29 +1,42 @@
-# Lists, in declared.inc, the functions that the toolkit's headers declare for the checked libraries. One that no library
-# exports is no entry point, since no program can call it.
-set(declared "")
-foreach(header cublas.h cublas_api.h cublasLt.h cublasXt.h cusolverDn.h cusolverRf.h cusolverSp.h
-        cusolverSp_LOWLEVEL_PREVIEW.h cusolver_common.h cusparse.h curand.h)
-  foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
-    if(EXISTS ${folder}/${header})
-      set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${header})
-      file(READ ${folder}/${header} text)
-      string(REGEX MATCHALL "(WIN|SOLVER|SPARSE|RAND)API[ \n]+cu[A-Za-z0-9_]+" names "${text}")
-      list(APPEND declared ${names})
-      break()
-    endif()
+# Lists, in declared.inc, the functions that the toolkit's headers declare for the checked libraries, from each folder's
+# own headers.cmake.
+
+# Usage: declare(PREFIX TEXT MACRO NAME HEADERS FILE... OF LIBRARY...)
+# MACRO stands before each function's name. One that no library exports is no entry point, since no program can call it.
+function(declare)
+  cmake_parse_arguments(PARSE_ARGV 0 given "" "PREFIX;MACRO" "HEADERS;OF")
+  set(names "")
+  foreach(header IN LISTS given_HEADERS)
+    foreach(folder IN LISTS CUDAToolkit_INCLUDE_DIRS)
+      if(EXISTS ${folder}/${header})
+        set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${folder}/${header})
+        file(READ ${folder}/${header} text)
+        string(REGEX MATCHALL "${given_MACRO}[ \n]+${given_PREFIX}[A-Z][A-Za-z0-9_]*" found "${text}")
+        list(APPEND names ${found})
+        break()
+      endif()
+    endforeach()
   endforeach()
+  if(NOT names)
+    message(FATAL_ERROR "${given_HEADERS}: no function is declared as ${given_MACRO} ${given_PREFIX}...")
+  endif()
+  list(TRANSFORM names REPLACE "^${given_MACRO}[ \n]+" "")
+
+  execute_process(COMMAND ${CMAKE_NM} -D --defined-only ${given_OF} OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
+  string(REGEX MATCHALL "${given_PREFIX}[A-Za-z0-9_]+" exported "${table}")
+  set(missing ${names})
+  list(REMOVE_ITEM missing ${exported})
+  list(REMOVE_ITEM names ${missing})
+  set(declared ${declared} ${names} PARENT_SCOPE)
+endfunction()
+
+set(declared "")
+file(GLOB lists CONFIGURE_DEPENDS ${CMAKE_CURRENT_LIST_DIR}/*/headers.cmake)
+foreach(list IN LISTS lists)
+  include(${list})
 endforeach()
-list(TRANSFORM declared REPLACE "^[A-Z]+[ \n]+" "")
-list(FILTER declared INCLUDE REGEX "^cu(blas|solver|sparse|rand)[A-Z]")
+
 list(REMOVE_DUPLICATES declared)
-
-execute_process(COMMAND ${CMAKE_NM} -D --defined-only ${CUDA_cublas_LIBRARY} ${CUDA_cublasLt_LIBRARY}
-  ${CUDA_cusolver_LIBRARY} ${CUDA_cusparse_LIBRARY} ${CUDA_curand_LIBRARY} OUTPUT_VARIABLE table COMMAND_ERROR_IS_FATAL ANY)
-string(REGEX MATCHALL "cu[A-Za-z0-9_]+" exported "${table}")
-set(missing ${declared})
-list(REMOVE_ITEM missing ${exported})
-list(REMOVE_ITEM declared ${missing})
-
 list(SORT declared)
 list(JOIN declared "\",\n\"" text)
 file(CONFIGURE OUTPUT declared.inc CONTENT "\"${text}\"\n")

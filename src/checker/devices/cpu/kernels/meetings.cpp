@@ -4,6 +4,7 @@
 #include "checker/devices/cpu/kernels/block.hpp"
 #include "checker/devices/cpu/kernels/findings.hpp"
 #include "checker/devices/cpu/kernels/shared_memory.hpp"
+#include "checker/machine/stack.hpp"
 
 namespace plumbline::devices::cpu::kernels {
 namespace {
@@ -114,17 +115,13 @@ bool Block::release_exchanges(unsigned number) {
 
 unsigned Block::converge(const void* frame, const kernel::Access& access) {
   if (access.address - stacks().begin < stacks().size()) return 0;  // No other thread sees a local variable.
-  struct Frame {
-    const Frame* caller;
-    Address return_address;
-  };
   Thread& thread = threads_[running_];
   // The outermost calls decide, so the innermost are the ones to be left out.
-  const auto* innermost = static_cast<const Frame*>(frame);
+  const auto* innermost = static_cast<const machine::StackLink*>(frame);
   std::size_t depth = 0;
-  for (const Frame* at = innermost; at->caller > at && at->caller < floor_; at = at->caller) ++depth;
+  for (const machine::StackLink* at = innermost; at->caller > at && at->caller < floor_; at = at->caller) ++depth;
   thread.position = {};
-  for (const Frame* at = innermost; depth > 0; at = at->caller)
+  for (const machine::StackLink* at = innermost; depth > 0; at = at->caller)
     if (--depth < thread.position.size()) thread.position[depth] = at->return_address;
   if (access.writes) idle_rounds_ = 0;
   thread.reads_volatile = access.bytes > 0 && !access.writes;

@@ -1,0 +1,1 @@
+declare(PREFIX cusparse MACRO CUSPARSEAPI HEADERS cusparse.h OF ${CUDA_cusparse_LIBRARY})
