@@ -59,7 +59,8 @@ install_development_tools() {
   if ! cmp -s requirements-dev.txt .venv/requirements-dev.txt; then
     say "Installing the Python packages of requirements-dev.txt into .venv"
     python3 -m venv .venv
-    .venv/bin/pip install --quiet --requirement requirements-dev.txt
+    # Few of SciPy's and mypy's modules are ever imported, and compiling them all takes longer than the rest.
+    .venv/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
     cp requirements-dev.txt .venv/
   fi
   export VIRTUAL_ENV=$PWD/.venv PATH=$PWD/.venv/bin:$PATH
