@@ -96,7 +96,13 @@ void start_program(const Launch& launch, const std::map<std::string, std::string
   pthread_sigmask(SIG_BLOCK, &all, &usual);
   is_starting = true;
   handle_signals(false);
-  running_program = spawn(launch, added, usual);
+  try {
+    running_program = spawn(launch, added, usual);
+  } catch (...) {
+    is_starting = false;
+    pthread_sigmask(SIG_SETMASK, &usual, nullptr);
+    throw;
+  }
   is_starting = false;
   handle_signals(true);
   // A report that cannot be written must fail with an error, so that the others are.
