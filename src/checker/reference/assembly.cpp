@@ -78,8 +78,13 @@ void lay_out(Assembly& assembly, const Sparse& result, const Entries& entries, b
       assembly.indices.push_back(last.second);
       assembly.values.resize(assembly.values.size() + block.area());
     }
-    assembly.values.end()[block.position(entry.row % block.rows, entry.column % block.columns) - block.area()] +=
-        entry.sum;
+    Summed& cell =
+        assembly.values.end()[block.position(entry.row % block.rows, entry.column % block.columns) - block.area()];
+    if (cell.size == 0) {
+      cell = entry.sum;  // To add it would lose the sign of a zero.
+    } else {
+      cell += entry.sum;
+    }
   }
   std::partial_sum(assembly.offsets.begin(), assembly.offsets.end(), assembly.offsets.begin());
 }

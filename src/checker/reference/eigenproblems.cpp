@@ -28,12 +28,14 @@ template <class T> Index pencil_eigen(const Problem& problem, Dense<T>& a) {
   Dense<T> b = second != nullptr ? problem.read<T>(*second) : Dense<T>(0, 0);
   for (Dense<T>* matrix : {&a, &b})
     for (Index i = 0; i < matrix->rows; ++i) (*matrix)(i, i) = std::real((*matrix)(i, i));
-  const Index info = second != nullptr ? pick<T>(LAPACKE_dsygvd, LAPACKE_zhegvd)(
-                                             LAPACK_COL_MAJOR, problem.option("itype"), job, fill, n, a.data(),
-                                             a.leading(), b.data(), b.leading(), values.data())
-                                       : pick<T>(LAPACKE_dsyevd, LAPACKE_zheevd)(LAPACK_COL_MAJOR, job, fill, n,
-                                                                                 a.data(), a.leading(), values.data());
-  if (info != 0) std::ranges::fill(values.values, std::nan(""));
+  const Index info = !a.is_finite() || !b.is_finite() ? not_finite
+                     : second != nullptr ? pick<T>(LAPACKE_dsygvd, LAPACKE_zhegvd)(
+                                               LAPACK_COL_MAJOR, problem.option("itype"), job, fill, n, a.data(),
+                                               a.leading(), b.data(), b.leading(), values.data())
+                                         : pick<T>(LAPACKE_dsyevd, LAPACKE_zheevd)(
+                                               LAPACK_COL_MAJOR, job, fill, n, a.data(), a.leading(), values.data());
+  if (info != 0) spoil(values);
+  if (info < 0) spoil(a);
 
   const auto [first, end] = n > 0 ? chosen_among(problem, values.values) : std::pair<Index, Index>{};
   values.values.erase(values.values.begin(), values.values.begin() + first);
@@ -56,10 +58,11 @@ Index complex_eigen(const Problem& problem) {
   Dense<Number> values(a.rows, 1);
   Dense<Number> right(a.rows, a.rows);
   Dense<Number> left = right;
-  const Index info =
-      LAPACKE_zgeev(LAPACK_COL_MAJOR, job_for(problem, "VL"), job_for(problem, "VR"), a.rows, a.data(), a.leading(),
-                    values.data(), left.data(), left.leading(), right.data(), right.leading());
-  if (info < 0) std::ranges::fill(values.values, std::nan(""));
+  const Index info = !a.is_finite() ? not_finite
+                                    : LAPACKE_zgeev(LAPACK_COL_MAJOR, job_for(problem, "VL"), job_for(problem, "VR"),
+                                                    a.rows, a.data(), a.leading(), values.data(), left.data(),
+                                                    left.leading(), right.data(), right.leading());
+  if (info < 0) spoil(values, left, right);
   problem.write(&problem.data(1), values);
   problem.write(problem.call.find("VL"), left);
   problem.write(problem.call.find("VR"), right);
@@ -72,10 +75,11 @@ Index real_eigen(const Problem& problem) {
   Dense<double> parts(2 * n, 1);
   Dense<double> right(n, n);
   Dense<double> left = right;
-  const Index info =
-      LAPACKE_dgeev(LAPACK_COL_MAJOR, job_for(problem, "VL"), job_for(problem, "VR"), n, a.data(), a.leading(),
-                    parts.data(), parts.data() + n, left.data(), left.leading(), right.data(), right.leading());
-  if (info < 0) std::ranges::fill(parts.values, std::nan(""));
+  const Index info = !a.is_finite() ? not_finite
+                                    : LAPACKE_dgeev(LAPACK_COL_MAJOR, job_for(problem, "VL"), job_for(problem, "VR"), n,
+                                                    a.data(), a.leading(), parts.data(), parts.data() + n, left.data(),
+                                                    left.leading(), right.data(), right.leading());
+  if (info < 0) spoil(parts, left, right);
   Dense<Number> values(n, 1);
   for (Index i = 0; i < n; ++i) values(i) = {parts(i), parts(n + i)};
   const Operand& output = problem.data(1);
@@ -98,6 +102,7 @@ void run_general_eigen(const Problem& problem) {
 
 std::optional<std::vector<double>> pencil_values(std::vector<Number> a, std::vector<Number> b, Index order,
                                                  Index type) {
+  if (!std::ranges::all_of(a, model::is_finite) || !std::ranges::all_of(b, model::is_finite)) return std::nullopt;
   std::vector<double> values(order);
   const Index info =
       LAPACKE_zhegvd(LAPACK_COL_MAJOR, type, 'N', 'L', order, a.data(), order, b.data(), order, values.data());

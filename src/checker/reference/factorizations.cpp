@@ -138,7 +138,10 @@ void run_exchange_rows(const Problem& problem) {
 
 void run_cholesky(const Problem& problem) {
   on_triangle(problem, [&]<class T>(Dense<T>& a, char side) {
-    const Index info = LAPACK(potrf)(by_columns, side, a.rows, a.data(), a.leading());
+    Index info = LAPACK(potrf)(by_columns, side, a.rows, a.data(), a.leading());
+    // OpenBLAS goes on past a pivot that is NaN.
+    for (Index i = info > 0 ? info - 1 : a.rows; i > 0; --i)
+      if (std::isnan(std::real(a(i - 1, i - 1)))) info = i;
     mirror_into_spill(problem, a);
     return info;
   });

@@ -32,6 +32,9 @@ template <class T, class Real, class Complex> auto pick(Real real, Complex compl
   }
 }
 
+/// In place of LAPACK's info, for a matrix that is not finite. The results are then NaN, as on a GPU.
+inline constexpr int not_finite = -1;
+
 /// Column-major, with no padding.
 template <class T> struct Dense {
   Dense(Index row_count, Index column_count) : rows(row_count), columns(column_count), values(rows * columns) {}
@@ -40,11 +43,15 @@ template <class T> struct Dense {
   T operator()(Index row, Index column = 0) const { return values[row + column * rows]; }
   T* data() { return values.data(); }
   [[nodiscard]] int leading() const { return static_cast<int>(std::max<Index>(1, rows)); }
+  /// LAPACK's iterations may hang or overrun their arrays on anything else.
+  [[nodiscard]] bool is_finite() const { return std::ranges::all_of(values, model::is_finite); }
 
   Index rows;
   Index columns;
   std::vector<T> values;
 };
+
+template <class... T> void spoil(Dense<T>&... results) { (std::ranges::fill(results.values, std::nan("")), ...); }
 
 /// Calls visit(row, column, address) for each cell.
 template <class Visit> void for_each_cell(const model::Footprint& cells, Visit visit) {

@@ -40,7 +40,8 @@ SparseSystem::SparseSystem(SparseColumns a, Elimination method, bool free_to_reo
       strategy_{.reflects = method == Elimination::qr,
                 .threshold = method == Elimination::lu ? threshold : 0,
                 .keeps_positive = method == Elimination::cholesky},
-      hides_order_(!free_to_reorder && is_worth_reordering(a_)),
+      // Without pivoting, another order could meet a zero that the program's does not.
+      hides_order_(!free_to_reorder && (method != Elimination::lu || threshold > 0) && is_worth_reordering(a_)),
       factor(a_, order_for(a_, method, free_to_reorder || hides_order_), strategy_) {}
 
 std::vector<double> SparseSystem::diagonal_of(const SparseFactor& made) const {
@@ -74,8 +75,8 @@ Numbers eigenvalues_of(const SparseColumns& a) {
   for (Index j = 0; j < a.rows; ++j)
     for (const ColumnEntry& entry : a.columns[j]) full(entry.row, j) += entry.value;
   Numbers values(a.rows);
-  if (LAPACKE_zgeev(by_columns, 'N', 'N', a.rows, full.data(), full.leading(), values.data(), nullptr, 1, nullptr, 1) !=
-      0)
+  if (!full.is_finite() || LAPACKE_zgeev(by_columns, 'N', 'N', a.rows, full.data(), full.leading(), values.data(),
+                                         nullptr, 1, nullptr, 1) != 0)
     std::ranges::fill(values, std::nan(""));
   return values;
 }

@@ -205,3 +205,31 @@ LEGAL(settings_come_back) {
   expect_near(processors, 2);
   cublasDscal(blas, 1, &one, random_array(1), 1);
 }
+
+// [2I I; I 0] needs no pivots in this order, and does in most others.
+LEGAL(saddle_point_without_pivoting) {
+  constexpr int k = 300;
+  constexpr int n = 2 * k;
+  Ints starts{0};
+  Ints columns;
+  Doubles a;
+  Doubles b;
+  for (int i = 0; i < n; ++i) {
+    columns.insert(columns.end(), {i % k, i % k + k});
+    a.insert(a.end(), {i < k ? 2.0 : 1.0, i < k ? 1.0 : 0.0});
+    b.push_back(i < k ? 3 : 1);
+    starts.push_back(2 * i + 2);
+  }
+  Small s;
+  csrluInfoHost_t info = nullptr;
+  cusolverSpCreateCsrluInfoHost(&info);
+  cusolverSpXcsrluAnalysisHost(s.handle, n, 2 * n, s.kind, starts.data(), columns.data(), info);
+  cusolverSpDcsrluBufferInfoHost(s.handle, n, 2 * n, s.kind, a.data(), starts.data(), columns.data(), info, &s.internal,
+                                 &s.bytes);
+  std::vector<char> buffer(s.bytes);
+  cusolverSpDcsrluFactorHost(s.handle, n, 2 * n, s.kind, a.data(), starts.data(), columns.data(), info, 0,
+                             buffer.data());
+  Doubles x(n);
+  cusolverSpDcsrluSolveHost(s.handle, n, b.data(), x.data(), info, buffer.data());
+  for (const double value : x) expect_near(value, 1);
+}

@@ -88,6 +88,7 @@ std::optional<std::vector<double>> spectrum(const Matrix& matrix) {
   constexpr double most_work = 0x1p30;  // Up to an order of about 1000, since every such call pays for it.
   if (factoring_work(matrix) > most_work) return std::nullopt;
   std::vector<Number> a = matrix.dense();
+  if (!std::ranges::all_of(a, model::is_finite)) return std::nullopt;
   std::vector<double> values(std::min(matrix.rows, matrix.columns));
   const lapack_int info =
       matrix.structure == Structure::hermitian
