@@ -47,6 +47,10 @@ class Rules(unittest.TestCase):
                 if DEVICE == "cpu":
                     self.assertEqual(run.code, int(run.faults[0]["severity"] == "error"), run.stdout)
 
+    def test_verify_reads_no_descriptor_at_a_launch_of_a_graph(self):
+        run = check(PROGRAMS / "scenarios", "a_graph_outlives_its_descriptor", "fixed", options=["--verify"])
+        self.assertEqual((run.code, run.faults), (0, []), run.stdout + run.stderr)
+
     def test_a_known_bug_is_reported_in_the_versions_that_have_it(self):
         library = ctypes.CDLL(str(Path(os.environ["PLUMBLINE_CUDA_LIB"], "libcusparse.so")))
         version = [ctypes.c_int() for _ in range(3)]

@@ -59,10 +59,12 @@ struct Operand {
   bool destroyed = false;  ///< Its output means nothing; or, if only read, parts of it may not.
   bool lost = false;       ///< An input that the routine works in, and leaves nothing of use in.
   bool selective = false;  ///< The data decides which cells are touched, or which matter. Only its bounds are judged.
+  bool offered = false;    ///< A workspace of which the routine may use nothing.
   bool indirect = false;   ///< Each member of the batch is reached through a pointer array.
   std::string_view stride{};        ///< The argument that holds its leading dimension or increment.
   std::string_view fill{};          ///< The argument that names its triangle.
   std::string_view twin{};          ///< An operand that may be exactly the same cells: an in-place mode.
+  bool twin_in_any_layout = false;  ///< The two need only start at the same address.
   std::string_view typed_by{};      ///< The argument that gives its element type, if one does.
   std::string_view why_so_large{};  ///< A sentence, if programs often allocate less.
   Index alignment = 0;              ///< In bytes.
@@ -288,9 +290,8 @@ struct Call {
 
 /// What a call's handle and descriptors say beyond its arguments.
 struct Settings {
-  Index math_mode = 0;      ///< A cublasMath_t.
-  Index compute_type = -1;  ///< cuBLASLt's cublasComputeType_t.
-  double tolerance = 0;     ///< Where the program has told an iteration to stop.
+  Index math_mode = 0;   ///< A cublasMath_t.
+  double tolerance = 0;  ///< Where the program has told an iteration to stop.
 };
 
 /// Reads the scalars and pointer arrays that a contract depends on.

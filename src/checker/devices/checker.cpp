@@ -68,13 +68,13 @@ std::vector<model::ByteRange> inputs_of(const Inspection& inspection) {
 
 /// Notes which allocations now have values, and whether the host can watch that happen.
 void note_outputs(const Inspection& inspection) {
-  for (const contracts::Operand& operand : inspection.call.operands) {
-    auto* array =
-        operand.writes() && operand.parts() > 0 ? inspection.program.memory.find(operand.part_pointer(0)) : nullptr;
-    if (array == nullptr) continue;
-    array->written = true;
-    if (array->host_can_read()) inspection.program.order.signal(inspection.moment.lane);
-  }
+  for (const contracts::Operand& operand : inspection.call.operands)
+    for (Index part = 0; operand.writes() && part < operand.parts(); ++part) {
+      auto* array = inspection.program.memory.find(operand.part_pointer(part));
+      if (array == nullptr) continue;
+      array->written = true;
+      if (array->host_can_read()) inspection.program.order.signal(inspection.moment.lane);
+    }
 }
 
 }  // namespace

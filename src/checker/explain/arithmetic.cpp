@@ -128,7 +128,7 @@ Arithmetic::Arithmetic(const Call& call, const Settings& settings)
   if (output > 0) name += fmt::format(" stored as {}", stored.name);
 
   const Index mode = settings.math_mode % 16;  // The higher bits are flags.
-  const Index compute_type = std::max(settings.compute_type, call.arguments.value("computeType"));
+  const Index compute_type = call.arguments.value("computeType");
   if (sum == twice.epsilon) {
     known = (mode & fixed_point_math) == 0 && compute_type != compute_fixed_point &&
             !is_set("CUBLAS_EMULATE_DOUBLE_PRECISION");

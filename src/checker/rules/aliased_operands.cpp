@@ -25,7 +25,9 @@ bool may_share(const Piece& a, const Piece& b) {
   if (!x.writes() && !y.writes()) return true;
   if (&x == &y) return false;
   if (x.name == y.name && x.role == y.role) return true;
-  return (x.twin == y.name || y.twin == x.name) && is_same_walk(a.cells, b.cells);
+  if (x.twin != y.name && y.twin != x.name) return false;
+  return x.twin_in_any_layout || y.twin_in_any_layout ? a.cells.address == b.cells.address
+                                                      : is_same_walk(a.cells, b.cells);
 }
 
 /// A result is stored once, after the inputs have been read; scalars on the host are read before anything runs.

@@ -1,7 +1,8 @@
 // stream-race: two pieces of work in different streams share a cell, one writes it, and nothing orders them. One of the
 // two is a checked call, and that is the one blamed: the later if both are. It is a warning where the program may
-// have ordered them by means that are not seen, where it is an upload that merely looks finished, and where the other
-// is a kernel. A kernel whose accesses were seen is blamed itself for a race with a copy or with another such kernel.
+// have ordered them by means that are not seen, where it is an upload that merely looks finished, where it is a
+// workspace that may go unused, and where the other is a kernel. A kernel whose accesses were seen is blamed itself for
+// a race with a copy or with another such kernel.
 #include "checker/rules/check.hpp"
 #include "checker/rules/wording.hpp"
 #include "checker/state/channel.hpp"
@@ -23,12 +24,13 @@ struct Access {
   std::uint64_t holds;    ///< Order::open_holds, when it was queued.
   bool staged = false;
   std::optional<state::KernelAccess> of_kernel{};  ///< If set, it stands in for `cells` against a call.
+  bool offered = false;
 
   [[nodiscard]] bool is_call() const { return by.routine != nullptr && !of_kernel; }
 };
 
 /// Why a race is not certain.
-enum class Doubt : std::uint8_t { none, staged, signalled, held, kernel };
+enum class Doubt : std::uint8_t { none, staged, signalled, held, offered, kernel };
 
 struct Race {
   const Access* earlier;
@@ -141,11 +143,15 @@ class StreamRace : public Check {
     for (const Operand& operand : inspection.call.operands)
       for (Index part = 0; part < std::min(operand.parts(), parts_per_operand); ++part) {
         // Pageable memory is staged before the call returns.
+        const bool may_be_pageable = is_copy || operand.space == contracts::Space::any;
         if (operand.selective || operand.space == contracts::Space::host ||
-            (is_copy && !inspection.place(operand, part).allocation))
+            (may_be_pageable && !inspection.place(operand, part).allocation))
           continue;
         const Footprint cells = operand.part(part);
-        visit({cells, cells.range(), operand.writes(), inspection.moment, operand.name, inspection.culprit(), holds});
+        Access access{cells, cells.range(), operand.writes(), inspection.moment, operand.name, inspection.culprit(),
+                      holds};
+        access.offered = operand.offered;
+        visit(access);
       }
   }
 
@@ -168,6 +174,7 @@ class StreamRace : public Check {
 
   [[nodiscard]] Doubt doubt_about(const Access& earlier, const Access& later) const {
     if (earlier.of_kernel || later.of_kernel) return Doubt::kernel;
+    if (earlier.offered || later.offered) return Doubt::offered;
     if (earlier.staged) return Doubt::staged;
     if (order_.is_signalled(earlier.moment)) return Doubt::signalled;
     return earlier.holds != later.holds ? Doubt::held : Doubt::none;
@@ -221,6 +228,10 @@ class StreamRace : public Check {
         break;
       case Doubt::held:
         d.say("A kernel, a host function or a wait is ahead of one of them. If that waits for the other, all is well.");
+        break;
+      case Doubt::offered:
+        d.say("Only the algorithm knows how much of the workspace it uses. If it uses none, all is well.");
+        d.fix = "give each stream a workspace of its own; or " + d.fix;
         break;
       case Doubt::kernel:
         explain_inference(other, blamed, d);

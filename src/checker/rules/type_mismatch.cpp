@@ -259,6 +259,7 @@ std::optional<ExactFit> exact_fit(const Inspection& inspection, const Operand& o
 
 void check_array(Inspection& inspection, const Operand& operand) {
   const auto fit = exact_fit(inspection, operand);
+  if (fit && fit->same_width && inspection.call.reach == contracts::Reach::moved) return;  // Any bits can be moved so.
   const auto sample = fit ? inspection.snapshot(fit->sample, Element::byte) : std::nullopt;
   if (!sample) return;
 

@@ -74,7 +74,7 @@ ByteRange rest_of(const Allocation& array, Address address) {
   return {address, std::max(address + 1, array.array().end - doubtful)};
 }
 
-/// Whether nothing that came before can have given it values, as far as all that could have is seen.
+/// Whether nothing is known to have given it values. The host and a pool's earlier users could have, unseen.
 bool is_blank(const Allocation& array) { return !array.written && array.depth == 0 && !array.host_can_read(); }
 
 }  // namespace
@@ -87,6 +87,9 @@ KernelSignature::KernelSignature(const char* symbol, std::span<const std::size_t
   for (std::size_t i = 0; i < sizes.size(); ++i)
     parameters_.push_back(parameter_of(declaration ? declaration->types[i] : "", sizes[i]));
   declares_inputs_ = std::ranges::any_of(parameters_, &Parameter::is_const);
+  may_write_more_ = std::ranges::any_of(parameters_, [](const Parameter& parameter) {
+    return parameter.kind == Parameter::Kind::structure || parameter.target.find('*') != std::string::npos;
+  });
 }
 
 KernelSignature::Parameter KernelSignature::parameter_of(std::string_view type, std::size_t size) {
@@ -99,6 +102,7 @@ KernelSignature::Parameter KernelSignature::parameter_of(std::string_view type, 
   parameter.is_volatile = strip_suffix(type, " volatile");
   parameter.is_const = strip_suffix(type, " const");
   parameter.to_reals = is_real(type);
+  parameter.may_hide_const = type.find(">::") != std::string_view::npos;
   return parameter;
 }
 
@@ -115,13 +119,17 @@ bool KernelSignature::may_end(const Pointer& first, const Pointer& second) const
 }
 
 /// Many kernels declare nothing const. Their outputs are then the arrays that have no values yet, or else by custom the
-/// last. Without types in the name, a user could not correct a guess from custom, so none is made.
+/// last, unless unseen work is all that can have filled another. Without types in the name, a user could not correct a
+/// guess from custom, so none is made.
 bool KernelSignature::is_output(const Pointer& pointer, std::span<const Pointer> all) const {
   const Parameter& parameter = parameters_[pointer.position];
-  if (declares_inputs_ || all.size() == 1) return !parameter.is_const;
-  if (std::ranges::any_of(all, [](const Pointer& other) { return is_blank(*other.array); }))
-    return is_blank(*pointer.array);
-  return &pointer == &all.back() && parameter.kind == Parameter::Kind::pointer;
+  if (parameter.may_hide_const) return false;
+  if (declares_inputs_ || (all.size() == 1 && !pointer.may_have_partner)) return !parameter.is_const;
+  const auto is_surely_blank = [](const Pointer& other) { return is_blank(*other.array) && !other.may_be_filled; };
+  if (std::ranges::any_of(all, is_surely_blank)) return is_surely_blank(pointer);
+  if (&pointer != &all.back() || pointer.may_have_partner || parameter.kind != Parameter::Kind::pointer) return false;
+  return is_blank(*pointer.array) ||
+         std::ranges::none_of(all, [](const Pointer& other) { return is_blank(*other.array); });
 }
 
 KernelLaunch KernelSignature::infer(std::span<const void* const> values, Memory& memory) const {
@@ -134,16 +142,21 @@ KernelLaunch KernelSignature::infer(std::span<const void* const> values, Memory&
     Address address = 0;
     if (kind == pointer || kind == untyped) std::memcpy(&address, values[position], sizeof address);
     const Allocation* array = address != 0 ? memory.find(address) : nullptr;
-    if (array != nullptr && !array->freed) pointers.push_back({position, address, array});
+    if (array != nullptr && !array->freed)
+      pointers.push_back({position, address, array, memory.has_met_unseen_work(*array)});
     if (kind == integer || (kind == untyped && array == nullptr)) selectors += 1;
     if (kind == structure) selectors += 2;
   }
   launch.may_signal =
       launch.may_signal || std::ranges::any_of(pointers, [&](const Pointer& p) { return may_be_flag(p); });
+  if (launch.may_signal || may_write_more_) memory.note_unseen_work();
   if (launch.may_signal) return launch;
 
-  for (std::size_t i = 1; selectors == 0 && i < pointers.size(); ++i)
-    if (may_end(pointers[i - 1], pointers[i])) pointers.erase(pointers.begin() + static_cast<std::ptrdiff_t>(i));
+  for (std::size_t i = 1; selectors == 0 && i < pointers.size(); ++i) {
+    if (!may_end(pointers[i - 1], pointers[i])) continue;
+    pointers[i - 1].may_have_partner = pointers[i].array != pointers[i - 1].array;
+    pointers.erase(pointers.begin() + static_cast<std::ptrdiff_t>(i));
+  }
   for (const Pointer& each : pointers) {
     // A program that has moved the pointer for the kernel, and passes no more than a length, means it to start there.
     const bool starts_there = selectors <= 1 && each.address != each.array->bytes.begin;

@@ -30,12 +30,15 @@ class KernelSignature {
     bool is_const = false;
     bool is_volatile = false;
     bool to_reals = false;
+    bool may_hide_const = false;  ///< Its target is a member of a template, whose qualifiers the name does not show.
   };
 
   struct Pointer {
     std::size_t position;
     Address address;
     const Allocation* array;
+    bool may_be_filled = false;     ///< By work whose accesses are not seen.
+    bool may_have_partner = false;  ///< What was taken for its end may be the start of the next array.
   };
 
   static Parameter parameter_of(std::string_view type, std::size_t size);
@@ -46,6 +49,7 @@ class KernelSignature {
   std::string_view name_;
   std::vector<Parameter> parameters_;
   bool declares_inputs_ = false;  ///< One of its pointers is to const, so the others are so for a reason.
+  bool may_write_more_ = true;    ///< Than its pointer arguments lead to.
 };
 
 }  // namespace plumbline::state

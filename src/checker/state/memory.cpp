@@ -25,7 +25,7 @@ Allocation* holder_in(std::map<Address, Allocation>& level, Address address) {
 void Memory::add(const Allocation& allocation) {
   forget_from(allocation.depth, allocation.bytes);
   if (levels_.size() == allocation.depth) levels_.emplace_back();
-  levels_[allocation.depth].emplace(allocation.bytes.begin, allocation);
+  levels_[allocation.depth].emplace(allocation.bytes.begin, allocation).first->second.unseen_before = unseen_work_;
 }
 
 Allocation* Memory::add_piece(ByteRange bytes, Site made, std::string_view pool) {

@@ -24,13 +24,14 @@ struct Allocation {
   MemoryKind kind = MemoryKind::device;
   Site made{};
   std::optional<Site> freed{};
-  std::uint64_t uploads = 0;    ///< The number, among all copies and fills, of the last that wrote to it.
-  bool written = false;         ///< A copy, a fill, a call or a kernel is known to have written to it.
-  Address context = 0;          ///< Whose end frees it.
-  bool of_graph = false;        ///< Each launch of a graph makes it anew.
-  std::string_view ended_by{};  ///< The routine that destroyed its context, if that is how it was freed.
-  std::uint8_t depth = 0;       ///< How many allocations it lies within. CUDA's own lie within none.
-  std::string_view pool{};      ///< The framework whose pool has handed it out, if it is a piece.
+  std::uint64_t uploads = 0;        ///< The number, among all copies and fills, of the last that wrote to it.
+  bool written = false;             ///< A copy, a fill, a call or a kernel is known to have written to it.
+  std::uint64_t unseen_before = 0;  ///< How much unseen work came before it was made.
+  Address context = 0;              ///< Whose end frees it.
+  bool of_graph = false;            ///< Each launch of a graph makes it anew.
+  std::string_view ended_by{};      ///< The routine that destroyed its context, if that is how it was freed.
+  std::uint8_t depth = 0;           ///< How many allocations it lies within. CUDA's own lie within none.
+  std::string_view pool{};          ///< The framework whose pool has handed it out, if it is a piece.
   /// How many bytes at its end a pool has added to what was asked for. Nothing if the pool does not say.
   std::optional<Address> spare = 0;
 
@@ -67,6 +68,12 @@ class Memory {
   /// A copy or a fill writes to the allocation.
   void note_upload(Allocation& allocation) { allocation.uploads = ++uploads_; }
 
+  /// Work is queued that may write to any allocation.
+  void note_unseen_work() { ++unseen_work_; }
+  [[nodiscard]] bool has_met_unseen_work(const Allocation& allocation) const {
+    return allocation.unseen_before != unseen_work_;
+  }
+
   /// The number for the poison of an allocation made at `site`.
   std::uint32_t origin_number(Site site);
   /// Nothing if too many places have allocated for each to have its own number.
@@ -80,6 +87,7 @@ class Memory {
   std::deque<std::pair<std::size_t, Address>> freed_;
   std::vector<Site> origins_;
   std::uint64_t uploads_ = 0;
+  std::uint64_t unseen_work_ = 0;
 };
 
 }  // namespace plumbline::state

@@ -14,17 +14,25 @@ bool Order::has_seen(const Clock& clock, Moment moment) {
   return moment.lane < clock.size() && clock[moment.lane].work >= moment.tick;
 }
 
+// A clock that has seen a lane's latest work has seen all before it.
+void Order::catch_up(Clock& clock, std::size_t lane) const {
+  const Clock& latest = lanes_[lane].clock;
+  if (!has_seen(clock, {lane, latest[lane].work})) join(clock, latest);
+}
+
 Moment Order::enqueue(const Stream& stream, Hold hold) {
+  // A new stream may have the address of one that was destroyed, and other flags.
   const auto same = [&](const Lane& lane) {
-    return lane.stream.key == stream.key && lane.stream.context == stream.context;
+    return lane.stream.key == stream.key && lane.stream.context == stream.context &&
+           lane.stream.blocking == stream.blocking;
   };
   const auto index = static_cast<std::size_t>(std::ranges::find_if(lanes_, same) - lanes_.begin());
   if (index == lanes_.size()) lanes_.push_back({stream, Clock(index + 1)});
   Lane& lane = lanes_[index];
   lane.stream = stream;
   join(lane.clock, host_);
-  for (const Lane& other : lanes_)
-    if (&other != &lane && stream.follows(other.stream)) join(lane.clock, other.clock);
+  for (std::size_t other = 0; other < lanes_.size(); ++other)
+    if (stream.follows(lanes_[other].stream)) catch_up(lane.clock, other);
   Reading& own = lane.clock[index];
   ++own.work;
   if (hold != Hold::none) own.hold = own.work;
@@ -55,16 +63,16 @@ void Order::synchronize_event(Address event) {
 
 // A blocking stream comes to depend on the legacy default stream only when work is queued in it.
 void Order::synchronize_stream(const Stream& stream) {
-  for (const Lane& lane : lanes_)
-    if (stream.follows(lane.stream)) join(lane.stream.key == 0 && stream.key != 0 ? excused_ : host_, lane.clock);
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
+    if (stream.follows(stream_of(lane))) catch_up(stream_of(lane).key == 0 && stream.key != 0 ? excused_ : host_, lane);
 }
 
 void Order::synchronize_all() {
-  for (const Lane& lane : lanes_) join(host_, lane.clock);
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) catch_up(host_, lane);
 }
 
 void Order::excuse_all() {
-  for (const Lane& lane : lanes_) join(excused_, lane.clock);
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane) catch_up(excused_, lane);
 }
 
 std::uint64_t Order::open_holds(std::size_t lane) const {
@@ -90,8 +98,9 @@ Hold Order::hold_in(const Clock& clock) const {
 
 Hold Order::hold_ahead(const Stream& stream) const {
   Hold found = Hold::none;
-  for (const Lane& lane : lanes_)
-    if (stream.follows(lane.stream)) found = std::max(found, hold_in(lane.clock));
+  for (std::size_t lane = 0; lane < lanes_.size(); ++lane)
+    if (stream.follows(stream_of(lane)) && !has_seen(host_, {lane, lanes_[lane].clock[lane].work}))
+      found = std::max(found, hold_in(lanes_[lane].clock));
   return found;
 }
 

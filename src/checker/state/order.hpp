@@ -88,6 +88,7 @@ class Order {
 
   static void join(Clock& clock, const Clock& other);
   static bool has_seen(const Clock& clock, Moment moment);
+  void catch_up(Clock& clock, std::size_t lane) const;
   [[nodiscard]] Hold hold_in(const Clock& clock) const;
 
   std::vector<Lane> lanes_;

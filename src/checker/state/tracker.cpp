@@ -136,6 +136,7 @@ void Tracker::failed(const FailedTransfer& transfer) {
 void Tracker::launched(std::optional<Stream> stream, Hold hold) {
   if (stream && stream->capturing) return;
   stream ? order.excuse(order.enqueue(*stream, hold).lane) : order.excuse_all();
+  memory.note_unseen_work();
   announce_opaque_work(stream);
 }
 

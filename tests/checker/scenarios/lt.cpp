@@ -1,6 +1,8 @@
 // The buffers behind cuBLASLt's epilogues.
 #include <cublasLt.h>
+#include <sys/mman.h>
 
+#include <array>
 #include <cstdint>
 
 #include "scenario.hpp"
@@ -156,4 +158,40 @@ FAULT(bias_in_place_of_its_address, "wrong-memory-space", "cublasLtMatmulDescSet
   const void* value = faulty ? p.a : static_cast<const void*>(&p.a);
   cublasLtMatmulDescSetAttribute(p.what, CUBLASLT_MATMUL_DESC_BIAS_POINTER, value, sizeof value);  // <- here
   MATMUL(p, nullptr);
+}
+
+FAULT(bias_without_its_epilogue, "invalid-argument", "cublasLtMatmul", "the epilogue has no bias") {
+  const Matmul p(faulty ? CUBLASLT_EPILOGUE_RELU : CUBLASLT_EPILOGUE_RELU_BIAS);
+  p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.a);
+  MATMUL(p, nullptr);  // <- here
+}
+
+FAULT(one_lt_workspace_for_two_streams, "stream-race", "cublasLtMatmul", "If it uses none, all is well") {
+  constexpr std::size_t bytes = 4096;
+  const std::array<Matmul, 2> products{Matmul(CUBLASLT_EPILOGUE_DEFAULT), Matmul(CUBLASLT_EPILOGUE_DEFAULT)};
+  char* room = allocate<char>(2 * bytes);
+  for (const Matmul& p : products) {
+    cublasLtMatmul(p.lt, p.what, &lt_unit, p.a, p.square, p.a, p.wide, &lt_none, p.d, p.wide, p.d, p.wide,  // <- here
+                   nullptr, room, bytes, new_stream());
+    if (!faulty) room += bytes;
+  }
+}
+
+LEGAL(a_graph_outlives_its_descriptor) {
+  Matmul p(CUBLASLT_EPILOGUE_DEFAULT);
+  void* page = mmap(nullptr, sizeof *p.what, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  p.what = static_cast<cublasLtMatmulDesc_t>(page);
+  cublasLtMatmulDescInit(p.what, CUBLAS_COMPUTE_32F, CUDA_R_32F);
+  cudaStream_t stream = new_stream();
+  cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal);
+  cublasLtMatmul(p.lt, p.what, &lt_unit, p.a, p.square, p.a, p.wide, &lt_none, p.d, p.wide, p.d, p.wide, nullptr,
+                 nullptr, 0, stream);
+  cudaGraph_t graph = nullptr;
+  cudaStreamEndCapture(stream, &graph);
+  mprotect(page, sizeof *p.what, PROT_NONE);
+  cudaGraphExec_t ready = nullptr;
+  cudaGraphInstantiate(&ready, graph, 0);
+  cudaGraphLaunch(ready, stream);
+  cudaStreamSynchronize(stream);
+  expect_near(first_of(p.d), 0);
 }

@@ -1,6 +1,7 @@
 // cuRAND as a writer of memory.
 #include <curand.h>
 
+#include <atomic>
 #include <chrono>
 #include <thread>
 
@@ -98,4 +99,30 @@ LEGAL(drawing_in_and_behind_a_host_function) {
   cudaDeviceSynchronize();
   expect_near(first_of(x), in_function);
   expect_near(first_of(x + drawn), first_drawn(2));
+}
+
+LEGAL(a_generator_leaves_the_stream_of_its_draw) {
+  cudaStream_t stream = new_stream();
+  curandGenerator_t source = generator(false, stream);
+  double* x = allocate(drawn);
+  curandSetPseudoRandomGeneratorSeed(source, 1);
+  cudaLaunchHostFunc(stream, [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(20)); }, nullptr);
+  curandGenerateUniformDouble(source, x, drawn);
+  curandSetStream(source, nullptr);
+  curandSetPseudoRandomGeneratorSeed(source, 2);
+  curandDestroyGenerator(source);
+  cudaDeviceSynchronize();
+  expect_near(first_of(x), first_drawn(1));
+}
+
+LEGAL(a_seed_is_set_while_the_stream_waits_for_the_host) {
+  cudaStream_t stream = new_stream();
+  curandGenerator_t source = generator(false, stream);
+  curandGenerateUniformDouble(source, allocate(drawn), drawn);
+  static std::atomic<bool> is_set = false;
+  cudaLaunchHostFunc(stream, [](void*) { is_set.wait(false); }, nullptr);
+  expect_near(curandSetPseudoRandomGeneratorSeed(source, 2), 0);
+  is_set = true;
+  is_set.notify_all();
+  cudaDeviceSynchronize();
 }

@@ -1,4 +1,6 @@
 // Sparse matrices and their analyses.
+#include <array>
+
 #include "scenario.hpp"
 
 namespace {
@@ -172,4 +174,48 @@ FAULT(subdiagonal_as_in_lapack, "band-layout", "cusparseDgtsv2", "dl aligned to 
   std::size_t bytes = 0;
   cusparseDgtsv2_bufferSizeExt(sparse, 4, 1, dl, d, du, b, 4, &bytes);
   cusparseDgtsv2(sparse, 4, 1, dl, d, du, b, 4, allocate<char>(bytes));  // <- here
+}
+
+FAULT(solve_in_place_into_another_order, "aliased-operands", "cusparseSpSM_solve", "would write matC over matB") {
+  cusparseSpMatDescr_t a = csr(3, {0, 1, 3, 5}, {0, 0, 1, 1, 2}, upload(Doubles{2, 1, 2, 1, 2}));
+  double* cells = upload(Doubles{2, 4, 3, 6, 3, 6, 0, 0});
+  cusparseDnMatDescr_t b = nullptr;
+  cusparseDnMatDescr_t x = nullptr;
+  cusparseCreateDnMat(&b, 3, 2, 2, cells, real, CUSPARSE_ORDER_ROW);
+  cusparseCreateDnMat(&x, 3, 2, 3, cells + (faulty ? 2 : 0), real, CUSPARSE_ORDER_COL);
+  cusparseSpSMDescr_t plan = nullptr;
+  cusparseSpSM_createDescr(&plan);
+  constexpr auto usual = CUSPARSE_SPSM_ALG_DEFAULT;
+  std::size_t bytes = 0;
+  cusparseSpSM_bufferSize(sparse, plain, plain, &one, a, b, x, real, usual, plan, &bytes);
+  cusparseSpSM_analysis(sparse, plain, plain, &one, a, b, x, real, usual, plan, allocate<char>(bytes));
+  cusparseSpSM_solve(sparse, plain, plain, &one, a, b, x, real, usual, plan);  // <- here
+  if (!faulty) expect_near(first_of(cells + 3), 2);
+}
+
+LEGAL(integers_are_transposed_as_floats) {
+  constexpr int n = 16;
+  Ints offsets{0};
+  Ints columns;
+  Ints values;
+  for (int i = 0; i < n; ++i) {
+    offsets.push_back(i + 1);
+    columns.push_back(n - 1 - i);
+    values.push_back(i);
+  }
+  const std::array<int*, 6> p{upload(values),   upload(offsets),      upload(columns),
+                              allocate<int>(n), allocate<int>(n + 1), allocate<int>(n)};
+  std::size_t bytes = 0;
+  cusparseCsr2cscEx2_bufferSize(sparse, n, n, n, p[0], p[1], p[2], p[3], p[4], p[5], CUDA_R_32F,
+                                CUSPARSE_ACTION_NUMERIC, CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1, &bytes);
+  const auto transpose = [&] {
+    cusparseCsr2cscEx2(sparse, n, n, n, p[0], p[1], p[2], p[3], p[4], p[5], CUDA_R_32F, CUSPARSE_ACTION_NUMERIC,
+                       CUSPARSE_INDEX_BASE_ZERO, CUSPARSE_CSR2CSC_ALG1, allocate<char>(bytes));
+  };
+  transpose();
+  expect_near(first_of(p[3]), n - 1);
+  const float negative_zero = -0.0F;
+  cudaMemcpy(p[0] + n - 1, &negative_zero, sizeof negative_zero, cudaMemcpyHostToDevice);
+  transpose();
+  expect_near(first_of(p[3]) < 0 ? 1 : 0, 1);
 }

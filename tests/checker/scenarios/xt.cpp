@@ -34,3 +34,14 @@ FAULT(xt_without_a_device, "invalid-argument", "cublasXtDgemm", "call cublasXtDe
   const int status = cublasXtDgemm(xt_handle(!faulty), N, N, 1, 1, 1, &one, &one, 1, &one, 1, &zero, &c, 1);  // <- here
   expect_near(status, faulty ? CUBLAS_STATUS_NOT_INITIALIZED : 0);
 }
+
+LEGAL(xt_over_what_an_upload_has_staged) {
+  Doubles c(16, 3);
+  double* saved = allocate(16);
+  cublasXtHandle_t handle = xt_handle();
+  const Doubles a(16, 1);
+  cudaMemcpyAsync(saved, c.data(), 16 * sizeof(double), cudaMemcpyHostToDevice, new_stream());
+  cublasXtDgemm(handle, N, N, 4, 4, 4, &one, a.data(), 4, a.data(), 4, &zero, c.data(), 4);
+  cudaDeviceSynchronize();
+  expect_near(first_of(saved) + c[0], 7);
+}

@@ -72,10 +72,30 @@ TEST_F(Kernels, WithoutConstTheOutputIsBlankOrLast) {
   EXPECT_EQ(directions("plain", {x, y, z, 1}), "wrr");
 }
 
+TEST_F(Kernels, AnArrayThatUnseenWorkMayHaveFilledIsNoOutputForBeingBlank) {
+  for (const Address start : {x, y}) memory.find(start)->written = false;
+  EXPECT_EQ(directions("_Z1kPdS_i", {x, y, 1}), "ww");
+  EXPECT_EQ(directions("_Z1k4View", {x}, {24}), "");
+  EXPECT_EQ(directions("_Z1kPdS_i", {x, y, 1}), "rw");
+  EXPECT_EQ(directions("_Z1kPdS_i", {x, z, 1}), "rr");
+  memory.add({.bytes = {z, z + array_bytes}});
+  EXPECT_EQ(directions("_Z1kPdS_i", {z, x, 1}), "wr");
+}
+
+TEST_F(Kernels, WhatMayBeAnEndMakesNoOutputOfAnInput) {
+  EXPECT_EQ(directions("_Z1kPdS_", {x, middle}), "w");
+  EXPECT_EQ(directions("_Z1kPdS_", {x, y}), "r");
+  EXPECT_EQ(directions("_Z1kPdS_S_", {z, x, y}), "rr");
+  EXPECT_EQ(directions("_Z1kPKdPdS1_", {z, x, y}), "rw");
+}
+
+TEST_F(Kernels, AMemberOfATemplateMayBeConst) {
+  EXPECT_EQ(directions("_Z1kIdEvPT_PN2TrIS0_E2inEi", {x, y, 1}), "rr");  // double*, Tr<double>::in*, int
+}
+
 TEST_F(Kernels, OnlyPointersToLiveArraysCount) {
   EXPECT_EQ(directions("_Z1k4Viewl", {x, y}), "");
   EXPECT_EQ(directions("plain", {x}, {24}), "");
-  EXPECT_EQ(directions("_Z1kPdS_", {x, y}), "w");  // y may be the end of x.
   EXPECT_EQ(directions("_Z4fillPdi", {z + array_bytes, 1}), "");
   EXPECT_EQ(directions("_Z4fillPdi", {x}), "");  // The name and the driver disagree.
   EXPECT_EQ(directions("_Z4fill!", {x}), "");

@@ -1,5 +1,6 @@
 #include "checker/devices/cpu/emulated_call.hpp"
 
+#include "checker/devices/cpu/backlog.hpp"
 #include "checker/devices/cpu/replacements.hpp"
 #include "checker/reference/reference.hpp"
 #include "checker/state/channel.hpp"
@@ -101,10 +102,13 @@ bool put_off(Checker& checker, const Arguments& arguments, const state::Stream& 
   std::atomic<std::uint64_t>& held = state::held_counter(call.routine().name);
   const int counted = call.routine().step == contracts::Step::compute ? 1 : 0;
   held += counted;
-  scheduler.run(stream, [&held, counted, work = for_later(checker, call, false)](const state::Stream& running_in) {
-    held -= counted;
-    work(running_in);
-  });
+  const Ticket end =
+      scheduler.run(stream, [&held, counted, work = for_later(checker, call, false)](const state::Stream& running_in) {
+        held -= counted;
+        work(running_in);
+      });
+  Backlogs::change(arguments.list.front().address(),
+                   [&](Backlog& backlog) { backlog.last_in_stream[stream.key] = end; });
   return true;
 }
 
@@ -117,6 +121,8 @@ int emulate_call(Checker& checker, Arguments arguments, const state::Stream& str
   return checker.check(std::move(arguments), stream, site, [&](const rules::Inspection& inspection) {
     const int status = run_if_safe(inspection);
     if (status != 0 || !stream.capturing) return status;
+    Backlogs::change(inspection.call.arguments.list.front().address(),
+                     [](Backlog& backlog) { backlog.is_in_graph = true; });
     cpu_device().submit(stream.handle, for_later(checker, inspection.call, true));
     return 0;
   });

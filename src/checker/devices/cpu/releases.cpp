@@ -17,6 +17,17 @@ cudaError_t pointer_attributes(cudaPointerAttributes* result, const void* pointe
   return status;
 }
 
+cudaError_t prefetch(const void* /*start*/, size_t /*bytes*/, Address /*location*/, unsigned /*flags*/,
+                     cudaStream_t stream) {
+  return take_turn(stream);
+}
+
+/// CUDA 12 has no flags before the stream.
+cudaError_t prefetch_of_either(const void* /*start*/, size_t /*bytes*/, Address /*location*/, cudaStream_t in_12,
+                               cudaStream_t in_13) {
+  return take_turn(runtime_version() < cuda_13 ? in_12 : in_13);
+}
+
 }  // namespace
 
 int runtime_version() {
@@ -29,6 +40,8 @@ void add_releases(Replacements& table) {
   describe_pointer = reinterpret_cast<decltype(describe_pointer)>(table.at("cudaPointerGetAttributes"));
   REPLACE(cudaPointerGetAttributes, pointer_attributes);
   REPLACE(cudaDriverGetVersion, [](int* version) { return give(version, runtime_version()); });
+  table["cudaMemPrefetchAsync"] = reinterpret_cast<void*>(prefetch_of_either);
+  table["cudaMemPrefetchAsync_v2"] = reinterpret_cast<void*>(prefetch);
 
   // CUDA 12's other names for the same signatures.
   table["cudaEventElapsedTime_v2"] = table.at("cudaEventElapsedTime");

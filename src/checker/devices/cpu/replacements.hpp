@@ -63,6 +63,14 @@ struct LockedTracker {
   state::Tracker* operator->() const { return &cpu_device().tracker; }
 };
 
+/// For work that does nothing on the CPU device. In the legacy default stream, it still orders the blocking streams.
+inline cudaError_t take_turn(cudaStream_t handle) {
+  if (const state::Stream stream = describe(handle); !stream.capturing)
+    cpu_device().scheduler.run(stream,
+                               [](const state::Stream& running_in) { LockedTracker()->order.enqueue(running_in); });
+  return cudaSuccess;
+}
+
 /// Only the asynchronous entry points take one.
 using GivenStream = std::optional<cudaStream_t>;
 cudaError_t copy(const state::Transfer& transfer, GivenStream given = {});

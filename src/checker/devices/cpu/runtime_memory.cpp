@@ -196,8 +196,8 @@ void add_queries(Replacements& table) {
   REPLACE(cudaDeviceGetMemPool, [](cudaMemPool_t* pool, int) { return give_pool(pool); });
   REPLACE(cudaMemPoolCreate, [](cudaMemPool_t* pool, const cudaMemPoolProps*) { return give_pool(pool); });
   add_ignored(table, {"cudaMemPoolSetAttribute", "cudaMemPoolTrimTo", "cudaMemPoolDestroy", "cudaDeviceSetMemPool",
-                      "cudaMemPoolSetAccess", "cudaMemPrefetchBatchAsync", "cudaMemPrefetchAsync",
-                      "cudaMemPrefetchAsync_v2", "cudaMemAdvise", "cudaMemAdvise_v2", "cudaStreamAttachMemAsync"});
+                      "cudaMemPoolSetAccess", "cudaMemPrefetchBatchAsync", "cudaMemAdvise", "cudaMemAdvise_v2"});
+  REPLACE(cudaStreamAttachMemAsync, [](cudaStream_t stream, void*, size_t, unsigned) { return take_turn(stream); });
 }
 
 void add_copies(Replacements& table) {

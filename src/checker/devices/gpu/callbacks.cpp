@@ -18,7 +18,12 @@ void on_driver_call(GpuDevice& gpu, const Subscription& subscription, const CUpt
     return;
   if (Inside::now() && !subscription.allocates && !subscription.frees) return;
 
-  const Event event{gpu, call.functionParams, subscription.per_thread, subscription.async, call.symbolName};
+  const Event event{gpu,
+                    call.functionParams,
+                    subscription.per_thread,
+                    subscription.async,
+                    subscription.second_version,
+                    call.symbolName};
   const std::scoped_lock lock(event.gpu.tracker.mutex);
   if (subscription.frees) event.gpu.libraries_own.erase(event.as<cuMemFree_v2_params>().dptr);
   if (Inside::now()) {

@@ -143,6 +143,20 @@ template <class Parameters> void on_host_function(const Event& e) {
 void on_kernel(const Event& e, const Launch& launch, CUstream stream) {
   e.gpu.kernels.launched(launch, e.symbol, e.stream(stream));
 }
+/// Work that changes no value. In the legacy default stream, it still orders the blocking streams.
+void take_turn(const Event& e, CUstream handle) {
+  if (const state::Stream stream = e.stream(handle); !stream.capturing) e.gpu.tracker.order.enqueue(stream);
+}
+void on_prefetch(const Event& e) {
+  struct WithFlags {  // cuMemPrefetchAsync_v2_params, which headers before CUDA 12.2 lack.
+    CUdeviceptr start;
+    std::size_t bytes;
+    std::array<int, 2> location;
+    unsigned flags;
+    CUstream stream;
+  };
+  take_turn(e, e.second_version ? e.as<WithFlags>().stream : e.as<cuMemPrefetchAsync_params>().hStream);
+}
 void on_unload(const Event& e) { e.gpu.kernels.forget(); }
 void on_anything(const Event& e) { e.gpu.tracker.launched(std::nullopt); }
 
@@ -190,7 +204,7 @@ constexpr Watch watches[]{
     {"cuMemAddressReserve", [](const Event& e) {
        const auto& p = e.as<cuMemAddressReserve_params>();
        allocated(e, *p.ptr, p.size, MemoryKind::mapped); }},
-    {"cuMemAddressFree", on_unmap},
+    {"cuMemAddressFree", on_unmap, CUPTI_API_ENTER},
     {"cuMemFree", [](const Event& e) {
        const auto& p = e.as<cuMemFreeAsync_params>();
        e.async ? e.gpu.tracker.freed(p.dptr, e.stream(p.hStream)) : on_free(e); }, CUPTI_API_ENTER},
@@ -200,6 +214,8 @@ constexpr Watch watches[]{
     {"cuMemcpy2D", on_copy_2d}, {"cuMemcpy2DUnaligned", on_copy_2d},
     {"cuMemsetD8", on_fill<1>}, {"cuMemsetD16", on_fill<2>}, {"cuMemsetD32", on_fill<4>},
     {"cuMemsetD2D8", on_fill_2d<1>}, {"cuMemsetD2D16", on_fill_2d<2>}, {"cuMemsetD2D32", on_fill_2d<4>},
+    {"cuMemPrefetch", on_prefetch},
+    {"cuStreamAttachMem", [](const Event& e) { take_turn(e, e.as<cuStreamAttachMemAsync_params>().hStream); }},
     {"cuEventRecord", on_record}, {"cuEventRecordWithFlags", on_record}, {"cuStreamWaitEvent", on_stream_wait},
     {"cuEventCreate", [](const Event& e) { e.gpu.tracker.order.forget_event(address_of(*e.as<cuEventCreate_params>().phEvent)); }},
     {"cuIpcGetEventHandle", [](const Event&) { shares_events = true; }},
@@ -251,6 +267,7 @@ constexpr Watch watches[]{
 
 Subscription subscription_for(std::string_view name) {
   Subscription found{.per_thread = name.ends_with("_ptsz") || name.ends_with("_ptds")};
+  found.second_version = name.find("_v2") != std::string_view::npos;
   name = name.substr(0, name.find('_'));
   found.async = name.ends_with("Async");
   if (found.async) name.remove_suffix(5);

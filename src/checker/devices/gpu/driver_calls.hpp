@@ -13,6 +13,7 @@ struct Event {
   const void* parameters;
   bool per_thread;
   bool async;
+  bool second_version;
   const char* symbol;  ///< Of the kernel, in a launch.
 
   template <class Parameters> [[nodiscard]] const Parameters& as() const {
@@ -33,6 +34,7 @@ struct Subscription {
   CUpti_ApiCallbackSite site = CUPTI_API_EXIT;
   bool per_thread = false;
   bool async = false;
+  bool second_version = false;
   bool allocates = false;
   bool frees = false;
 };
