@@ -12,7 +12,8 @@ plumbline_add_sources(plumbline-bench . operations SHALLOW)
 target_include_directories(plumbline-bench PRIVATE .)
 target_link_libraries(plumbline-bench PRIVATE plumbline plumbline_settings plumbline_lapack
   CLI11::CLI11 Eigen3::Eigen fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
-if(PLUMBLINE_HAS_CUDA)
+target_compile_definitions(plumbline-bench PRIVATE PLUMBLINE_HAS_GPU_BACKEND=$<BOOL:${PLUMBLINE_HAS_GPU_BACKEND}>)
+if(PLUMBLINE_HAS_GPU_BACKEND)
   plumbline_add_sources(plumbline-bench gpu)
   target_link_libraries(plumbline-bench PRIVATE
     CUDA::cudart_static CUDA::cublas CUDA::curand CUDA::cusolver CUDA::cusparse)

@@ -68,7 +68,7 @@ std::vector<Problem> choose_problems(const Options& options, bool on_gpu) {
 }
 
 Platform open_platform([[maybe_unused]] Device device) {
-#if PLUMBLINE_HAS_CUDA
+#if PLUMBLINE_HAS_GPU_BACKEND
   if (device.is_gpu()) return gpu_platform(device);
 #endif
   return cpu_platform();

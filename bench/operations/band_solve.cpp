@@ -68,7 +68,7 @@ template <class T> void measure(Workbench<T>& bench, const BandSolve& p) {
     bench.result.vendor_way = way;
   };
 
-#if PLUMBLINE_HAS_CUDA
+#if PLUMBLINE_HAS_GPU_BACKEND
   if (bench.device.is_gpu() && p.band == Bandwidths{1, 1}) {
     Matrix<T> rows(bench.device, n, 3);
     copy(array.row(2).segment(0, n - 1), rows.column(0).segment(1, n - 1));

@@ -15,7 +15,7 @@ using BatchKind = BatchSolve::Kind;
 template <class T>
 Run vendor_batch_solve([[maybe_unused]] const Platform& platform, BatchKind kind, const BatchView<T>& a,
                        const BatchView<T>& x) {
-#if PLUMBLINE_HAS_CUDA
+#if PLUMBLINE_HAS_GPU_BACKEND
   if (platform.device.is_gpu()) return gpu_batch_solve(platform, kind, a, x);
 #endif
   return [=, pivots = std::make_shared<std::vector<lapack_int>>(a.count() * a.rows())] {

@@ -9,7 +9,7 @@ namespace plumbline::bench {
 namespace {
 
 template <class T> VectorRoutines<T> vector_routines([[maybe_unused]] const Platform& platform, Index length) {
-#if PLUMBLINE_HAS_CUDA
+#if PLUMBLINE_HAS_GPU_BACKEND
   if (platform.device.is_gpu()) return gpu_vector_routines<T>(platform, length);
 #endif
   // The scalars of the iteration are real, so complex vectors count as real ones of twice the length.

@@ -27,7 +27,7 @@ template <class T> MatrixView<T> ill_conditioned(Workbench<T>& bench, const Matr
 /// On the CPU, LAPACK for each member, with the members shared among the threads.
 template <class T>
 Run vendor_batch_fit([[maybe_unused]] const Platform& platform, const BatchView<T>& a, const BatchView<T>& b) {
-#if PLUMBLINE_HAS_CUDA
+#if PLUMBLINE_HAS_GPU_BACKEND
   if (platform.device.is_gpu()) return gpu_batch_fit(platform, a, b);
 #endif
   return [=, first_a = a.data(), first_b = b.data()] {

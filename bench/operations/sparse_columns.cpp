@@ -7,7 +7,7 @@ namespace {
 template <class T>
 std::map<std::string, Run> vendor_sparse_columns([[maybe_unused]] const Platform& platform, const SparseArrays<T>& a,
                                                  const MatrixView<T>& x, const MatrixView<T>& y) {
-#if PLUMBLINE_HAS_CUDA
+#if PLUMBLINE_HAS_GPU_BACKEND
   if (platform.device.is_gpu()) return gpu_sparse_columns(platform, a, x, y);
 #endif
   return {{"", eigen_sparse_columns(a, x, y)}};

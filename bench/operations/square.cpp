@@ -12,7 +12,7 @@ namespace {
 template <class T>
 Run vendor_square_solve([[maybe_unused]] const Platform& platform, bool is_definite, const MatrixView<T>& a,
                         const MatrixView<T>& x) {
-#if PLUMBLINE_HAS_CUDA
+#if PLUMBLINE_HAS_GPU_BACKEND
   if (platform.device.is_gpu()) return gpu_square_solve(platform, is_definite, a, x);
 #endif
   return [=, pivots = std::make_shared<std::vector<lapack_int>>(a.rows())] {
