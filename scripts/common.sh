@@ -59,8 +59,9 @@ install_development_tools() {
   if ! cmp -s requirements-dev.txt .venv/requirements-dev.txt; then
     say "Installing the Python packages of requirements-dev.txt into .venv"
     python3 -m venv .venv
-    # Few of SciPy's and mypy's modules are ever imported, and compiling them all takes longer than the rest.
+    # To compile every module takes longer than the rest. The tests write no bytecode, so theirs are compiled here.
     .venv/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
+    .venv/bin/python3 -c 'import numpy.random, numpy.testing, pytest, scipy.io, scipy.linalg, scipy.sparse.linalg, xdist.dsession'
     cp requirements-dev.txt .venv/
   fi
   export VIRTUAL_ENV=$PWD/.venv PATH=$PWD/.venv/bin:$PATH
