@@ -20,7 +20,7 @@ class CorrectPrograms(unittest.TestCase):
     """On a GPU nvcc builds them, which shows that they expect the right values."""
 
     def test_each_passes_its_own_tests(self):
-        for name in "language", "threads", "runtime":
+        for name in "language", "threads", "waiting", "runtime":
             with self.subTest(name):
                 run = check(HERE / f"core/{name}.cu", "--extended-lambda", "-w")
                 self.assertEqual((run.code, run.stdout, run.faults), (0, "0 failures\n", []), run.stderr)

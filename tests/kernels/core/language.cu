@@ -106,6 +106,23 @@ __global__ void variables(int* out) {
   free(heap);
 }
 
+__device__ int plain_total;
+template <class T> __device__ T typed_total;
+__noinline__ __device__ void count_one(int* total) { atomicAdd(total, 1); }
+
+__global__ void count_in_both(int* out) {
+  count_one(&plain_total);
+  count_one(&typed_total<int>);
+  *out = plain_total + typed_total<int> + printf("%s%.0d", "", 0) * 10;
+}
+
+void variable_template_and_printf() {
+  int* out = managed(1);
+  count_in_both<<<1, 1>>>(out);
+  FINISH();
+  EXPECT(*out, 22);
+}
+
 void symbols() {
   int* out = managed(1);
   const float weight = 30;
@@ -209,6 +226,7 @@ int main() {
   launches();
   arguments_are_bytes();
   symbols();
+  variable_template_and_printf();
   local_variables();
   host_and_device_texts();
   return verdict();

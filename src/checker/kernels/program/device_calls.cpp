@@ -1,4 +1,6 @@
 // What device code calls. Most of it is passed on to the device.
+#include <printf.h>
+
 #include <cassert>
 #include <chrono>
 #include <cstdarg>
@@ -85,7 +87,7 @@ PLUMBLINE_WEAK int print(const char* format, ...) noexcept {  // NOLINT(moderniz
   if (length < 0 || text == nullptr) return length;
   services().print(text);
   std::free(text);
-  return length;
+  return static_cast<int>(parse_printf_format(format, 0, nullptr));  // A GPU counts arguments, not characters.
 }
 
 PLUMBLINE_WEAK void* copy_bytes(void* to, const void* from, size_t bytes) noexcept {

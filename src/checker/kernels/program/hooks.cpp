@@ -7,6 +7,15 @@ namespace {
 
 /// A thread that finds an atomic variable unchanged this often may be waiting for another, and gives way.
 constexpr unsigned polls_before_pause = 32;
+/// A loop that waits may also write, read several variables or pass barriers. Then only its length shows.
+/// This is a prime, so that the pauses do not all come at one place in the loop.
+constexpr unsigned accesses_before_pause = 4099;
+
+void count_access() {
+  if (++plumbline_thread.polls.all < accesses_before_pause) return;
+  plumbline_thread.polls.all = 0;
+  services().pause(0);
+}
 
 /// Old code relies on a warp's volatile accesses going in step, so each waits for the lanes that are on their way to
 /// it.
@@ -14,6 +23,7 @@ constexpr unsigned polls_before_pause = 32;
                                                    const void* frame) {
   check_access(address, bytes, caller, writes, true);
   if (!plumbline_in_kernel || plumbline_thread.windows == nullptr) return;
+  count_access();
   const Access access{reinterpret_cast<uintptr_t>(address), bytes, reinterpret_cast<uintptr_t>(caller), writes, true};
   services().converge(plumbline_thread.block, frame, access);
 }
@@ -26,17 +36,24 @@ template <class T> void before_atomic(const T* address, const void* caller, bool
                           "an atomic variable", true);
 }
 
-/// Gives `found`, the value that the operation met. `left` is the one that it left.
-template <class T> T after_atomic(const T* address, T found, T left) {
-  if (found == left && plumbline_in_kernel && ++plumbline_thread.polls >= polls_before_pause)
+void after_atomic(const void* address, bool is_idle) {
+  if (!plumbline_in_kernel) return;
+  Polls& polls = plumbline_thread.polls;
+  polls.idle = is_idle && address == polls.address ? polls.idle + 1 : 0;
+  polls.address = address;
+  if (polls.idle < polls_before_pause) {
+    count_access();
+  } else {
+    polls = {};
     services().pause(reinterpret_cast<uintptr_t>(address));
-  return found;
+  }
 }
 
-template <class T> bool compare_and_swap(T* address, T* expected, T value, const void* caller) {
+/// A weak one that succeeds ends an update, such as atomicMax, which is no wait even if it changes nothing.
+template <class T> bool compare_and_swap(T* address, T* expected, T value, bool is_weak, const void* caller) {
   before_atomic(address, caller, true);
   const bool swapped = __atomic_compare_exchange_n(address, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST);
-  after_atomic(address, *expected, swapped ? value : *expected);
+  after_atomic(address, !swapped || (*expected == value && !is_weak));
   return swapped;
 }
 
@@ -92,16 +109,17 @@ HOOK void __tsan_atomic_signal_fence(int) {}
   HOOK T __tsan_atomic##bits##_##name(T* address, T value, int) { \
     before_atomic(address, CALLER, true);                         \
     const T found = builtin(address, value, __ATOMIC_SEQ_CST);    \
-    return after_atomic<T>(address, found, left);                 \
+    after_atomic(address, found == static_cast<T>(left));         \
+    return found;                                                 \
   }
-#define SWAP(bits, T, strength)                                                                             \
+#define SWAP(bits, T, strength, is_weak)                                                                    \
   HOOK bool __tsan_atomic##bits##_compare_exchange_##strength(T* address, T* expected, T value, int, int) { \
-    return compare_and_swap(address, expected, value, CALLER);                                              \
+    return compare_and_swap(address, expected, value, is_weak, CALLER);                                     \
   }
 #define ATOMICS(bits, T)                                             \
   HOOK T __tsan_atomic##bits##_load(const T* address, int) {         \
     before_atomic(address, CALLER, false);                           \
-    after_atomic<T>(address, 0, 0);                                  \
+    after_atomic(address, true);                                     \
     return __atomic_load_n(address, __ATOMIC_SEQ_CST);               \
   }                                                                  \
   HOOK void __tsan_atomic##bits##_store(T* address, T value, int) {  \
@@ -115,8 +133,8 @@ HOOK void __tsan_atomic_signal_fence(int) {}
   UPDATE(bits, T, fetch_or, __atomic_fetch_or, found | value)        \
   UPDATE(bits, T, fetch_xor, __atomic_fetch_xor, found ^ value)      \
   UPDATE(bits, T, fetch_nand, __atomic_fetch_nand, ~(found & value)) \
-  SWAP(bits, T, strong)                                              \
-  SWAP(bits, T, weak)
+  SWAP(bits, T, strong, false)                                       \
+  SWAP(bits, T, weak, true)
 // NOLINTBEGIN(readability-non-const-parameter): the built-in functions write through them.
 ATOMICS(8, uint8_t)
 ATOMICS(16, uint16_t)

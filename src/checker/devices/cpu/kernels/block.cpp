@@ -11,10 +11,15 @@ namespace {
 
 using kernel::warp_size;
 
-/// A warp that reads volatile variables for this long, and writes none, is taken to be waiting for another thread.
+/// A warp that reads the same volatile variables for this long, and writes none, is taken to be waiting for another
+/// thread.
 constexpr unsigned most_idle_rounds = 1024;
 /// A block that polls for this long may be waiting for one that has yet to start.
 constexpr std::chrono::milliseconds patience_before_help{5};
+/// The same for one that gives way without polling one address, as many do that wait for nothing.
+constexpr std::chrono::milliseconds patience_in_doubt{100};
+/// Lanes that pause this often while the others wait for them are taken to be waiting for those, at a lock.
+constexpr unsigned most_stalls = 256;
 /// The host and the other streams go on only when the launch has ended, so waiting for them has no end.
 constexpr std::chrono::seconds patience_with_polling{20};
 
@@ -32,12 +37,14 @@ void Block::run() {
   bypass_.reset();
   minds_exits_ = worker_.shared->seeks_races();
   polled_ = last_polled_ = 0;
+  has_paused_ = false;
+  helped_at_.reset();
 
   while (!worker_.run->is_abandoned()) {
     bool has_run = false;
     for (unsigned number = 0; number < warps_.size(); ++number) has_run = run_warp(number) || has_run;
     if (std::ranges::all_of(warps_, [](const Warp& warp) { return warp.alive == 0; })) break;
-    if (polled_ != 0) mind_waiting();
+    if (std::exchange(has_paused_, false) || polled_ != 0) mind_waiting();
     if (!release_barrier() && !has_run) judge_deadlock();
   }
   if (worker_.run->is_abandoned()) {
@@ -54,7 +61,10 @@ bool Block::run_warp(unsigned number) {
   bool has_run = start_lanes(number);
   for (idle_rounds_ = 0; idle_rounds_ < most_idle_rounds; has_run = true) {
     if (worker_.run->is_abandoned()) return true;
-    if (warp.ready == 0 && !release_exchanges(number) && !release_converging(number, std::nullopt)) return has_run;
+    if (warp.ready == 0 && !release_exchanges(number)) {
+      if (waits_for_paused_lanes(warp)) return true;
+      if (!release_converging(number, std::nullopt)) return has_run;
+    }
     run_ready_lanes(number);
   }
   // What it waits for may be the work of any other lane, so each gets a step.
@@ -65,15 +75,24 @@ bool Block::run_warp(unsigned number) {
   return true;
 }
 
+/// A lane that has given way is still on its way to the others' volatile access, unless it may be waiting for them.
+bool Block::waits_for_paused_lanes(Warp& warp) {
+  std::atomic<bool>& has_locks = worker_.run->has_locks_in_warps;
+  if (warp.paused == 0 || warp.converging == 0 || warp.has_polled || has_locks.load(std::memory_order_relaxed))
+    return false;
+  if (++warp.stalls == most_stalls) has_locks = true;
+  return true;
+}
+
 void Block::mind_waiting() {
   const Clock::time_point now = Clock::now();
-  if (last_polled_ == 0) helped_at_ = now;
-  if (polled_ != last_polled_) polled_since_ = now;
-  last_polled_ = std::exchange(polled_, 0);
-  if (now - polled_since_ > patience_with_polling)
+  const Address polled = std::exchange(polled_, 0);
+  if (polled != 0 && polled != std::exchange(last_polled_, polled)) polled_since_ = now;
+  if (polled != 0 && now - polled_since_ > patience_with_polling)
     refuse(worker_,
            "a kernel that waits for the host or for later work: this one has polled one address for 20 seconds");
-  if (now - helped_at_ < patience_before_help) return;
+  if (!helped_at_) helped_at_ = now;
+  if (now - *helped_at_ < (polled != 0 ? patience_before_help : patience_in_doubt)) return;
   worker_.run->add_helper();
   std::this_thread::yield();
   helped_at_ = now;
@@ -135,7 +154,8 @@ bool Block::run_row() {
     warp.alive &= ~(1U << (rank - 1) % warp_size);
     if (minds_exits_ || (!bypass_ && state.ran_to_end)) mind_exit();
     state.ran_to_end = false;
-    state.last_site = state.polls = 0;
+    state.last_site = 0;
+    state.polls = {};
     if (started_ != rank) return false;
   }
   return true;
@@ -154,9 +174,14 @@ void Block::mind_exit() {
 }
 
 void Block::pause(Address polled) {
-  if (polled != 0) polled_ = polled;
+  if (polled != 0) {
+    polled_ = polled;
+    warps_[running_ / warp_size].has_polled = true;
+  }
+  has_paused_ = true;
   worker_.shared->note_signal(running_);
   wait_in(&Warp::paused, 0);
+  worker_.shared->note_signal(running_);  // The read that ends a wait may come only now.
 }
 
 void Block::stop_thread() {

@@ -40,6 +40,7 @@ class Block {
     unsigned long long value;
     Position position;
     bool reads_volatile;
+    Address last_volatile;
   };
 
   /// Sets of lanes. One that is alive has yet to start, is running, or is in one of the other sets.
@@ -51,6 +52,10 @@ class Block {
     unsigned exchanging = 0;
     unsigned converging = 0;
     unsigned paused = 0;
+
+    // Since its lanes were last in step.
+    unsigned stalls = 0;  ///< The passes in which the converging lanes have waited for paused ones.
+    bool has_polled = false;
   };
 
   /// A thread that went round a barrier, and on to the end of the kernel.
@@ -72,6 +77,7 @@ class Block {
   bool start_lanes(unsigned warp);
   void run_ready_lanes(unsigned warp);
   bool run_warp(unsigned number);
+  bool waits_for_paused_lanes(Warp& warp);
   void mind_waiting();
 
   // meetings.cpp
@@ -105,15 +111,17 @@ class Block {
 
   unsigned idle_rounds_ = 0;  ///< In which the running warp has only read volatile variables.
   Address polled_ = 0;        ///< In this pass over the warps.
+  bool has_paused_ = false;   ///< Likewise, for whatever reason.
   Address last_polled_ = 0;
   Clock::time_point polled_since_;
-  Clock::time_point helped_at_;
+  std::optional<Clock::time_point> helped_at_;
 };
 
 [[gnu::always_inline]] inline void Block::enter_thread(unsigned rank, const uint3& index) {
   kernel::ThreadState& state = *worker_.variables.state;
   state.windows = worker_.reach->windows();
-  state.last_site = state.polls = 0;
+  state.last_site = 0;
+  state.polls = {};
   running_ = state.rank = rank;
   *worker_.variables.thread_index = index;
 }
@@ -124,7 +132,8 @@ class Block {
   const unsigned lane = rank % kernel::warp_size;
   const uint3 index = *worker_.variables.thread_index;
   const void* floor = floor_;
-  const unsigned polls = set == &Warp::converging ? worker_.variables.state->polls : 0;
+  kernel::Polls polls = worker_.variables.state->polls;
+  if (set != &Warp::converging && set != &Warp::paused) polls.idle = 0;
   threads_[rank].fibre = fibres_.running();
   threads_[rank].site = site;
   Warp& warp = warps_[rank / kernel::warp_size];

@@ -123,10 +123,12 @@ unsigned Block::converge(const void* frame, const kernel::Access& access) {
   thread.position = {};
   for (const machine::StackLink* at = innermost; depth > 0; at = at->caller)
     if (--depth < thread.position.size()) thread.position[depth] = at->return_address;
-  if (access.writes) idle_rounds_ = 0;
+  if (access.bytes > 0 && (std::exchange(thread.last_volatile, access.address) != access.address || access.writes))
+    idle_rounds_ = 0;
   thread.reads_volatile = access.bytes > 0 && !access.writes;
   if (thread.reads_volatile && idle_rounds_ > 0) polled_ = access.address;
   wait_in(&Warp::converging, 0);
+  if (access.bytes > 0) worker_.shared->note_signal(running_);  // The access comes only now.
   return thread.mask;
 }
 
@@ -147,6 +149,10 @@ bool Block::release_converging(unsigned number, std::optional<unsigned> with_lan
   }
   for (unsigned rest = warp.ready; rest != 0; rest &= rest - 1) thread_at(number, rest).mask = warp.ready;
   warp.converging &= ~warp.ready;
+  if (warp.converging == 0 && warp.paused == 0) {
+    warp.stalls = 0;
+    warp.has_polled = false;
+  }
   worker_.shared->note_warp_meeting(number, warp.ready);
   if (thread_at(number, warp.ready).reads_volatile) ++idle_rounds_;
   return true;

@@ -128,7 +128,9 @@ Reach::Region Reach::look_up_on_host(const kernel::Access& access, const Region*
   if (segment->is_writable) {
     const std::vector<Address> arguments = worker_.run->launch.words();
     if (std::ranges::count(arguments, access.address) > 0) fault_in_host_memory(worker_, access);
-    if (last != nullptr && last->variable != nullptr && access.address - last->bytes.end < near_a_variable)
+    // A variable template has no record, and may lie in another variable's gap.
+    if (!registry().has_variable_templates && last != nullptr && last->variable != nullptr &&
+        access.address - last->bytes.end < near_a_variable)
       fault_in_device_memory(worker_, access, last->bytes.begin);
   }
   return {.bytes = segment->bytes, .may_hold_others = true};

@@ -53,6 +53,7 @@ class Run {
 
   const Launch& launch;
   Footprints footprints;
+  std::atomic<bool> has_locks_in_warps = false;  ///< So a warp's lanes no longer wait for those that give way.
 
  private:
   void work();

@@ -58,11 +58,14 @@ void SharedMemory::note_warp_meeting(unsigned warp, unsigned lanes) {
 /// Any two meetings count, even if they were not the same one: a finding needs the lack of every order.
 bool SharedMemory::races_with(const SharedVariable::Stamp& earlier, unsigned thread) const {
   if (earlier.time < barrier_ || earlier.thread == thread) return false;
-  const auto both_since = [&](const auto& times) {
-    return std::min(times[earlier.thread], times[thread]) > earlier.time;
+  const auto has_met = [&](unsigned rank) { return met_[rank] > earlier.time; };
+  // One lane may signal or wait for its whole warp.
+  const auto has_signalled = [&](unsigned rank) {
+    return (has_met(rank) ? warp_signalled_[rank / kernel::warp_size] : signalled_[rank]) > earlier.time;
   };
   const bool same_warp = earlier.thread / kernel::warp_size == thread / kernel::warp_size;
-  return !(same_warp && both_since(met_)) && !both_since(signalled_);
+  return !(same_warp && has_met(earlier.thread) && has_met(thread)) &&
+         !(has_signalled(earlier.thread) && has_signalled(thread));
 }
 
 void SharedMemory::note_access(SharedVariable& variable, const kernel::Access& access) {

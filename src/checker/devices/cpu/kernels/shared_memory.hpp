@@ -48,7 +48,7 @@ class SharedMemory {
   void note_warp_meeting(unsigned warp, unsigned lanes);
   /// The thread has used an atomic or a volatile variable, or a part of the block's barrier. That may order it with
   /// others.
-  void note_signal(unsigned thread) { signalled_[thread] = ++time_; }
+  void note_signal(unsigned thread) { signalled_[thread] = warp_signalled_[thread / kernel::warp_size] = ++time_; }
 
  private:
   [[nodiscard]] bool races_with(const SharedVariable::Stamp& earlier, unsigned thread) const;
@@ -64,6 +64,7 @@ class SharedMemory {
   std::uint64_t barrier_ = 0;
   std::array<std::uint64_t, most_threads_in_block> met_{};
   std::array<std::uint64_t, most_threads_in_block> signalled_{};
+  std::array<std::uint64_t, most_threads_in_block / kernel::warp_size> warp_signalled_{};
 };
 
 }  // namespace plumbline::devices::cpu::kernels

@@ -42,12 +42,19 @@ struct Windows {
 };
 
 /// What a thread of the host holds for the device. The program defines it, so that reading it costs no call.
+/// The signs that a thread is waiting for another.
+struct Polls {
+  const void* address;  ///< Of its last atomic operation.
+  unsigned short idle;  ///< Such operations in a row that changed nothing there.
+  unsigned short all;   ///< Atomic and volatile accesses of any kind.
+};
+
 struct ThreadState {
   Windows* windows;     ///< Null while accesses are the host's.
   void* block;          ///< The device's record of the running block. Null outside a kernel.
   uintptr_t last_site;  ///< Of the kernel thread's latest access.
   unsigned rank;
-  unsigned polls;   ///< Atomic operations that changed nothing, since the thread last gave way.
+  Polls polls;
   bool ran_to_end;  ///< The thread has left its kernel by the closing brace, not by `return`.
   bool on_device;
 };

@@ -16,7 +16,7 @@ template <class T, class Next> T update(T* address, Next next) {
   using Bits = std::conditional_t<sizeof(T) == 2, short, std::conditional_t<sizeof(T) == 4, int, long long>>;
   auto* bits = reinterpret_cast<Bits*>(address);
   Bits old = __atomic_load_n(bits, __ATOMIC_RELAXED);
-  while (!__atomic_compare_exchange_n(bits, &old, __builtin_bit_cast(Bits, T(next(__builtin_bit_cast(T, old)))), false,
+  while (!__atomic_compare_exchange_n(bits, &old, __builtin_bit_cast(Bits, T(next(__builtin_bit_cast(T, old)))), true,
                                       __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
   }
   return __builtin_bit_cast(T, old);
