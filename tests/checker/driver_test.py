@@ -29,6 +29,10 @@ class Driver(unittest.TestCase):
         self.assertEqual((found, run.report["calls_checked"]), ([], 1), run.stderr)
         self.assertEqual(rules_of("past-reservations")[0], [("out-of-bounds", "cublasDscal")])
 
+    def test_a_stream_is_one_whichever_context_is_current(self):
+        found, run = rules_of("contexts")
+        self.assertEqual((found, run.stdout), ([], "-1\n"), run.stderr)
+
     def test_a_failed_copy_in_a_static_runtime(self):
         found, run = rules_of("failed-copy")
         self.assertEqual(found, [("out-of-bounds", "cudaMemcpy")])

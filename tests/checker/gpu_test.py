@@ -10,8 +10,16 @@ import unittest
 from checking import HERE, PLUMBLINE, PROGRAMS, check, needs_device
 
 
-def statuses(output):
-    return dict(json.loads(line[7:]) for line in output.splitlines() if line.startswith("status "))
+def statuses(output_from):
+    """Each call and its status. The vendor crashes in some, and a new process then goes on with the next."""
+    found = []
+    while True:
+        lines = output_from(str(len(found))).splitlines()
+        found += [json.loads(line[7:]) for line in lines if line.startswith("status ")]
+        if lines[-1:] == ["{}"]:
+            return found
+        found.append([None, "crash"])
+        assert found.count(found[-1]) < 20, "it crashes in too many"
 
 
 @needs_device
@@ -32,10 +40,14 @@ class Gpu(unittest.TestCase):
 
     def test_the_cpu_device_rejects_nothing_that_the_vendor_accepts(self):
         calls = [sys.executable, "-B", HERE / "contracts/calls.py", "rejected", "gpu"]
-        ours = statuses(check(*calls, device="cpu").stdout)
-        vendors = statuses(subprocess.run(calls, capture_output=True, text=True, timeout=600).stdout)
-        self.assertEqual(ours.keys(), vendors.keys())
-        stricter = [call for call in ours if ours[call] in (3, 7) and vendors[call] == 0]
+        ours = statuses(lambda start: check(*calls, start, device="cpu").stdout)
+        vendors = statuses(
+            lambda start: subprocess.run([*calls, start], capture_output=True, text=True, timeout=600).stdout
+        )
+        self.assertNotIn([None, "crash"], ours)
+        pairs = list(zip(ours, vendors, strict=True))
+        self.assertEqual([call for (call, _), (same, _) in pairs if same not in (call, None)], [])
+        stricter = [call for (call, status), (_, vendor) in pairs if status in (3, 7) and vendor == 0]
         # CUDA 13.0 does not test these, though the manuals forbid them.
         self.assertEqual([call for call in stricter if not re.search("gemv|getrf.*lda|batchsize': -1", call)], [])
 

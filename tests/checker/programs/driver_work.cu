@@ -105,6 +105,27 @@ void span_reservations(cublasHandle_t blas, int beyond) {
   cudaDeviceSynchronize();
 }
 
+/// The first work in the stream is queued while another context is current.
+void use_from_two_contexts(cublasHandle_t blas, cudaStream_t stream) {
+  double* x = nullptr;
+  double* pinned = nullptr;
+  cudaMalloc(&x, sizeof(double));
+  cudaHostAlloc(&pinned, sizeof(double), cudaHostAllocPortable);
+  *pinned = 1;
+  CUcontext other = nullptr;
+#if CUDA_VERSION >= 13000
+  DRIVER(cuCtxCreate)(&other, nullptr, 0, 0);
+#else
+  DRIVER(cuCtxCreate)(&other, 0, 0);
+#endif
+  DRIVER(cuMemcpyHtoDAsync)(reinterpret_cast<CUdeviceptr>(x), pinned, sizeof(double), stream);
+  DRIVER(cuCtxPopCurrent)(&other);
+  cublasDscal(blas, 1, &minus_one, x, 1);
+  cudaMemcpyAsync(pinned, x, sizeof(double), cudaMemcpyDeviceToHost, stream);
+  cudaStreamSynchronize(stream);
+  std::printf("%g\n", *pinned);
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
@@ -117,5 +138,6 @@ int main(int argc, char** argv) {
   if (what == "spin" || what == "spin-everywhere" || what == "value") hold(blas, stream, what);
   if (what == "slow-kernel") solve_after_slow_kernel(blas, stream);
   if (what == "reservations" || what == "past-reservations") span_reservations(blas, what == "reservations" ? 0 : 1);
+  if (what == "contexts") use_from_two_contexts(blas, stream);
   if (what == "failed-copy") cudaMemcpy(upload({1}), upload({1, 2}), 2 * sizeof(double), cudaMemcpyDefault);
 }

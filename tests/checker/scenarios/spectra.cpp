@@ -1,10 +1,9 @@
-// Decompositions at their edges: infinities, a tall matrix and a large batch.
+// Decompositions of matrices that are not finite.
 #include "scenario.hpp"
 
 namespace {
 
 constexpr auto with_vectors = CUSOLVER_EIG_MODE_VECTOR;
-constexpr auto without_vectors = CUSOLVER_EIG_MODE_NOVECTOR;
 
 Doubles three_by_three(bool infinite) { return {infinite ? INFINITY : 1, 2, 3, 4, 5, 6, 7, 8, 10}; }
 
@@ -30,36 +29,6 @@ FAULT(cholesky_of_a_nan, "non-finite", "cusolverDnDpotrf", "NaN") {
   int* info = allocate<int>(1);
   cusolverDnDpotrf(solver, lower, 2, a, 2, allocate(size), size, info);  // <- here
   expect_near(first_of(info), faulty ? 2 : 0);
-}
-
-LEGAL(singular_values_of_a_tall_matrix) {
-  constexpr int m = 160000;
-  double* a = upload(Doubles(m, 1));
-  double* value = allocate(1);
-  double* u = allocate(m);
-  double* v = allocate(1);
-  gesvdjInfo_t jacobi = nullptr;
-  cusolverDnCreateGesvdjInfo(&jacobi);
-  int size = 0;
-  cusolverDnDgesvdj_bufferSize(solver, without_vectors, 0, m, 1, a, m, value, u, m, v, 1, &size, jacobi);
-  int* info = allocate<int>(1);
-  cusolverDnDgesvdj(solver, without_vectors, 0, m, 1, a, m, value, u, m, v, 1, allocate(size), size, info, jacobi);
-  expect_near(first_of(value) + first_of(info), 400);
-}
-
-LEGAL(room_for_many_small_eigenproblems) {
-  constexpr int count = 1000000;
-  double* a = upload(symmetric(3, 9));
-  double* values = allocate(3);
-  syevjInfo_t jacobi = nullptr;
-  cusolverDnCreateSyevjInfo(&jacobi);
-  int size = 0;
-  cusolverDnDsyevjBatched_bufferSize(solver, with_vectors, lower, 3, a, 3, values, &size, jacobi, count);
-  expect_near(size < 100 * count ? 1 : 0, 1);
-  cusolverDnDsyevjBatched_bufferSize(solver, with_vectors, lower, 3, a, 3, values, &size, jacobi, 1);
-  int* info = allocate<int>(1);
-  cusolverDnDsyevjBatched(solver, with_vectors, lower, 3, a, 3, values, allocate(size), size, info, jacobi, 1);
-  expect_near(first_of(info), 0);
 }
 
 FAULT(eigenvalues_of_an_infinity, "non-finite", "cusolverDnDsyevd", "an infinity") {

@@ -148,7 +148,7 @@ state::Stream GpuDevice::stream(Address handle) {
     DRIVER(cuStreamGetFlags)(handle_of(stream), &flags);
     stream.blocking = (flags & CU_STREAM_NON_BLOCKING) == 0;
     // A stream keeps its context, whichever is current.
-    if (several_contexts_ && DRIVER(cuStreamGetCtx)(handle_of(stream), &current) == CUDA_SUCCESS)
+    if (DRIVER(cuStreamGetCtx)(handle_of(stream), &current) == CUDA_SUCCESS)
       stream.context = reinterpret_cast<Address>(current);
   }
   return stream;
