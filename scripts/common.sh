@@ -61,7 +61,7 @@ install_development_tools() {
     python3 -m venv .venv
     # To compile every module takes longer than the rest. The tests write no bytecode, so theirs are compiled here.
     .venv/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
-    .venv/bin/python3 -c 'import numpy.random, numpy.testing, pytest, scipy.io, scipy.linalg, scipy.sparse.linalg, xdist.dsession'
+    .venv/bin/python3 -E -c 'import numpy.random, numpy.testing, pytest, scipy.io, scipy.linalg, scipy.sparse.linalg, xdist.dsession'
     cp requirements-dev.txt .venv/
   fi
   export VIRTUAL_ENV=$PWD/.venv PATH=$PWD/.venv/bin:$PATH

@@ -28,12 +28,13 @@ template <class T> Index pencil_eigen(const Problem& problem, Dense<T>& a) {
   Dense<T> b = second != nullptr ? problem.read<T>(*second) : Dense<T>(0, 0);
   for (Dense<T>* matrix : {&a, &b})
     for (Index i = 0; i < matrix->rows; ++i) (*matrix)(i, i) = std::real((*matrix)(i, i));
-  const Index info = !a.is_finite() || !b.is_finite() ? not_finite
-                     : second != nullptr ? pick<T>(LAPACKE_dsygvd, LAPACKE_zhegvd)(
-                                               LAPACK_COL_MAJOR, problem.option("itype"), job, fill, n, a.data(),
-                                               a.leading(), b.data(), b.leading(), values.data())
-                                         : pick<T>(LAPACKE_dsyevd, LAPACKE_zheevd)(
-                                               LAPACK_COL_MAJOR, job, fill, n, a.data(), a.leading(), values.data());
+  Index info = not_finite;
+  if (a.is_finite() && b.is_finite())
+    info = second != nullptr
+               ? pick<T>(LAPACKE_dsygvd, LAPACKE_zhegvd)(LAPACK_COL_MAJOR, problem.option("itype"), job, fill, n,
+                                                         a.data(), a.leading(), b.data(), b.leading(), values.data())
+               : pick<T>(LAPACKE_dsyevd, LAPACKE_zheevd)(LAPACK_COL_MAJOR, job, fill, n, a.data(), a.leading(),
+                                                         values.data());
   if (info != 0) spoil(values);
   if (info < 0) spoil(a);
 

@@ -10,13 +10,13 @@ constexpr unsigned all_lanes = ~0U;
 enum Detour { float_sums, maxima, cached_loads, volatile_loads };
 
 /// Lanes do unequal work, and then sum their counts the old way.
-__global__ void count_in_step(Detour detour, int* out, int* scratch) {
+__global__ void count_in_step(Detour detour, int longest, int* out, int* scratch) {
   __shared__ volatile int sums[64];
   const unsigned own = threadIdx.x;
   sums[own] = sums[own + 32] = 0;
   __syncthreads();
   int count = 0;
-  for (; count < (own == 31 ? (detour == cached_loads ? 100 : 5000) : own + 16); ++count) {
+  for (; count < (own == 31 ? longest : own + 16); ++count) {
     if (detour == float_sums) atomicAdd(reinterpret_cast<float*>(scratch), 1.0F);
     if (detour == maxima) atomicMax(scratch, 0);
     if (detour == cached_loads) count += __ldcg(scratch);
@@ -79,9 +79,10 @@ __global__ void hand_over(unsigned giver, int* out) {
 int main() {
   for (const Detour detour : {float_sums, maxima, cached_loads, volatile_loads}) {
     int* out = managed(1);
-    count_in_step<<<1, 32>>>(detour, out, managed(2));
+    const int longest = detour == cached_loads ? 100 : 5000;
+    count_in_step<<<1, 32>>>(detour, longest, out, managed(2));
     FINISH();
-    EXPECT(*out, 31 * 31 + (detour == cached_loads ? 100 : 5000));
+    EXPECT(*out, 31 * 31 + longest);
   }
   for (const Loop loop : {sleeping, with_shuffle, with_barrier, with_write, with_count}) {
     wait_for_later_block<<<2, 32>>>(loop, managed(2), managed(1));

@@ -76,7 +76,7 @@ bool Block::run_warp(unsigned number) {
 }
 
 /// A lane that has given way is still on its way to the others' volatile access, unless it may be waiting for them.
-bool Block::waits_for_paused_lanes(Warp& warp) {
+bool Block::waits_for_paused_lanes(Warp& warp) const {
   std::atomic<bool>& has_locks = worker_.run->has_locks_in_warps;
   if (warp.paused == 0 || warp.converging == 0 || warp.has_polled || has_locks.load(std::memory_order_relaxed))
     return false;

@@ -77,7 +77,7 @@ class Block {
   bool start_lanes(unsigned warp);
   void run_ready_lanes(unsigned warp);
   bool run_warp(unsigned number);
-  bool waits_for_paused_lanes(Warp& warp);
+  bool waits_for_paused_lanes(Warp& warp) const;
   void mind_waiting();
 
   // meetings.cpp
