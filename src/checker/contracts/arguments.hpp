@@ -53,6 +53,8 @@ struct Parameter {
   std::string_view typed_by{};  ///< The argument that gives a void*'s element type.
   bool optional = false;        ///< A handle or descriptor that may be null.
   Measure measure = Measure::size;
+
+  bool operator==(const Parameter&) const = default;
 };
 
 struct Argument : Parameter {
@@ -61,6 +63,7 @@ struct Argument : Parameter {
   std::shared_ptr<const std::vector<Address>> targets{};  ///< A pointer array's contents, once they have been read.
 
   [[nodiscard]] Address address() const { return static_cast<Address>(value); }
+  bool operator==(const Argument&) const = default;
 };
 
 /// The fields of a descriptor follow the routine's own parameters, under names such as "matA.rows".

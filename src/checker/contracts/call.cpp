@@ -6,12 +6,6 @@
 
 namespace plumbline::contracts {
 
-Index Operand::parts() const {
-  if (!used()) return 0;
-  if (!indirect) return 1;
-  return targets ? std::ssize(*targets) : 0;
-}
-
 Footprint Operand::part(Index part) const {
   Footprint moved = cells;
   if (indirect) moved.address += (*targets)[part];

@@ -78,7 +78,11 @@ struct Operand {
   [[nodiscard]] bool used() const { return access != Access::none && !cells.empty(); }
 
   /// An operand is one part, or one for each pointer of its array. Each part has its own allocation.
-  [[nodiscard]] Index parts() const;
+  [[nodiscard]] Index parts() const {
+    if (!used()) return 0;
+    if (!indirect) return 1;
+    return targets ? std::ssize(*targets) : 0;
+  }
   [[nodiscard]] Address part_pointer(Index part) const { return indirect ? (*targets)[part] : pointer; }
   [[nodiscard]] Footprint part(Index part) const;
   /// The cells that problem `batch` of the call uses.

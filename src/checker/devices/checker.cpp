@@ -82,6 +82,7 @@ void note_outputs(const Inspection& inspection) {
 Checker::Checker(state::Tracker& program, Target& target)
     : tracker(program), target_(target), checks_(explain::requested_checks(target)) {
   std::ranges::move(rules::all_checks(program), std::back_inserter(checks_));
+  unfinished_.reserve(state::Device::tickets);
 }
 
 contracts::Call Checker::preview(Arguments arguments) {
@@ -177,8 +178,7 @@ int Checker::run_and_scan(Inspection& inspection, const Run& run, Key key, bool 
   if (unfinished_.size() <= ticket) unfinished_.emplace_back();
   // A script's lines say enough. Otherwise the return address alone may lie in a helper or a library.
   const bool has_script = inspection.culprit().site.script != nullptr;
-  unfinished_[ticket] = {call.arguments, stream, has_script ? inspection.culprit() : inspection.culprit_with_stack(),
-                         key};
+  unfinished_[ticket] = keep(inspection, has_script ? inspection.culprit() : inspection.culprit_with_stack(), key);
   lock.unlock();
   // Once a blocking call has returned, the program is free to change or release its operands.
   device.scan_later(call, call.blocking ? Phase::inputs : Phase::overwritten_inputs, stream, ticket);
@@ -187,13 +187,16 @@ int Checker::run_and_scan(Inspection& inspection, const Run& run, Key key, bool 
   return status;
 }
 
+Checker::Unfinished Checker::keep(const Inspection& inspection, const rules::Culprit& culprit, Key key) {
+  return {keeper_.keep(inspection.call.arguments, key.shape), inspection.stream, culprit, key};
+}
+
 void Checker::postpone(Inspection& inspection, Key key) {
   schedule_.postpone(key);
   if (inspection.faulty || inspection.spoiled || inspection.call.routine().step != contracts::Step::compute) return;
   if (auto inputs = tracker.device.keep(inputs_of(inspection), inspection.stream))
-    postponed_.push_back({{inspection.call.arguments, inspection.stream, inspection.culprit_with_stack(), key},
-                          std::move(inputs),
-                          inspection.missed_contents});
+    postponed_.push_back(
+        {keep(inspection, inspection.culprit_with_stack(), key), std::move(inputs), inspection.missed_contents});
 }
 
 void Checker::collect() {
@@ -227,7 +230,7 @@ void Checker::settle(bool afresh) {
 void Checker::collect_postponed() {
   std::erase_if(postponed_, [&](const Postponed& postponed) {
     if (!postponed.inputs->is_ready()) return false;
-    const contracts::Call call = contracts::describe(postponed.call.arguments);
+    const contracts::Call call = contracts::describe(postponed.call.arguments.restored());
     Inspection inspection(call, tracker, postponed.call.stream, postponed.call.culprit);
     inspection.late = inspection.thorough = true;
     inspection.kept = postponed.inputs.get();
@@ -250,7 +253,7 @@ void Checker::collect_scans() {
     if (earlier.faulty) continue;
     std::ranges::copy(found.at(ticket), std::back_inserter(earlier.seen));
     schedule_.suspect(earlier.key);
-    const contracts::Call call = contracts::describe(earlier.arguments);
+    const contracts::Call call = contracts::describe(earlier.arguments.restored());
     Inspection inspection(call, tracker, earlier.stream, earlier.culprit);
     inspection.late = true;
     inspection.add_sightings(earlier.seen);

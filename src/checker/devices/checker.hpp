@@ -8,6 +8,7 @@
 #include <list>
 
 #include "checker/bridge/hooks.hpp"
+#include "checker/contracts/kept_arguments.hpp"
 #include "checker/explain/live/checks.hpp"
 #include "checker/rules/schedule.hpp"
 
@@ -43,7 +44,7 @@ class Checker {
   using Key = rules::Schedule::Key;
 
   struct Unfinished {
-    Arguments arguments;
+    contracts::KeptArguments arguments;
     state::Stream stream;
     rules::Culprit culprit;
     Key key;
@@ -57,6 +58,7 @@ class Checker {
     bool with_triangles;
   };
 
+  Unfinished keep(const rules::Inspection& inspection, const rules::Culprit& culprit, Key key);
   void postpone(rules::Inspection& inspection, Key key);
   void collect_scans();
   void collect_postponed();
@@ -69,6 +71,7 @@ class Checker {
   Target& target_;
   std::vector<std::unique_ptr<rules::Check>> checks_;
   rules::Schedule schedule_;
+  contracts::ArgumentKeeper keeper_;
   std::vector<Unfinished> unfinished_;
   std::list<Postponed> postponed_;
   std::size_t next_ticket_ = 0;
