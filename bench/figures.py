@@ -56,7 +56,9 @@ LOADS = [
     ("training", "", "20 steps of a transformer with 4 layers, in PyTorch"),
     ("gemm", "--verify", "10 gemm with n = 4096"),
 ]
-RUNS_OF_A_LOAD = 3
+# The runs of a short load differ by a third on a shared host. PyTorch takes long to start, so it gets fewer.
+RUNS_OF_A_LOAD = 7
+RUNS_OF_TRAINING = 3
 SWEEPS = {"sweep": ["--sweep", "900"], "solves": ["--sweep", "400", "--whole-solves"]}
 
 Command = list[str | Path]
@@ -96,7 +98,8 @@ class Figures:
         def median(launcher: Command, load: str) -> float:
             script: Command = [sys.executable, self.readme.parent / "tests/checker/programs/load.py"]
             command = [*launcher, *(script if load == "training" else [self.build / "tests/checker/load", load])]
-            return statistics.median(float(output(command).split()[1]) for _ in range(RUNS_OF_A_LOAD))
+            runs = RUNS_OF_TRAINING if load == "training" else RUNS_OF_A_LOAD
+            return statistics.median(float(output(command).split()[1]) for _ in range(runs))
 
         alone = {load: median([], load) for load, options, _ in LOADS if not options}
         times = [[alone[load], median(self.under("check", *options.split()), load)] for load, options, _ in LOADS]
