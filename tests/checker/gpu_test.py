@@ -11,15 +11,15 @@ from checking import HERE, PLUMBLINE, PROGRAMS, check, needs_device
 
 
 def statuses(output_from):
-    """Each call and its status. The vendor crashes in some, and a new process then goes on with the next."""
+    """Each call and its status. After one that crashes the vendor or stops the CPU device, a new process goes on."""
     found = []
     while True:
         lines = output_from(str(len(found))).splitlines()
         found += [json.loads(line[7:]) for line in lines if line.startswith("status ")]
         if lines[-1:] == ["{}"]:
             return found
-        found.append([None, "crash"])
-        assert found.count(found[-1]) < 20, "it crashes in too many"
+        found.append([None, "ended"])
+        assert found.count(found[-1]) < 20, "too many calls end the process"
 
 
 @needs_device
@@ -40,13 +40,18 @@ class Gpu(unittest.TestCase):
 
     def test_the_cpu_device_rejects_nothing_that_the_vendor_accepts(self):
         calls = [sys.executable, "-B", HERE / "contracts/calls.py", "rejected", "gpu"]
-        ours = statuses(lambda start: check(*calls, start, device="cpu").stdout)
+
+        def on_the_cpu_device(start):
+            run = check(*calls, start, device="cpu")
+            self.assertTrue(run.stdout.endswith("{}\n") or "stopped" in run.report, run.stderr)
+            return run.stdout
+
+        ours = statuses(on_the_cpu_device)
         vendors = statuses(
             lambda start: subprocess.run([*calls, start], capture_output=True, text=True, timeout=600).stdout
         )
-        self.assertNotIn([None, "crash"], ours)
         pairs = list(zip(ours, vendors, strict=True))
-        self.assertEqual([call for (call, _), (same, _) in pairs if same not in (call, None)], [])
+        self.assertEqual([call for (call, _), (same, _) in pairs if call and same and call != same], [])
         stricter = [call for (call, status), (_, vendor) in pairs if status in (3, 7) and vendor == 0]
         # CUDA 13.0 does not test these, though the manuals forbid them.
         self.assertEqual([call for call in stricter if not re.search("gemv|getrf.*lda|batchsize': -1", call)], [])

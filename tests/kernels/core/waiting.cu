@@ -22,6 +22,9 @@ __global__ void count_in_step(Detour detour, int longest, int* out, int* scratch
     if (detour == cached_loads) count += __ldcg(scratch);
     if (detour == volatile_loads) count += static_cast<volatile int*>(scratch)[count % 2];
   }
+#ifndef __PLUMBLINE_KERNELS__
+  __syncwarp();  // Hopper's lanes stay apart after this loop. The CPU device is to bring them together by itself.
+#endif
   sums[own] = count;
   for (unsigned step = 16; step > 0; step /= 2) sums[own] += sums[own + step];
   if (own == 0) *out = sums[0];
