@@ -95,14 +95,20 @@ class Figures:
         self.results("run").write_text(json.dumps(times))
 
     def measure_cost(self) -> None:
-        def median(launcher: Command, load: str) -> float:
+        def medians(load: str, options: str) -> list[float]:
             script: Command = [sys.executable, self.readme.parent / "tests/checker/programs/load.py"]
-            command = [*launcher, *(script if load == "training" else [self.build / "tests/checker/load", load])]
-            runs = RUNS_OF_TRAINING if load == "training" else RUNS_OF_A_LOAD
-            return statistics.median(float(output(command).split()[1]) for _ in range(runs))
+            command = script if load == "training" else [self.build / "tests/checker/load", load]
+            # In turns, so that a busy spell of the host slows both.
+            runs = [
+                [
+                    float(output([*launcher, *command]).split()[1])
+                    for launcher in ([], self.under("check", *options.split()))
+                ]
+                for _ in range(RUNS_OF_TRAINING if load == "training" else RUNS_OF_A_LOAD)
+            ]
+            return [statistics.median(times) for times in zip(*runs, strict=True)]
 
-        alone = {load: median([], load) for load, options, _ in LOADS if not options}
-        times = [[alone[load], median(self.under("check", *options.split()), load)] for load, options, _ in LOADS]
+        times = [medians(load, options) for load, options, _ in LOADS]
         self.results("cost").write_text(json.dumps(times))
 
     def publish_run(self) -> None:

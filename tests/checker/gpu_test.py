@@ -9,6 +9,29 @@ import unittest
 
 from checking import HERE, PLUMBLINE, PROGRAMS, check, needs_device
 
+# CUDA 13.0 returns success for a meaningless value of these arguments: a negative size, say, or an unknown enumerator.
+UNTESTED = {
+    "gemv(_v2|Batched|StridedBatched)?": "trans|m|n|incx|incy",
+    "getrf": "lda",
+    "laswp": "n|lda|k1",
+    "evjBatched": "batchsize",
+    "geev": "jobvl|jobvr",
+    "larft": "direct|k|ldv|ldt",
+    "gemvi": "n|lda",
+    "bsrx?mv": "nnzb",
+    "bsrmm": "transb|nnzb|ldb|ldc",
+    "bsrsm2_solve": "transxy|ldb|ldx",
+    "bsri(lu|c)02": "blockdim",
+    "gpsvInterleavedBatch": "algo",
+    "csr2csr_compress": "n|nnza",
+}
+
+
+def is_untested_by_the_vendor(call):
+    # A size of 0 has a meaning, so it is no excuse.
+    is_empty = re.search("'(m|n|k|nnz.|batchsize)': 0", call)
+    return not is_empty and any(re.search(f"{routine} .*'({names})'", call) for routine, names in UNTESTED.items())
+
 
 def statuses(output_from):
     """Each call and its status. After one that crashes the vendor or stops the CPU device, a new process goes on."""
@@ -53,8 +76,7 @@ class Gpu(unittest.TestCase):
         pairs = list(zip(ours, vendors, strict=True))
         self.assertEqual([call for (call, _), (same, _) in pairs if call and same and call != same], [])
         stricter = [call for (call, status), (_, vendor) in pairs if status in (3, 7) and vendor == 0]
-        # CUDA 13.0 does not test these, though the manuals forbid them.
-        self.assertEqual([call for call in stricter if not re.search("gemv|getrf.*lda|batchsize': -1", call)], [])
+        self.assertEqual([call for call in stricter if not is_untested_by_the_vendor(call)], [])
 
 
 if __name__ == "__main__":
