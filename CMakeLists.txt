@@ -17,6 +17,7 @@ include(cmake/Lapack.cmake)
 include(cmake/Sources.cmake)
 
 find_package(fmt REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(Threads REQUIRED)
 
 if(PLUMBLINE_TESTS)

@@ -5,7 +5,6 @@ if(NOT Eigen3_FOUND)
 endif()
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 add_executable(plumbline-bench)
 plumbline_add_sources(plumbline-bench . operations SHALLOW)

@@ -18,6 +18,9 @@ set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 
+# GCC collects its garbage from 128 MB on, at a twentieth of its time. Few units need more than this, in kB.
+add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=600000>)
+
 if(PLUMBLINE_SANITIZE)
   add_compile_options("$<$<COMPILE_LANGUAGE:C,CXX>:-O1;-g1;-fsanitize=${PLUMBLINE_SANITIZE};-fno-sanitize-recover=all>")
   add_link_options(-fsanitize=${PLUMBLINE_SANITIZE})

@@ -53,18 +53,28 @@ build_packages=(g++ cmake ninja-build libopenblas-openmp-dev liblapacke-dev libf
 test_packages=(libgtest-dev libgmock-dev libblas-test liblapack-test libopenmpi-dev openmpi-bin libarmadillo-dev
   python3-dev python3-venv git file dpkg-dev abigail-tools)
 
-# Installs the packages above and any that are named, and puts the Python tools of requirements-dev.txt on the PATH.
-install_development_tools() {
+# Installs the packages above and any that are named, and puts the Python of .venv on the PATH.
+install_system_tools() {
   install_packages "${build_packages[@]}" "${test_packages[@]}" "$@"
-  if ! cmp -s requirements-dev.txt .venv/requirements-dev.txt; then
-    say "Installing the Python packages of requirements-dev.txt into .venv"
-    python3 -m venv .venv
-    # To compile every module takes longer than the rest. The tests write no bytecode, so theirs are compiled here.
-    .venv/bin/pip install --quiet --no-compile --requirement requirements-dev.txt
-    .venv/bin/python3 -E -c 'import numpy.random, numpy.testing, pytest, scipy.io, scipy.linalg, scipy.sparse.linalg, xdist.dsession'
-    cp requirements-dev.txt .venv/
-  fi
+  [[ -x .venv/bin/python3 ]] || python3 -m venv --without-pip .venv
   export VIRTUAL_ENV=$PWD/.venv PATH=$PWD/.venv/bin:$PATH
+}
+
+# Usage: install_python_packages REQUIREMENTS_FILE
+install_python_packages() {
+  ! cmp -s <(cat requirements-*.txt) ".venv/$1" || return 0
+  say "Installing the Python packages of $1 into .venv"
+  [[ -x .venv/bin/pip3 ]] || .venv/bin/python3 -m ensurepip --default-pip >/dev/null
+  # To compile every module takes longer than the rest. The tests write no bytecode, so theirs are compiled here.
+  .venv/bin/pip3 install --quiet --no-compile --requirement "$1"
+  .venv/bin/python3 -E -c 'import numpy.random, numpy.testing, pytest, scipy.io, scipy.linalg, scipy.sparse.linalg, xdist.dsession'
+  cat requirements-*.txt >".venv/$1"
+}
+
+# Both of the above, with the linters too.
+install_development_tools() {
+  install_system_tools "$@"
+  install_python_packages requirements-dev.txt
 }
 
 # Prints the build folder of a preset in CMakePresets.json.

@@ -9,7 +9,6 @@ if(NOT Python3_FOUND OR NOT PLUMBLINE_DLPACK_INCLUDE_DIR)
   message(STATUS "No headers of Python (3.11 or later) or of DLPack. Left out: the Python package.")
   return()
 endif()
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 
 set(package ${PROJECT_BINARY_DIR}/python/plumbline)
 file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.py plumbline/*.py plumbline/*.pyi plumbline/*.typed)

@@ -1,4 +1,3 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(ZLIB REQUIRED)
 find_library(PLUMBLINE_GMP_LIBRARY gmp REQUIRED)
 find_path(PLUMBLINE_GMP_INCLUDE_DIR gmpxx.h REQUIRED)

@@ -1,5 +1,5 @@
-add_executable(explain_test bases_test.cpp expect_test.cpp fused_test.cpp host_call.cpp sparse_solver_test.cpp sparse_test.cpp
-                            verify_test.cpp)
+add_executable(explain_test)
+plumbline_add_sources(explain_test units)
 target_include_directories(explain_test PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(explain_test PRIVATE plumbline_explain plumbline_io GTest::gtest_main)
 plumbline_optimise(explain_test 0)

@@ -5,6 +5,8 @@ target_link_libraries(fuzz_main PUBLIC plumbline_settings)
 if(PLUMBLINE_SANITIZE MATCHES fuzzer)
   target_compile_definitions(fuzz_main PRIVATE PLUMBLINE_LIBFUZZER)
   target_link_options(fuzz_main INTERFACE -fsanitize=fuzzer)
+else()
+  target_compile_options(fuzz_main PUBLIC -O0)  # a replay is short
 endif()
 
 function(add_fuzz_target name)

@@ -3,5 +3,6 @@ set_target_properties(fake_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1 LIBRAR
 add_executable(gpu_pointers_test gpu_pointers_test.cpp)
 target_compile_definitions(gpu_pointers_test PRIVATE PLUMBLINE_FAKE_DRIVER="$<TARGET_FILE:fake_driver>")
 target_link_libraries(gpu_pointers_test PRIVATE library_support plumbline GTest::gtest_main ${CMAKE_DL_LIBS})
+plumbline_optimise(gpu_pointers_test 0)
 add_dependencies(gpu_pointers_test fake_driver)
 add_test(NAME library.gpu_pointers COMMAND gpu_pointers_test --gtest_brief=1)

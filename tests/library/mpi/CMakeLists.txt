@@ -4,7 +4,7 @@ if(NOT TARGET plumbline::mpi)
 endif()
 add_executable(mpi_test mpi_test.cpp)
 target_link_libraries(mpi_test PRIVATE library_support plumbline::mpi)
-target_compile_options(mpi_test PRIVATE -O0)
+plumbline_optimise(mpi_test 0)
 target_compile_definitions(mpi_test PRIVATE OMPI_SKIP_MPICXX)
 add_test(NAME library.mpi COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 4 $<TARGET_FILE:mpi_test> --gtest_brief=1)
 # Open MPI must be told to run as root, on fewer than four cores, and without a network. It leaks at exit.

@@ -32,7 +32,7 @@ Placement Placement::output(Trial& trial, const char* name) { return choose(tria
 Placement Placement::input(Trial& trial, const char* name) { return choose(trial, name, trial.one_in(4)); }
 
 template <class T>
-Placed<T>::Placed(Device device, const Table& values, Placement placement)
+[[gnu::flatten]] Placed<T>::Placed(Device device, const Table& values, Placement placement)
     : memory_(device, 0), view_(Matrix<T>(device, 0, 0).view()), conjugated_(placement.conjugated) {
   const bool by_rows = placement.order == Order::row_major;
   const Index span = (by_rows ? values.columns : values.rows) * std::abs(placement.step);
@@ -52,7 +52,7 @@ template <class T> MatrixView<const T> Placed<T>::in() const {
   return conjugated_ ? transposed(adjoint(view_)) : MatrixView<const T>(view_);
 }
 
-template <class T> Table Placed<T>::read(Trial& trial) const {
+template <class T> [[gnu::flatten]] Table Placed<T>::read(Trial& trial) const {
   std::vector<T> cells = memory_.to_host();
   const Index first = view_.data() - memory_.data();
   const T untouched = guard<T>();

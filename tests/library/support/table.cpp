@@ -28,6 +28,12 @@ testing::AssertionResult compare(const Table& got, Index rows, Index columns, Wa
 
 }  // namespace
 
+// Flattened, as in placed.cpp: a template that is left out of line resolves to a test's unoptimised copy of it.
+[[gnu::flatten]] Table::Table(Index height, Index width, Value fill)
+    : rows(height), columns(width), cells(height * width, fill) {}
+
+[[gnu::flatten]] Sums::Sums(Index rows, Index columns) : rows_(rows), columns_(columns), cells_(rows * columns) {}
+
 Value Precision::round(Value value) const {
   if (!complex) value.imag(0);
   if (!single) return value;

@@ -45,7 +45,7 @@ template <class Real> Real magnitude(std::complex<Real> value) {
 }
 
 struct Table {
-  Table(Index height, Index width, Value fill = 0) : rows(height), columns(width), cells(height * width, fill) {}
+  Table(Index height, Index width, Value fill = 0);
   static Table random(Random& random, Precision precision, Index rows, Index columns);
 
   Value& operator()(Index i, Index j) { return cells[i + j * rows]; }
@@ -60,7 +60,7 @@ struct Table {
 /// A matrix of sums, each with what bounds its rounding error.
 class Sums {
  public:
-  Sums(Index rows, Index columns) : rows_(rows), columns_(columns), cells_(rows * columns) {}
+  Sums(Index rows, Index columns);
 
   void add(Index i, Index j, Exact term) {
     Cell& cell = cells_[i + j * rows_];

@@ -24,6 +24,8 @@ Words flags_for_device_code() {
       "-fno-split-paths", "-fno-reorder-blocks-and-partition", "-fno-lto",
       // Device code reinterprets memory freely, and an overrun is to be seen and not assumed away.
       "-fno-strict-aliasing", "-fno-aggressive-loop-optimizations", "-fno-delete-null-pointer-checks",
+      // In kB. CUDA's and Thrust's headers fill the usual heap, and to collect it frees little.
+      "--param=ggc-min-heapsize=600000",
       // GCC never sees device code under nvcc, whose own front end allows more.
       "-fpermissive", "-Wno-error", "-Wno-narrowing", "-Wno-register", "-Wno-attributes", "-Wno-unknown-pragmas",
       "-Wno-tsan"};

@@ -3,12 +3,10 @@
 #include "checker/explain/verify/verification.hpp"
 #include "checker/reference/reference.hpp"
 #include "checker/vendors/catalogue.hpp"
-#include "explain/host_call.hpp"
+#include "explain/units/host_call.hpp"
 
 namespace plumbline::explain {
 namespace {
-
-using Kind = Verdict::Kind;
 
 void* cell_of(const Operand& operand, Index row, Index column, Index batch = 0) {
   return reinterpret_cast<void*>(operand.member(batch).at(row, column));
@@ -32,7 +30,7 @@ TEST(Verify, EveryResultOfEveryRoutineIsCaughtWithOneWrongElement) {
     const Call call = contracts::describe(HostCall(routine, values, 1).arguments);
     ASSERT_TRUE(call.violations.empty()) << call.violations.front().message;
     const Verdict untouched = verdict_on(HostCall(routine, values, 1), [](const Call&) {});
-    EXPECT_EQ(untouched.kind, Kind::right) << untouched.text;
+    EXPECT_EQ(untouched.kind, Verdict::Kind::right) << untouched.text;
     for (std::size_t index = 0; index < call.operands.size(); ++index) {
       // A rotation's b comes back in a code that libraries do not agree on.
       if (!is_result(call.operands[index]) || call.operands[index].name == "b") continue;
@@ -43,7 +41,7 @@ TEST(Verify, EveryResultOfEveryRoutineIsCaughtWithOneWrongElement) {
         void* cell = cell_of(result, has_second ? 1 : 0, 0, done.batches - 1);
         model::store(result.element, cell, model::load(result.element, cell) + 1.0);
       });
-      EXPECT_EQ(verdict.kind, Kind::wrong) << call.operands[index].name << ": " << verdict.text;
+      EXPECT_EQ(verdict.kind, Verdict::Kind::wrong) << call.operands[index].name << ": " << verdict.text;
       ++caught;
     }
   }
@@ -82,7 +80,7 @@ TEST(Verify, EveryRightResultIsAcceptedUnderAnyOptions) {
       const HostCall host(*routine, options, seed);
       if (!contracts::describe(host.arguments).violations.empty()) continue;
       const Verdict verdict = verdict_on(host, [](const Call&) {});
-      EXPECT_EQ(verdict.kind, Kind::right) << routine->name << testing::PrintToString(options) << verdict.text;
+      EXPECT_EQ(verdict.kind, Verdict::Kind::right) << routine->name << testing::PrintToString(options) << verdict.text;
       ++judged;
     }
   EXPECT_GT(judged, 5000);
@@ -102,7 +100,7 @@ TEST(Verify, ProbesFindAnyOneElementOfALargeResult) {
         void* cell = cell_of(result, column + static_cast<Index>(engine() % 20), column);
         model::store(result.element, cell, model::load(result.element, cell) + 0.01);
       });
-      EXPECT_EQ(verdict.kind, Kind::wrong) << symbol << " " << seed;
+      EXPECT_EQ(verdict.kind, Verdict::Kind::wrong) << symbol << " " << seed;
     }
 }
 
@@ -118,13 +116,13 @@ TEST(Verify, TheBoundFollowsTheComputeTypeAndMathMode) {
   constexpr Index fast_bfloat = 75;
   constexpr Index fast_tf32 = 77;
   constexpr Index tf32_math = 3;
-  EXPECT_EQ(off_by(2e-7, full, 0), Kind::right);
-  EXPECT_EQ(off_by(3e-4, full, 0), Kind::wrong);
-  EXPECT_EQ(off_by(3e-4, full, tf32_math), Kind::right);
-  EXPECT_EQ(off_by(3e-4, fast_tf32, 0), Kind::right);
-  EXPECT_EQ(off_by(5e-3, fast_tf32, 0), Kind::wrong);
-  EXPECT_EQ(off_by(5e-3, fast_bfloat, 0), Kind::right);
-  EXPECT_EQ(off_by(0.1, fast_bfloat, 0), Kind::wrong);
+  EXPECT_EQ(off_by(2e-7, full, 0), Verdict::Kind::right);
+  EXPECT_EQ(off_by(3e-4, full, 0), Verdict::Kind::wrong);
+  EXPECT_EQ(off_by(3e-4, full, tf32_math), Verdict::Kind::right);
+  EXPECT_EQ(off_by(3e-4, fast_tf32, 0), Verdict::Kind::right);
+  EXPECT_EQ(off_by(5e-3, fast_tf32, 0), Verdict::Kind::wrong);
+  EXPECT_EQ(off_by(5e-3, fast_bfloat, 0), Verdict::Kind::right);
+  EXPECT_EQ(off_by(0.1, fast_bfloat, 0), Verdict::Kind::wrong);
 }
 
 TEST(Verify, AnIllConditionedSolveGetsNoVerdictForAnErrorThatInversionCouldMake) {
@@ -136,8 +134,8 @@ TEST(Verify, AnIllConditionedSolveGetsNoVerdictForAnErrorThatInversionCouldMake)
                       [](const Call& done) { *static_cast<double*>(cell_of(*done.find("x"), 29, 0)) *= 1 + 1e-7; })
         .kind;
   };
-  EXPECT_EQ(verdict(9), Kind::wrong);
-  EXPECT_EQ(verdict(0.05), Kind::undecided);
+  EXPECT_EQ(verdict(9), Verdict::Kind::wrong);
+  EXPECT_EQ(verdict(0.05), Verdict::Kind::undecided);
 }
 
 TEST(Verify, TheLuOfASingularMatrixIsNotVerified) {
@@ -155,7 +153,7 @@ TEST(Verify, TheLuOfASingularMatrixIsNotVerified) {
       SCOPED_TRACE(std::string(symbol) + " " + std::to_string(seed));
       EXPECT_EQ(verdict(symbol, seed, 0, 0, 0).text, "its info says that the matrix is singular");
       EXPECT_NE(verdict(symbol, seed, 0.3, -0.7, 0).text.find("singular"), std::string::npos);
-      EXPECT_EQ(verdict(symbol, seed, 0, 0, 1e-12).kind, Kind::right);
+      EXPECT_EQ(verdict(symbol, seed, 0, 0, 1e-12).kind, Verdict::Kind::right);
     }
 }
 
@@ -165,8 +163,8 @@ TEST(Verify, ANanIsWrongOnlyWhereNothingCouldOverflow) {
     host.arguments.find("alpha")->number = alpha;
     return verdict_on(host, [](const Call& call) { *static_cast<float*>(cell_of(*call.find("y"), 2, 0)) = NAN; }).kind;
   };
-  EXPECT_EQ(verdict(1), Kind::wrong);
-  EXPECT_EQ(verdict(3e38), Kind::undecided);
+  EXPECT_EQ(verdict(1), Verdict::Kind::wrong);
+  EXPECT_EQ(verdict(3e38), Verdict::Kind::undecided);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "explain/host_call.hpp"
+#include "explain/units/host_call.hpp"
 
 #include "checker/reference/problem.hpp"
 #include "checker/vendors/catalogue.hpp"

@@ -6,7 +6,7 @@
 #include "checker/reference/problem.hpp"
 #include "checker/reference/reference.hpp"
 #include "checker/vendors/catalogue.hpp"
-#include "explain/host_call.hpp"
+#include "explain/units/host_call.hpp"
 #include "library/io/expected.hpp"
 
 namespace plumbline::explain {
