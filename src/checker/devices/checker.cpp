@@ -106,14 +106,11 @@ int Checker::check(Arguments arguments, const state::Stream& stream, state::Site
   const bool has_contents = call.operation != contracts::Operation::transfer && !stream.capturing;
   inspection.due = has_contents && (due || loader.has_tried());
   const Depth depth = has_contents ? depth_of(inspection, key, loader.has_tried()) : Depth::scanned;
-  inspection.thorough = depth != Depth::scanned && loader.wait(call.blocking);
+  inspection.thorough = depth == Depth::thorough && loader.wait(call.blocking);
   inspection.due = inspection.due || inspection.thorough;
-  const bool held = depth != Depth::scanned && !inspection.thorough;
 
-  if (depth == Depth::sampled) inspection.add_sightings({});  // So that no rule starts a scan, and waits for it.
   inspect_before(inspection);
-  if (depth == Depth::sampled) inspection.thorough = false;
-  inspection.status = run_and_scan(inspection, run, key, held);
+  inspection.status = run_and_scan(inspection, run, key, depth);
   if (!stream.capturing) inspect_after(inspection, key);
   return inspection.status;
 }
@@ -158,7 +155,7 @@ int Checker::run_call(Inspection& inspection, const Run& run) {
   return run(inspection);
 }
 
-int Checker::run_and_scan(Inspection& inspection, const Run& run, Key key, bool held) {
+int Checker::run_and_scan(Inspection& inspection, const Run& run, Key key, Depth depth) {
   const contracts::Call& call = inspection.call;
   const state::Stream& stream = inspection.stream;
   state::Device& device = tracker.device;
@@ -172,8 +169,9 @@ int Checker::run_and_scan(Inspection& inspection, const Run& run, Key key, bool 
   }
 
   if (!call.blocking && !device.has_room(stream)) return run_call(inspection, run);
+  if (depth == Depth::sampled && !inspection.faulty) sample(inspection, key);
   std::unique_lock lock(tracker.mutex);
-  if (held) postpone(inspection, key);
+  if (depth == Depth::thorough) postpone(inspection, key);  // Its stream could not be waited for.
   const std::size_t ticket = next_ticket_++ % state::Device::tickets;
   if (unfinished_.size() <= ticket) unfinished_.emplace_back();
   // A script's lines say enough. Otherwise the return address alone may lie in a helper or a library.
@@ -196,13 +194,33 @@ void Checker::postpone(Inspection& inspection, Key key) {
   if (inspection.faulty || inspection.spoiled || inspection.call.routine().step != contracts::Step::compute) return;
   if (auto inputs = tracker.device.keep(inputs_of(inspection), inspection.stream))
     postponed_.push_back(
-        {keep(inspection, inspection.culprit_with_stack(), key), std::move(inputs), inspection.missed_contents});
+        {keep(inspection, inspection.culprit_with_stack(), key), std::move(inputs),
+         [this, missed = inspection.missed_contents](Inspection& later) { judge_inputs(later, missed); }});
+}
+
+/// Waits only if the program is about to, or if there is no room for the copies.
+void Checker::sample(Inspection& inspection, Key key) {
+  const bool blocking = inspection.call.blocking;
+  std::unique_lock lock(tracker.mutex);
+  rules::Sampling sampling = rules::sampling_for_types(inspection);
+  if (auto copies = blocking ? nullptr : tracker.device.keep(sampling.ranges, inspection.stream)) {
+    postponed_.push_back(
+        {keep(inspection, inspection.culprit_with_stack(), key), std::move(copies), std::move(sampling.judge)});
+    return;
+  }
+  lock.unlock();
+  inspection.thorough = tracker.device.wait(inspection.stream, blocking);
+  lock.lock();
+  inspection.thorough ? sampling.judge(inspection) : schedule_.postpone(key);
+  inspection.thorough = false;
 }
 
 void Checker::collect() {
   const std::scoped_lock lock(tracker.mutex);
+  // A call's copies are ahead of its scans in the stream, so those of every scan taken here have arrived.
+  const auto found = tracker.device.collect();
   collect_postponed();
-  collect_scans();
+  judge_scans(found);
 }
 
 void Checker::settle(bool afresh) {
@@ -234,16 +252,22 @@ void Checker::collect_postponed() {
     Inspection inspection(call, tracker, postponed.call.stream, postponed.call.culprit);
     inspection.late = inspection.thorough = true;
     inspection.kept = postponed.inputs.get();
-    rules::check_kept_contents(inspection, postponed.with_triangles);
-    for (const auto& check : checks_)
-      if (check->reads_sightings() && !inspection.sightings().empty()) check->before(inspection);
-    if (inspection.faulty) inspection.spread_taint();
+    postponed.judge(inspection);
+    if (inspection.faulty) {
+      inspection.spread_taint();
+      schedule_.suspect(postponed.call.key);
+    }
     return true;
   });
 }
 
-void Checker::collect_scans() {
-  const auto found = tracker.device.collect();
+void Checker::judge_inputs(Inspection& inspection, bool with_triangles) {
+  rules::check_kept_contents(inspection, with_triangles);
+  for (const auto& check : checks_)
+    if (check->reads_sightings() && !inspection.sightings().empty()) check->before(inspection);
+}
+
+void Checker::judge_scans(const std::map<std::size_t, std::vector<state::Sighting>>& found) {
   std::vector<std::size_t> tickets;
   tickets.reserve(found.size());
   for (const auto& [ticket, sightings] : found) tickets.push_back(ticket);

@@ -55,18 +55,20 @@ class Checker {
   struct Postponed {
     Unfinished call;
     std::shared_ptr<const state::Keepsake> inputs;
-    bool with_triangles;
+    std::function<void(rules::Inspection&)> judge;
   };
 
   Unfinished keep(const rules::Inspection& inspection, const rules::Culprit& culprit, Key key);
   void postpone(rules::Inspection& inspection, Key key);
-  void collect_scans();
+  void sample(rules::Inspection& inspection, Key key);
+  void judge_scans(const std::map<std::size_t, std::vector<state::Sighting>>& found);
   void collect_postponed();
+  void judge_inputs(rules::Inspection& inspection, bool with_triangles);
   rules::Depth depth_of(const rules::Inspection& inspection, Key key, bool has_waited);
   void inspect_before(rules::Inspection& inspection);
   void inspect_after(rules::Inspection& inspection, Key key);
   int run_call(rules::Inspection& inspection, const Run& run);
-  int run_and_scan(rules::Inspection& inspection, const Run& run, Key key, bool held);
+  int run_and_scan(rules::Inspection& inspection, const Run& run, Key key, rules::Depth depth);
 
   Target& target_;
   std::vector<std::unique_ptr<rules::Check>> checks_;

@@ -36,6 +36,14 @@ bool is_watched(const Inspection& inspection, const Operand& operand, Index part
 /// Whether type-mismatch reads some of the operand's values in a thorough inspection.
 bool is_sampled_for_type(const Inspection& inspection, const Operand& operand);
 
+/// Those values, and the judge of a later inspection of the call that has a copy of them. It goes by the allocations as
+/// they were, since they may be gone by then.
+struct Sampling {
+  std::vector<ByteRange> ranges;
+  std::function<void(Inspection&)> judge;
+};
+Sampling sampling_for_types(const Inspection& inspection);
+
 /// A null or destroyed handle or descriptor. It cannot be asked for its settings, so the call is never described.
 const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program);
 void report_handle(Inspection& inspection, const contracts::Argument& handle);

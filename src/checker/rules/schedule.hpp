@@ -13,7 +13,7 @@ namespace plumbline::rules {
 
 enum class Depth : std::uint8_t {
   scanned,   ///< Nothing is waited for.
-  sampled,   ///< The stream is waited for before the call, so that rules can read its inputs. The scans are not.
+  sampled,   ///< Nor here, but the first values of its arrays are copied in the stream's order, and read on arrival.
   thorough,  ///< All is waited for.
 };
 

@@ -257,8 +257,7 @@ std::optional<ExactFit> exact_fit(const Inspection& inspection, const Operand& o
   return ExactFit{*allocation, same_width, model::bytes(reinterpret_cast<const void*>(operand.pointer), bytes)};
 }
 
-void check_array(Inspection& inspection, const Operand& operand) {
-  const auto fit = exact_fit(inspection, operand);
+void check_array(Inspection& inspection, const Operand& operand, const std::optional<ExactFit>& fit) {
   if (fit && fit->same_width && inspection.call.reach == contracts::Reach::moved) return;  // Any bits can be moved so.
   const auto sample = fit ? inspection.snapshot(fit->sample, Element::byte) : std::nullopt;
   if (!sample) return;
@@ -291,7 +290,19 @@ void check_scalar_types(Inspection& inspection) {
 
 void check_array_types(Inspection& inspection) {
   if (!inspection.thorough) return;
-  for (const Operand& operand : inspection.call.operands) check_array(inspection, operand);
+  for (const Operand& operand : inspection.call.operands)
+    check_array(inspection, operand, exact_fit(inspection, operand));
+}
+
+Sampling sampling_for_types(const Inspection& inspection) {
+  std::vector<ByteRange> ranges;
+  std::vector<std::optional<ExactFit>> fits;
+  for (const Operand& operand : inspection.call.operands)
+    if (const auto& fit = fits.emplace_back(exact_fit(inspection, operand))) ranges.push_back(fit->sample.range());
+  return {std::move(ranges), [fits = std::move(fits)](Inspection& later) {
+            for (std::size_t index = 0; index < fits.size(); ++index)
+              check_array(later, later.call.operands[index], fits[index]);
+          }};
 }
 
 bool is_sampled_for_type(const Inspection& inspection, const Operand& operand) {

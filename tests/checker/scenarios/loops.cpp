@@ -39,6 +39,19 @@ FAULT(late_integers, "type-mismatch", "cublasDgemv", "looks like") {
   }
 }
 
+// On a GPU the sample is judged later, when its address may belong to an array of another size.
+FAULT(late_integers_in_a_temporary, "type-mismatch", "cublasDgemv", "looks like") {
+  const double* x = random_array(order);
+  double* y = allocate(order);
+  for (int round = 0; round < rounds; ++round) {
+    double* a = round == bad_round && faulty ? reinterpret_cast<double*>(upload(std::vector<long>(area, 7)))
+                                             : random_array(area);
+    cublasDgemv(blas, N, order, order, &one, a, order, x, 1, &zero, y, 1);  // <- here
+    cudaFree(a);
+    cudaFree(allocate(3));
+  }
+}
+
 FAULT(late_wrong_triangle, "wrong-triangle", "cublasDtrmv", "upper") {
   Doubles values = random_values(rounds * area);
   for (int j = 0; j < order && faulty; ++j)
