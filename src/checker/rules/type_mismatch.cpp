@@ -289,9 +289,7 @@ void check_scalar_types(Inspection& inspection) {
 }
 
 void check_array_types(Inspection& inspection) {
-  if (!inspection.thorough) return;
-  for (const Operand& operand : inspection.call.operands)
-    check_array(inspection, operand, exact_fit(inspection, operand));
+  if (inspection.thorough) sampling_for_types(inspection).judge(inspection);
 }
 
 Sampling sampling_for_types(const Inspection& inspection) {

@@ -41,7 +41,6 @@ struct Windows {
   MarkedWindow marked[window_count];
 };
 
-/// What a thread of the host holds for the device. The program defines it, so that reading it costs no call.
 /// The signs that a thread is waiting for another.
 struct Polls {
   const void* address;  ///< Of its last atomic operation.
@@ -49,6 +48,7 @@ struct Polls {
   unsigned short all;   ///< Atomic and volatile accesses of any kind.
 };
 
+/// What a thread of the host holds for the device. The program defines it, so that reading it costs no call.
 struct ThreadState {
   Windows* windows;     ///< Null while accesses are the host's.
   void* block;          ///< The device's record of the running block. Null outside a kernel.
