@@ -6,9 +6,8 @@
 #include <algorithm>
 #include <array>
 #include <cctype>
-#include <mutex>
-#include <set>
 
+#include "checker/contracts/names.hpp"
 #include "checker/contracts/routine.hpp"
 
 namespace plumbline::contracts {
@@ -47,14 +46,6 @@ std::string spell_letter(Index code) {
   return code >= ' ' && code <= '~' ? fmt::format("'{}'", static_cast<char>(code)) : std::to_string(code);
 }
 
-/// Names are few, and live as long as the process.
-std::string_view intern(const std::string& name) {
-  static std::mutex mutex;
-  static auto& names = *new std::set<std::string>;
-  const std::scoped_lock lock(mutex);
-  return *names.insert(name).first;
-}
-
 }  // namespace
 
 const Argument* Arguments::find(std::string_view name, std::string_view suffix) const {
@@ -80,7 +71,7 @@ Index Arguments::value(std::string_view name, std::string_view suffix) const {
 }
 
 Argument& Arguments::add(const std::string& name, Kind kind, Index value, const std::string& typed_by) {
-  return list.emplace_back(Argument{{kind, Element::byte, intern(name), intern(typed_by)}, value});
+  return list.emplace_back(Argument{{kind, Element::byte, lasting(name), lasting(typed_by)}, value});
 }
 
 std::string Arguments::spell(const Argument& argument) const {

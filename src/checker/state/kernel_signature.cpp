@@ -5,8 +5,8 @@
 #include <array>
 #include <cstring>
 #include <memory>
-#include <mutex>
-#include <set>
+
+#include "checker/contracts/names.hpp"
 
 namespace plumbline::state {
 namespace {
@@ -60,14 +60,6 @@ bool strip_suffix(std::string_view& text, std::string_view suffix) {
   return has_it;
 }
 
-/// Findings may name a kernel after its module has been unloaded.
-std::string_view lasting(std::string name) {
-  static std::mutex mutex;
-  static auto& names = *new std::set<std::string>;
-  const std::scoped_lock lock(mutex);
-  return *names.insert(std::move(name)).first;
-}
-
 /// From the address to the end of what the program is known to have asked for.
 ByteRange rest_of(const Allocation& array, Address address) {
   const Address doubtful = array.spare ? 0 : std::min(array.bytes.size(), unknown_rounding - 1);
@@ -82,7 +74,7 @@ bool is_blank(const Allocation& array) { return !array.written && array.depth ==
 KernelSignature::KernelSignature(const char* symbol, std::span<const std::size_t> sizes) {
   const bool is_mangled = std::string_view(symbol).starts_with("_Z");
   const auto declaration = is_mangled ? declaration_of(symbol) : std::nullopt;
-  name_ = lasting(declaration ? declaration->name : symbol);
+  name_ = contracts::lasting(declaration ? declaration->name.c_str() : symbol);
   if (is_mangled && (!declaration || declaration->types.size() != sizes.size())) return;
   for (std::size_t i = 0; i < sizes.size(); ++i)
     parameters_.push_back(parameter_of(declaration ? declaration->types[i] : "", sizes[i]));

@@ -20,7 +20,7 @@ Reports::Reports(const ReportNames& names, const std::vector<std::string>& input
 }
 
 void Reports::print(const std::string& text) {
-  if (!log_ || !log_->write(text)) std::fputs(text.c_str(), stderr);
+  if (!log_ || !log_->write(text)) std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
 bool Reports::finish(const report::Report& found) {

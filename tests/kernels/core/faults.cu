@@ -3,6 +3,8 @@
 // and words.
 #include <cooperative_groups.h>
 #include <cublas_v2.h>
+#include <thrust/execution_policy.h>
+#include <thrust/fill.h>
 
 #include <map>
 #include <string>
@@ -119,6 +121,18 @@ void race_with_call() {
   cublasSasum(blas, 8, x + (faulty ? 1030 : 1031), 2, &sum);  // <- streams: warning stream-race cublasSasum: every_other
 }
 
+void race_with_thrust() {
+  cublasHandle_t blas = nullptr;
+  cublasCreate(&blas);
+  cudaStream_t stream = nullptr;
+  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+  auto* x = reinterpret_cast<float*>(allocate(64));
+  cudaDeviceSynchronize();
+  thrust::fill(thrust::cuda::par_nosync.on(faulty ? stream : nullptr), x, x + 64, 1.0F);
+  float sum = 0;
+  cublasSasum(blas, 64, x, 1, &sum);  // <- thrust: warning stream-race cublasSasum: the kernel thrust::fill may be writing
+}
+
 __global__ void produce(int* x) { x[threadIdx.x] = 1; }
 __global__ void consume(int* to, const int* x) { *to = x[5]; }
 void race_with(bool copy) {
@@ -159,6 +173,7 @@ const std::map<std::string, void (*)()> mistakes{  // NOLINT(bugprone-throwing-s
     {"const", to_const},
     {"array", array},
     {"streams", race_with_call},
+    {"thrust", race_with_thrust},
     {"download", [] { race_with(true); }},
     {"kernels", [] { race_with(false); }},
 };

@@ -49,7 +49,10 @@ void refuse(Worker& worker, std::string_view feature) {
 }
 
 Draft::Draft(Worker& worker, protocol::Rule rule, protocol::Severity severity, Address site)
-    : worker_(worker), unwatched_(worker), site_(site), finding_{rule, severity, worker.run->launch.name} {}
+    : worker_(worker),
+      unwatched_(worker),
+      site_(site),
+      finding_{rule, severity, std::string(worker.run->launch.name)} {}
 
 bool Draft::is_repeat() const { return state::repeat_finding(key_of(worker_, finding_, site_)); }
 

@@ -15,7 +15,7 @@ constexpr std::uint64_t volume(dim3 size) { return std::uint64_t{size.x} * size.
 
 /// What the program has asked for. A graph runs it many times.
 struct Launch {
-  const char* name;
+  std::string_view name;  ///< Lives as long as the process.
   state::Site site;
   const kernel::Kernel* kernel = nullptr;  ///< Null for host code within an OnDevice.
   dim3 grid{};

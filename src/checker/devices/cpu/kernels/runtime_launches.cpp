@@ -3,6 +3,7 @@
 
 #include <cstring>
 
+#include "checker/contracts/names.hpp"
 #include "checker/devices/cpu/kernels/run.hpp"
 #include "checker/devices/cpu/properties.hpp"
 #include "checker/devices/cpu/replacements.hpp"
@@ -72,7 +73,7 @@ void report(const Launch& launch, const Objection& objection) {
   state::send_finding({protocol::Rule::invalid_argument, launch.name, launch.site, !is_benign}, state::now(), [&] {
     return protocol::Finding{.rule = protocol::Rule::invalid_argument,
                              .severity = is_benign ? protocol::Severity::note : protocol::Severity::warning,
-                             .routine = launch.name,
+                             .routine = std::string(launch.name),
                              .headline = fmt::format("the launch of {} fails, and nothing runs", launch.name),
                              .evidence = fmt::format("The grid is {} x {} x {} blocks of {} x {} x {} threads. {}",
                                                      launch.grid.x, launch.grid.y, launch.grid.z, launch.block.x,
@@ -103,8 +104,9 @@ cudaError_t launch_kernel(const void* address, dim3 grid, dim3 block, void** arg
   if (arguments == nullptr && kernel.parameter_count > 0) return fail(cudaErrorInvalidValue);
   if (const LockedTracker tracker; tracker->ending(handle_of(stream)) != nullptr)
     return fail(cudaErrorInvalidResourceHandle);
-  const auto launch = std::make_shared<Launch>(
-      Launch{kernel.description.name, state::current_stack(), &kernel, grid, block, dynamic_bytes, is_cooperative});
+  const auto launch =
+      std::make_shared<Launch>(Launch{contracts::lasting(kernel.description.name), state::current_stack(), &kernel,
+                                      grid, block, dynamic_bytes, is_cooperative});
   if (const auto objection = objection_to(*launch, function)) {
     report(*launch, *objection);
     return fail(objection->error);

@@ -1,6 +1,7 @@
 // What a program built by `plumbline nvcc` calls directly. It finds the table through cudaGetExportTable.
 #include <cstring>
 
+#include "checker/contracts/names.hpp"
 #include "checker/devices/cpu/kernels/block.hpp"
 #include "checker/devices/cpu/kernels/findings.hpp"
 #include "checker/devices/cpu/kernels/reach.hpp"
@@ -21,7 +22,7 @@ void add_variable(const void* address, std::size_t bytes, const char* name, kern
     registry().has_variable_templates = true;
     return;
   }
-  registry().add({range_of(address, bytes), name, space, is_const});
+  registry().add({range_of(address, bytes), contracts::lasting(name).data(), space, is_const});
   LockedTracker()->memory.add(
       {.bytes = range_of(address, bytes),
        .kind = space == kernel::Space::managed ? state::MemoryKind::managed : state::MemoryKind::device,
@@ -57,7 +58,8 @@ void abort_kernel(cudaError_t error, const char* message) {
 
 /// Host code that is running as the device's work.
 struct Visit {
-  Visit(const char* name, const state::Stream& stream) : launch{name, state::current_stack()}, run(launch, stream) {}
+  Visit(const char* name, const state::Stream& stream)
+      : launch{contracts::lasting(name), state::current_stack()}, run(launch, stream) {}
 
   Veil::Lifted lifted{cpu_device().arena.veil};
   Launch launch;

@@ -1,0 +1,17 @@
+#include "checker/contracts/names.hpp"
+
+#include <mutex>
+#include <set>
+#include <string>
+
+namespace plumbline::contracts {
+
+std::string_view lasting(std::string_view name) {
+  static std::mutex mutex;
+  static auto& names = *new std::set<std::string, std::less<>>;
+  const std::scoped_lock lock(mutex);
+  const auto known = names.find(name);
+  return known != names.end() ? *known : *names.emplace(name).first;
+}
+
+}  // namespace plumbline::contracts
