@@ -34,7 +34,9 @@ class HeldFindings : public Check {
     const auto held = call.routine().step == Step::compute && !call.plan.empty() ? held_.find(plan) : held_.end();
     if (held == held_.end()) return;
     held->second.at_analysis.withdraw();
-    inspection.report(held->second.rule, [&](Diagnosis& d) { d = held->second.diagnosis; });
+    // The call that computes uses all its operands, so their sizes can say more about a fix.
+    if (held->second.rule != Rule::invalid_argument || call.violations.empty())
+      inspection.report(held->second.rule, [&](Diagnosis& d) { d = held->second.diagnosis; });
     held_.erase(held);
   }
 

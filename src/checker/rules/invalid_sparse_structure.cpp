@@ -1,6 +1,7 @@
 // invalid-sparse-structure: the index arrays break the format. The fix names a reading under which they are valid.
 #include "checker/rules/check.hpp"
 #include "checker/rules/sparse_view.hpp"
+#include "checker/rules/wide_indices.hpp"
 #include "checker/rules/wording.hpp"
 
 namespace plumbline::rules {
@@ -8,32 +9,6 @@ namespace {
 
 using Format = contracts::Sparse::Format;
 using FaultKind = model::StructureFault::Kind;
-
-/// The view with 64-bit indices, if the allocations have room for them.
-std::optional<SparseView> widened(const Inspection& inspection, SparseView view) {
-  const auto widen = [&](std::string_view name, model::IndexArray& array) {
-    Footprint cells = inspection.call.find(name)->member(0);
-    cells.element_bytes = 8;
-    const auto wide =
-        array.width == 4 && cells.address % 8 == 0 ? inspection.snapshot(cells, Element::i64) : std::nullopt;
-    if (wide) array = {wide->data(), 8};
-    return wide;
-  };
-  const auto major = widen(view.matrix.major, view.structure.major);
-  if (view.minor) view.minor = widen(view.matrix.minor, view.structure.minor);
-  if (!major || (!view.minor && !view.matrix.minor.empty())) return std::nullopt;
-  view.major = *major;
-  return view;
-}
-
-void explain_width(const Call& call, Diagnosis& d) {
-  d.headline = "reads the indices as ints, but they are 64-bit integers";
-  d.severity = protocol::Severity::error;
-  d.say("As 64-bit integers they fit their allocations and describe a valid matrix.");
-  for (const contracts::Argument& argument : call.arguments.list)
-    if (argument.kind == contracts::Kind::index_type) propose(d, call, argument.name, contracts::indices_of_64_bits);
-  d.fix = d.changes.empty() ? "convert the indices to int" : "create the matrix with CUSPARSE_INDEX_64I";
-}
 
 std::string general_advice(const SparseView& view, FaultKind kind) {
   switch (kind) {
@@ -43,9 +18,12 @@ std::string general_advice(const SparseView& view, FaultKind kind) {
     case FaultKind::decreasing_offset:
       return "offsets are running totals that start at the index base, not counts or indices";
     case FaultKind::last_offset: {
+      if (view.matrix.format == Format::sliced_ell)
+        return "the offsets need one more entry than there are slices, and that last one is sellValuesSize plus the "
+               "base; unlike nnz, sellValuesSize counts the padding";
       const char* lines = view.matrix.format == Format::csc ? "columns" : "rows";
       return fmt::format("the offsets need one more entry than there are {}, and that last one is nnz plus the base",
-                         view.matrix.slice > 1 ? "slices" : lines);
+                         lines);
     }
     case FaultKind::ragged_slice:
       return "pad each row of a slice, the last slice's too, to the same length with the column index -1";
@@ -74,7 +52,8 @@ std::string advise_on_structure(const Call& call, const SparseView& view, FaultK
     return fmt::format("the arrays count from {}: pass {}", other.structure.base,
                        propose(d, call, view.matrix.base_argument, other.structure.base));
   if (const auto entries = fewer_entries(view, kind))
-    return fmt::format("the offsets describe {} entries: pass that as nnz", *entries);
+    return fmt::format("the offsets describe {} entries: pass that as {}", *entries,
+                       view.matrix.format == Format::sliced_ell ? "sellValuesSize" : "nnz");
   other = view;
   if (view.matrix.format == Format::coo && view.minor) {
     std::swap(other.structure.major, other.structure.minor);
@@ -123,17 +102,17 @@ void report_fault(Inspection& inspection, const SparseView& view, const model::S
                   const std::string& member) {
   const contracts::Sparse& matrix = view.matrix;
   const Operand& array = *inspection.call.find(fault.kind == FaultKind::minor_index ? matrix.minor : matrix.major);
-  const auto wide = widened(inspection, view);
-  const bool is_wide = wide && !wide->fault();
-  inspection.report_contents(array, is_wide ? Rule::type_mismatch : Rule::invalid_sparse_structure, [&](Diagnosis& d) {
+  const auto wide = valid_with_wide_indices(inspection, view);
+  inspection.report_contents(array, wide ? Rule::type_mismatch : Rule::invalid_sparse_structure, [&](Diagnosis& d) {
     d.headline = matrix.any_order && matrix.minor.empty()
                      ? "is given an invalid sparse vector"
                      : fmt::format("is given an invalid {} matrix", format_name(matrix));
     d.say("In {}{}, {}.", array.name, member, fault.message);
     if (matrix.block.area() > 1) d.say("These count blocks of {} x {}.", matrix.block.rows, matrix.block.columns);
     const contracts::Formula& formula = inspection.call.formula;
-    if (is_wide) {
-      explain_width(inspection.call, d);
+    if (wide) {
+      d.severity = protocol::Severity::error;
+      explain_width(inspection.call, *wide, d);
     } else if (matrix.name == formula.result && !formula.pattern.counted_by.empty()) {
       d.fix = fmt::format("pass the offsets that {} wrote, with the same index base", formula.pattern.counted_by);
     } else {
@@ -152,7 +131,10 @@ void check_matrix(Inspection& inspection, const contracts::Sparse& matrix) {
     if (!view) continue;
     if (const auto fault = view->fault()) {
       report_fault(inspection, *view, *fault, batched ? fmt::format(" of problem {}", batch) : "");
-    } else if (minor != nullptr && view->minor && matrix.needs_rising_indices) {
+      continue;
+    }
+    if (!batched) check_zeros_between_indices(inspection, *view);
+    if (minor != nullptr && view->minor && matrix.needs_rising_indices) {
       check_rising_indices(inspection, *view, *minor);
     } else if (minor != nullptr && view->minor && matrix.needs_distinct_indices) {
       check_distinct_indices(inspection, *view, *minor);

@@ -202,3 +202,10 @@ LEGAL(sample_of_a_product) {
   cusparseSDDMM(sparse, plain, plain, &one, a, b, &zero, csr(2, {0, 2, 3}, {0, 1, 0}, allocate(3)), real,
                 CUSPARSE_SDDMM_ALG_DEFAULT, allocate<char>(4096));
 }
+
+FAULT(long_indices_of_a_vector, "type-mismatch", "cusparseGather", "create vecX with CUSPARSE_INDEX_64I") {
+  cusparseSpVecDescr_t x = nullptr;
+  cusparseCreateSpVec(&x, 20, 8, upload(std::vector<long>{1, 3, 4, 7, 9, 12, 15, 19}), allocate(8),
+                      faulty ? CUSPARSE_INDEX_32I : CUSPARSE_INDEX_64I, CUSPARSE_INDEX_BASE_ZERO, real);
+  cusparseGather(sparse, dense(20, random_array(20)), x);  // <- here
+}

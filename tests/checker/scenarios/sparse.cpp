@@ -53,6 +53,32 @@ FAULT(indices_of_64_bits, "type-mismatch", "cusparseSpMV", "CUSPARSE_INDEX_64I")
   cusparseSpMV(sparse, plain, &one, a, x, &zero, y, real, product, product_buffer(a, x, y));  // <- here
 }
 
+FAULT(long_columns_beside_int_offsets, "type-mismatch", "cusparseSpMV", "convert the indices to int") {
+  const Ints columns{0, 1, 2, 3, 0, 1, 2, 3};
+  void* indices =
+      faulty ? upload(std::vector<long>(columns.begin(), columns.end())) : static_cast<void*>(upload(columns));
+  cusparseSpMatDescr_t a = nullptr;
+  cusparseCreateCsr(&a, 2, 4, 8, upload(Ints{0, 4, 8}), indices, random_array(8), CUSPARSE_INDEX_32I,
+                    CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, real);
+  auto* x = dense(4, random_array(4));
+  auto* y = dense(2, allocate(2));
+  cusparseSpMV(sparse, plain, &one, a, x, &zero, y, real, product, product_buffer(a, x, y));  // <- here
+}
+
+LEGAL(zeros_between_the_columns_of_half_an_array) {
+  const Ints padded{1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0, 1, 0, 0, 0};
+  const Ints with_first_column{1, 0, 2, 0, 3, 0, 1, 0, 2, 0, 3, 0, 1, 0, 2, 0};
+  for (const auto& [offsets, columns] :
+       {std::pair{Ints{0, 4, 8, 8, 8}, padded}, {Ints{0, 2, 4, 6, 8}, with_first_column}}) {
+    cusparseSpMatDescr_t a = nullptr;
+    cusparseCreateCsr(&a, 4, 4, 8, upload(offsets), upload(columns), random_array(8), CUSPARSE_INDEX_32I,
+                      CUSPARSE_INDEX_32I, CUSPARSE_INDEX_BASE_ZERO, real);
+    auto* x = dense(4, random_array(4));
+    auto* y = dense(4, allocate(4));
+    cusparseSpMV(sparse, plain, &one, a, x, &zero, y, real, product, product_buffer(a, x, y));
+  }
+}
+
 FAULT(unsorted_rows, "invalid-sparse-structure", "cusparseXcoo2csr", "sort the entries by row") {
   int* rows = upload(faulty ? Ints{0, 2, 1} : Ints{0, 1, 2});
   cusparseXcoo2csr(sparse, rows, 3, 3, allocate<int>(4), CUSPARSE_INDEX_BASE_ZERO);  // <- here

@@ -175,6 +175,27 @@ FAULT(slice_without_padding, "invalid-sparse-structure", "cusparseSpMV", "the co
   cusparseSpMV(sparse, plain, &one, a, x, &zero, y, real, CUSPARSE_SPMV_ALG_DEFAULT, allocate<char>(4096));  // <- here
 }
 
+FAULT(slices_counted_without_padding, "invalid-sparse-structure", "cusparseSpMV", "sellValuesSize counts the padding") {
+  cusparseSpMatDescr_t a = nullptr;
+  cusparseCreateSlicedEll(&a, 2, 2, 3, faulty ? 3 : 4, 2, upload(Ints{0, 4}), upload(Ints{0, 1, 1, -1}),
+                          upload(Doubles{1, 2, 3, 0}), index32, index32, from_zero, real);
+  auto* x = dense(2, random_array(2));
+  auto* y = dense(2, allocate(2));
+  cusparseSpMV(sparse, plain, &one, a, x, &zero, y, real, CUSPARSE_SPMV_ALG_DEFAULT, allocate<char>(4096));  // <- here
+}
+
+FAULT(samples_of_a_preprocessed_product, "invalid-argument", "cusparseSDDMM",
+      "pass opB = CUSPARSE_OPERATION_TRANSPOSE") {
+  constexpr auto algorithm = CUSPARSE_SDDMM_ALG_DEFAULT;
+  const auto op = faulty ? plain : CUSPARSE_OPERATION_TRANSPOSE;
+  auto* c = csr(3, {0, 1, 2, 3}, {0, 1, 2}, random_array(3));
+  cusparseDnMatDescr_t a = nullptr;
+  cusparseCreateDnMat(&a, 3, 2, 3, random_array(6), real, CUSPARSE_ORDER_COL);
+  char* buffer = allocate<char>(4096);
+  cusparseSDDMM_preprocess(sparse, plain, op, &one, a, a, &zero, c, real, algorithm, buffer);
+  cusparseSDDMM(sparse, plain, op, &one, a, a, &zero, c, real, algorithm, buffer);  // <- here
+}
+
 FAULT(factorisation_without_analysis, "stale-analysis", "cusparseDcsrilu02", "call cusparseDcsrilu02_analysis first") {
   auto* d = general();
   int* rows = upload(Ints{0, 1});
