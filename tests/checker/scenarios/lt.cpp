@@ -58,6 +58,37 @@ FAULT(mask_without_its_padding, "out-of-bounds", "cublasLtMatmul", "past the end
   MATMUL(p, nullptr);  // <- here
 }
 
+FAULT(mask_without_a_leading_dimension, "invalid-argument", "cublasLtMatmul", "pass aux.ld = 128") {
+  const Matmul p(CUBLASLT_EPILOGUE_RELU_AUX);
+  if (!faulty) p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{128});
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<char>(4096));
+  MATMUL(p, nullptr);  // <- here
+}
+
+FAULT(bias_of_floats_for_halves, "invalid-argument", "cublasLtMatmul", "make bias an array of CUDA_R_16F") {
+  const Matmul p(CUBLASLT_EPILOGUE_BIAS);
+  p.set(CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, faulty ? CUDA_R_32F : CUDA_R_16F);
+  p.set(CUBLASLT_MATMUL_DESC_BIAS_POINTER, p.a);
+  MATMUL(p, nullptr);  // <- here
+}
+
+FAULT(activations_of_another_type, "invalid-argument", "cublasLtMatmul", "make aux an array of CUDA_R_16F") {
+  const Matmul p(CUBLASLT_EPILOGUE_GELU_AUX);
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_DATA_TYPE, faulty ? CUDA_R_16BF : CUDA_R_16F);
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{lt_rows});
+  p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_POINTER, allocate<short>(lt_rows * lt_columns));
+  MATMUL(p, nullptr);  // <- here
+}
+
+FAULT(transform_into_short_columns, "invalid-argument", "cublasLtMatrixTransform", "is given an invalid C.ld") {
+  const Matmul p(CUBLASLT_EPILOGUE_DEFAULT);
+  cublasLtMatrixTransformDesc_t what = nullptr;
+  cublasLtMatrixTransformDescCreate(&what, CUDA_R_32F);
+  cublasLtMatrixLayout_t to = nullptr;
+  cublasLtMatrixLayoutCreate(&to, CUDA_R_16F, lt_rows, lt_columns, faulty ? lt_rows / 2 : lt_rows);
+  cublasLtMatrixTransform(p.lt, what, &lt_unit, p.a, p.wide, &lt_none, nullptr, nullptr, p.d, to, nullptr);  // <- here
+}
+
 FAULT(backward_without_forward, "uninitialized-input", "cublasLtMatmul", "values of aux") {
   const Matmul p(CUBLASLT_EPILOGUE_DGELU);
   p.set(CUBLASLT_MATMUL_DESC_EPILOGUE_AUX_LD, std::int64_t{lt_rows});
