@@ -93,6 +93,12 @@ std::optional<state::Stream> expand_if_usable(const Route& route, Arguments& arg
     const contracts::Call call{arguments};
     rules::Inspection inspection(call, tracker, {}, {arguments.routine, {caller}, state::now()});
     report(inspection, culprit);
+    // The call cannot be described, so any array that has no values yet may have been meant to get them here.
+    for (const contracts::Argument& argument : arguments.list)
+      if (const auto* array =
+              argument.kind == contracts::Kind::pointer ? tracker.memory.find(argument.address()) : nullptr;
+          array != nullptr && !array->written)
+        tracker.taint.add(array->bytes);
     state::count_checked();
     return std::nullopt;
   };

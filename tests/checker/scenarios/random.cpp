@@ -69,6 +69,15 @@ FAULT(drawn_into_freed_memory, "use-after-free", "curandGenerateUniformDouble", 
   curandGenerateUniformDouble(source, x, drawn);  // <- here
 }
 
+FAULT(drawn_from_a_destroyed_generator, "use-after-free", "curandGenerateUniformDouble", "which was destroyed") {
+  curandGenerator_t source = generator();
+  double* x = allocate(drawn);
+  if (faulty) curandDestroyGenerator(source);
+  curandGenerateUniformDouble(source, x, drawn);  // <- here
+  double sum = 0;
+  cublasDasum(blas, drawn, x, 1, &sum);
+}
+
 FAULT(host_array_for_the_device, "wrong-memory-space", "curandGenerateUniformDouble", "curandCreateGeneratorHost") {
   static Doubles x(drawn);
   curandGenerateUniformDouble(generator(!faulty), x.data(), drawn);  // <- here
