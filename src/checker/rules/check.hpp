@@ -44,6 +44,9 @@ struct Sampling {
 };
 Sampling sampling_for_types(const Inspection& inspection);
 
+/// The order of B's leading minor that is not positive definite, if that is what an eigensolver's `info` says.
+std::optional<Index> indefinite_minor(const Call& call, Index info);
+
 /// A null or destroyed handle or descriptor. It cannot be asked for its settings, so the call is never described.
 const contracts::Argument* unusable_handle(const contracts::Arguments& arguments, const state::Tracker& program);
 void report_handle(Inspection& inspection, const contracts::Argument& handle);

@@ -17,25 +17,34 @@ struct FailedFactor {
   Failure failure;
   Index value;
   std::optional<Index> problem;
-  Footprint factor;
+  std::optional<Index> minor_of_b;
+  std::vector<Footprint> results;
   std::string_view info_name;
   ByteRange info;  ///< Empty once it has been overwritten or freed.
   bool excused;    ///< The program may have read that info: it is not blamed, nor warned about the factor.
   std::optional<state::Provisional> use{};
 };
 
+/// What the info means, and what would help.
+std::pair<std::string, std::string_view> cause_of(const FailedFactor& failed) {
+  if (failed.failure == Failure::zero_pivot)
+    return {fmt::format("pivot {} is exactly zero", failed.value), "the matrix is singular, or needs pivoting"};
+  if (failed.minor_of_b)
+    return {fmt::format("B's leading minor of order {} is not positive definite", *failed.minor_of_b),
+            "B must be positive definite"};
+  return {fmt::format("the leading minor of order {} is not positive definite", failed.value),
+          "an indefinite matrix needs getrf and getrs"};
+}
+
 void explain_failure(const FailedFactor& failed, const Operand& operand, Diagnosis& d) {
   const std::string& routine = failed.by.routine->name;
+  const auto [meaning, advice] = cause_of(failed);
   d.headline = fmt::format("uses {} from a call to {} that failed", operand.name, routine);
   d.say("{} ({}) returned success, but set {} = {}{}: {}.", routine, d.mention(failed.by.site), failed.info_name,
-        failed.value, failed.problem ? fmt::format(" for problem {}", *failed.problem) : "",
-        failed.failure == Failure::zero_pivot
-            ? fmt::format("pivot {} is exactly zero", failed.value)
-            : fmt::format("the leading minor of order {} is not positive definite", failed.value));
+        failed.value, failed.problem ? fmt::format(" for problem {}", *failed.problem) : "", meaning);
   d.say("The program never reads that value.");
   d.fix = fmt::format("copy {} to the host after {} and use the result only if it is 0; {}", failed.info_name, routine,
-                      failed.failure == Failure::zero_pivot ? "the matrix is singular, or needs pivoting"
-                                                            : "an indefinite matrix needs getrf and getrs");
+                      advice);
 }
 
 /// The host may read what such a call says at any time, so it is never blamed for ignoring that.
@@ -58,7 +67,8 @@ class IgnoredFailure : public Check {
         const Footprint cells = operand.part(part);
         on_read(cells.range());
         for (FailedFactor& failed : failures_) {
-          if (is_copy || !model::overlap(failed.factor, cells)) continue;
+          const auto is_used = [&](const Footprint& result) { return model::overlap(result, cells); };
+          if (is_copy || std::ranges::none_of(failed.results, is_used)) continue;
           inspection.spoiled = true;
           if (!failed.excused && !failed.use && !std::exchange(blamed, true))
             failed.use =
@@ -101,25 +111,33 @@ class IgnoredFailure : public Check {
  private:
   static std::optional<Index> first_failure(const Inspection& inspection, const Operand* info) {
     const Failure failure = inspection.call.failure;
-    if (info == nullptr || inspection.refused || failure == Failure::none || failure == Failure::not_converged)
-      return {};
+    if (info == nullptr || inspection.refused || failure == Failure::none) return {};
     const auto values = inspection.status == 0 ? inspection.snapshot(info->cells, info->element) : std::nullopt;
-    for (Index batch = 0; values && batch < info->cells.batches; ++batch)
-      if (values->at(0, 0, batch).real() > 0) return batch;
+    for (Index batch = 0; values && batch < info->cells.batches; ++batch) {
+      const auto value = static_cast<Index>(values->at(0, 0, batch).real());
+      // An iteration that stops early still leaves results of some use.
+      if (failure == Failure::not_converged ? indefinite_minor(inspection.call, value).has_value() : value > 0)
+        return batch;
+    }
     return std::nullopt;
   }
 
   void remember(Inspection& inspection, const Operand& info, Index problem) {
     const Call& call = inspection.call;
-    const auto factor = std::ranges::find_if(call.operands, [](const Operand& operand) {
-      return operand.role == Role::data && operand.writes() && !operand.destroyed;
-    });
-    const auto value = inspection.snapshot(info.member(problem), info.element);
-    if (!value || factor == call.operands.end() || inspection.faulty || inspection.has_tainted_input()) return;
+    const auto copy = inspection.snapshot(info.member(problem), info.element);
+    if (!copy || inspection.faulty || inspection.has_tainted_input()) return;
+    const auto value = static_cast<Index>(copy->at(0).real());
+    const std::optional<Index> minor_of_b = indefinite_minor(call, value);
+    // A factorisation's factor comes first. A pencil has values and vectors.
+    std::vector<Footprint> results;
+    for (const Operand& operand : call.operands)
+      if (operand.role == Role::data && operand.writes() && !operand.destroyed && (results.empty() || minor_of_b))
+        results.push_back(operand.member(problem));
+    if (results.empty()) return;
     if (failures_.size() == most_failures) failures_.pop_front();
-    failures_.push_back({inspection.culprit_with_stack(), call.failure, static_cast<Index>(value->at(0).real()),
-                         call.batches > 1 ? std::optional(problem) : std::nullopt, factor->member(problem), info.name,
-                         info.member(problem).range(), !is_watched(inspection, info)});
+    failures_.push_back({inspection.culprit_with_stack(), call.failure, value,
+                         call.batches > 1 ? std::optional(problem) : std::nullopt, minor_of_b, std::move(results),
+                         info.name, info.member(problem).range(), !is_watched(inspection, info)});
   }
 
   /// A program that has seen the failure before it uses the factor is on its own, and other rules may warn it.
@@ -135,8 +153,10 @@ class IgnoredFailure : public Check {
     if (also_told_.intersects(bytes)) also_told_ = {};
     for (FailedFactor& failed : failures_)
       if (failed.info.intersects(bytes)) failed.info = {};
-    std::erase_if(failures_,
-                  [&](const FailedFactor& failed) { return !failed.use && bytes.intersects(failed.factor.range()); });
+    const auto is_replaced = [&](const Footprint& result) { return bytes.intersects(result.range()); };
+    std::erase_if(failures_, [&](const FailedFactor& failed) {
+      return !failed.use && std::ranges::any_of(failed.results, is_replaced);
+    });
   }
 
   static void excuse(FailedFactor& failed) {

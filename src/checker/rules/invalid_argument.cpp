@@ -70,6 +70,7 @@ void check_arguments(Inspection& inspection) {
       inspection.refuse(Rule::invalid_argument, [&](Diagnosis& d) {
         d.headline = "is given a null pointer as " + name_of(operand, part);
         d.say("The call would {} {} there.", verb_for(operand), shape_of(call, operand));
+        if (!operand.why_so_large.empty()) d.say("{}", operand.why_so_large);
         d.fix = advise_on_null(call, operand);
       });
       return;

@@ -16,6 +16,11 @@ std::string meaning_of(int iterations) {
 
 }  // namespace
 
+std::optional<Index> indefinite_minor(const Call& call, Index info) {
+  const Operand* b = call.operation == contracts::Operation::pencil_eigen ? call.find("B") : nullptr;
+  return b != nullptr && info > b->cells.rows ? std::optional(info - b->cells.rows) : std::nullopt;
+}
+
 void check_convergence(Inspection& inspection) {
   const Call& call = inspection.call;
   if (inspection.refused || inspection.status != 0) return;
@@ -36,8 +41,7 @@ void check_convergence(Inspection& inspection) {
     if (const double value = values->at(0, 0, batch).real(); value > 0) {
       inspection.report(Rule::not_converged, [&](Diagnosis& d) {
         d.headline = fmt::format("set {} = {}", info->name, value);
-        if (const Operand* second = call.find("B");
-            second != nullptr && value > static_cast<double>(second->cells.rows)) {
+        if (indefinite_minor(call, static_cast<Index>(value))) {
           d.say("That is more than n, so B is not positive definite and nothing was computed.");
           d.fix = "give B a positive definite matrix; if A is the one that is, exchange the two";
           return;

@@ -1,4 +1,4 @@
-// Decompositions of matrices that are not finite.
+// Decompositions of matrices that are not finite or not definite, and their arguments.
 #include "scenario.hpp"
 
 namespace {
@@ -40,4 +40,37 @@ FAULT(eigenvalues_of_an_infinity, "non-finite", "cusolverDnDsyevd", "an infinity
   cusolverDnDsyevd(solver, with_vectors, lower, 3, a, 3, values, allocate(size), size, info);  // <- here
   first_of(info);
   expect_near(std::isnan(first_of(a + 8)) ? 1 : 0, faulty ? 1 : 0);
+}
+
+FAULT(vectors_of_an_indefinite_pencil, "ignored-failure", "cublasDscal", "B's leading minor of order 2") {
+  double* a = upload(Doubles{2, 1, 1, 3});
+  double* b = upload(Doubles{1, 2, 2, 1});
+  double* values = allocate(2);
+  int size = 0;
+  cusolverDnDsygvd_bufferSize(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, 2, a, 2, b, 2, values, &size);
+  int* info = allocate<int>(1);
+  cusolverDnDsygvd(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, 2, a, 2, b, 2, values, allocate(size), size, info);
+  if (!faulty && first_of(info) != 0) return;
+  cublasDscal(blas, 4, &one, a, 1);  // <- here
+  cublasDscal(blas, 2, &one, values, 1);
+}
+
+FAULT(right_side_of_another_precision, "invalid-argument", "cusolverDnXpotrs", "has another precision than dataTypeA") {
+  double* a = upload(Doubles{2, 1, 0, 3});
+  void* b = faulty ? upload(std::vector<float>{1, 2}) : static_cast<void*>(random_array(2));
+  int* info = allocate<int>(1);
+  cusolverDnXpotrs(solver, nullptr, lower, 2, 1, real, a, 2, faulty ? CUDA_R_32F : real, b, 2, info);  // <- here
+}
+
+FAULT(no_room_for_unwanted_vectors, "invalid-argument", "cusolverDnDgesvdaStridedBatched",
+      "even if no vectors are wanted") {
+  constexpr auto job = CUSOLVER_EIG_MODE_NOVECTOR;
+  double* a = upload(three_by_three(false));
+  double* s = allocate(3);
+  double* u = faulty ? nullptr : allocate(9);
+  double* v = allocate(9);
+  int size = 0;
+  cusolverDnDgesvdaStridedBatched_bufferSize(solver, job, 3, 3, 3, a, 3, 9, s, 3, u, 3, 9, v, 3, 9, &size, 1);
+  cusolverDnDgesvdaStridedBatched(solver, job, 3, 3, 3, a, 3, 9, s, 3, u, 3, 9, v, 3, 9, allocate(size),  // <- here
+                                  size, allocate<int>(1), nullptr, 1);
 }
