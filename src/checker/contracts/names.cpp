@@ -2,11 +2,10 @@
 
 #include <mutex>
 #include <set>
-#include <string>
 
 namespace plumbline::contracts {
 
-std::string_view lasting(std::string_view name) {
+const std::string& lasting(std::string_view name) {
   static std::mutex mutex;
   static auto& names = *new std::set<std::string, std::less<>>;
   const std::scoped_lock lock(mutex);

@@ -22,7 +22,7 @@ void add_variable(const void* address, std::size_t bytes, const char* name, kern
     registry().has_variable_templates = true;
     return;
   }
-  registry().add({range_of(address, bytes), contracts::lasting(name).data(), space, is_const});
+  registry().add({range_of(address, bytes), contracts::lasting(name).c_str(), space, is_const});
   LockedTracker()->memory.add(
       {.bytes = range_of(address, bytes),
        .kind = space == kernel::Space::managed ? state::MemoryKind::managed : state::MemoryKind::device,
