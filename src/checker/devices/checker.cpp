@@ -186,7 +186,7 @@ int Checker::run_and_scan(Inspection& inspection, const Run& run, Key key, Depth
 }
 
 Checker::Unfinished Checker::keep(const Inspection& inspection, const rules::Culprit& culprit, Key key) {
-  return {keeper_.keep(inspection.call.arguments, key.shape), inspection.stream, culprit, key};
+  return {keeper_.keep(inspection.call.arguments, key.shape), inspection.stream, culprit, key, inspection.spoiled};
 }
 
 void Checker::postpone(Inspection& inspection, Key key) {
@@ -274,7 +274,7 @@ void Checker::judge_scans(const std::map<std::size_t, std::vector<state::Sightin
   std::ranges::sort(tickets, {}, [&](std::size_t ticket) { return unfinished_[ticket].culprit.time; });
   for (const std::size_t ticket : tickets) {
     Unfinished& earlier = unfinished_[ticket];
-    if (earlier.faulty) continue;
+    if (earlier.explained) continue;
     std::ranges::copy(found.at(ticket), std::back_inserter(earlier.seen));
     schedule_.suspect(earlier.key);
     const contracts::Call call = contracts::describe(earlier.arguments.restored());
@@ -284,7 +284,7 @@ void Checker::judge_scans(const std::map<std::size_t, std::vector<state::Sightin
     for (const auto hook : {&rules::Check::before, &rules::Check::after})
       for (const auto& check : checks_)
         if (check->reads_sightings()) (*check.*hook)(inspection);
-    earlier.faulty = inspection.faulty;
+    earlier.explained = inspection.faulty;
     if (inspection.faulty) inspection.spread_taint();
   }
 }

@@ -48,8 +48,8 @@ class Checker {
     state::Stream stream;
     rules::Culprit culprit;
     Key key;
+    bool explained;                       ///< What its scans see follows from a finding, or from a failed call.
     std::vector<state::Sighting> seen{};  ///< So far. The scans before and after a call may be collected apart.
-    bool faulty = false;
   };
 
   struct Postponed {

@@ -42,7 +42,7 @@ template <class T> Index pencil_eigen(const Problem& problem, Dense<T>& a) {
   values.values.erase(values.values.begin(), values.values.begin() + first);
   a.values.erase(a.values.begin(), a.values.begin() + first * n);
   values.rows = a.columns = end - first;
-  problem.write(&problem.data(1), values);
+  if (info <= n) problem.write(&problem.data(1), values);  // cuSOLVER writes none if B is not positive definite.
   if (job == 'V') problem.write(&problem.data(2), a);
   problem.write(second, b);
   problem.write(problem.call.find(Role::spill), Dense<T>(n, n));

@@ -56,6 +56,8 @@ bool has_broken_down(const Inspection& inspection) {
 
 class IgnoredFailure : public Check {
  public:
+  explicit IgnoredFailure(state::Tracker& program) : taint_(program.taint) {}
+
   [[nodiscard]] bool needs_contents(const Call& call) const override { return call.failure != Failure::none; }
 
   void before(Inspection& inspection) override {
@@ -151,12 +153,12 @@ class IgnoredFailure : public Check {
 
   void on_write(ByteRange bytes) {
     if (also_told_.intersects(bytes)) also_told_ = {};
-    for (FailedFactor& failed : failures_)
-      if (failed.info.intersects(bytes)) failed.info = {};
     const auto is_replaced = [&](const Footprint& result) { return bytes.intersects(result.range()); };
-    std::erase_if(failures_, [&](const FailedFactor& failed) {
-      return !failed.use && std::ranges::any_of(failed.results, is_replaced);
-    });
+    for (FailedFactor& failed : failures_) {
+      if (failed.info.intersects(bytes)) failed.info = {};
+      if (!failed.use) std::erase_if(failed.results, is_replaced);
+    }
+    std::erase_if(failures_, [](const FailedFactor& failed) { return failed.results.empty(); });
   }
 
   static void excuse(FailedFactor& failed) {
@@ -165,20 +167,25 @@ class IgnoredFailure : public Check {
     failed.excused = true;
   }
 
-  /// A use stands once its info can no longer be read.
+  /// A use stands once its info can no longer be read. What other rules then find in the results follows from it.
   void settle() {
-    std::erase_if(failures_, [](const FailedFactor& failed) {
-      if (failed.use && failed.info.empty()) failed.use->confirm();
-      return failed.use && failed.info.empty();
+    std::erase_if(failures_, [&](const FailedFactor& failed) {
+      if (!failed.use || !failed.info.empty()) return false;
+      failed.use->confirm();
+      for (const Footprint& result : failed.results) taint_.add(result.range());
+      return true;
     });
   }
 
+  state::Taint& taint_;
   std::list<FailedFactor> failures_;
   ByteRange also_told_;
 };
 
 }  // namespace
 
-std::unique_ptr<Check> ignored_failure_check(state::Tracker& /*program*/) { return std::make_unique<IgnoredFailure>(); }
+std::unique_ptr<Check> ignored_failure_check(state::Tracker& program) {
+  return std::make_unique<IgnoredFailure>(program);
+}
 
 }  // namespace plumbline::rules

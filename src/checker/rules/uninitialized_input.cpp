@@ -112,6 +112,7 @@ class UninitializedInput : public Check {
   [[nodiscard]] bool reads_sightings() const override { return true; }
 
   void before(Inspection& inspection) override {
+    if (inspection.spoiled) return;  // A call that fails may leave its results unwritten.
     bool has_other_nans = false;
     for (const state::Sighting& sighting : inspection.sightings()) {
       if (sighting.is_output) continue;

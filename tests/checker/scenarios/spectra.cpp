@@ -7,6 +7,17 @@ constexpr auto with_vectors = CUSOLVER_EIG_MODE_VECTOR;
 
 Doubles three_by_three(bool infinite) { return {infinite ? INFINITY : 1, 2, 3, 4, 5, 6, 7, 8, 10}; }
 
+/// The values and the vectors of a pencil whose B is not positive definite.
+std::pair<double*, double*> indefinite_pencil(int* info) {
+  double* a = upload(Doubles{2, 1, 1, 3});
+  double* b = upload(Doubles{1, 2, 2, 1});
+  double* values = allocate(2);
+  int size = 0;
+  cusolverDnDsygvd_bufferSize(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, 2, a, 2, b, 2, values, &size);
+  cusolverDnDsygvd(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, 2, a, 2, b, 2, values, allocate(size), size, info);
+  return {values, a};
+}
+
 }  // namespace
 
 FAULT(singular_vectors_of_an_infinity, "non-finite", "cusolverDnDgesvd", "an infinity") {
@@ -43,16 +54,46 @@ FAULT(eigenvalues_of_an_infinity, "non-finite", "cusolverDnDsyevd", "an infinity
 }
 
 FAULT(vectors_of_an_indefinite_pencil, "ignored-failure", "cublasDscal", "B's leading minor of order 2") {
-  double* a = upload(Doubles{2, 1, 1, 3});
-  double* b = upload(Doubles{1, 2, 2, 1});
-  double* values = allocate(2);
-  int size = 0;
-  cusolverDnDsygvd_bufferSize(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, 2, a, 2, b, 2, values, &size);
   int* info = allocate<int>(1);
-  cusolverDnDsygvd(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, 2, a, 2, b, 2, values, allocate(size), size, info);
+  const auto [values, vectors] = indefinite_pencil(info);
   if (!faulty && first_of(info) != 0) return;
-  cublasDscal(blas, 4, &one, a, 1);  // <- here
+  cublasDscal(blas, 4, &one, vectors, 1);  // <- here
   cublasDscal(blas, 2, &one, values, 1);
+}
+
+FAULT(values_of_an_indefinite_pencil, "ignored-failure", "cublasDaxpy", "B's leading minor of order 2") {
+  int* info = allocate<int>(1);
+  const auto [values, vectors] = indefinite_pencil(info);
+  cudaMemset(vectors, 0, 4 * sizeof(double));
+  // On a GPU, the scans of a repeated call are judged later.
+  for (int round = 0; round < 40; ++round) cublasDaxpy(blas, 2, &one, values, 1, vectors, 1);  // <- here
+  if (!faulty) first_of(info);
+}
+
+FAULT(values_used_after_the_info_is_gone, "ignored-failure", "cublasDscal", "B's leading minor of order 2") {
+  int* info = allocate<int>(1);
+  const auto [values, vectors] = indefinite_pencil(info);
+  if (!faulty && first_of(info) != 0) return;
+  cublasDscal(blas, 4, &one, vectors, 1);  // <- here
+  cudaFree(info);
+  cublasDscal(blas, 2, &one, values, 1);
+}
+
+LEGAL(pencil_whose_info_the_host_can_read) {
+  int* info = nullptr;
+  cudaMallocManaged(&info, sizeof(int));
+  const auto [values, vectors] = indefinite_pencil(info);
+  cublasDscal(blas, 4, &one, vectors, 1);
+  cublasDscal(blas, 2, &one, values, 1);
+  cudaDeviceSynchronize();
+  expect_near(*info, 4);
+}
+
+FAULT(values_used_though_the_info_was_read, "uninitialized-input", "cublasDscal", "never written") {
+  int* info = allocate<int>(1);
+  double* values = indefinite_pencil(info).first;
+  if (first_of(info) != 0 && !faulty) return;
+  cublasDscal(blas, 2, &one, values, 1);  // <- here
 }
 
 FAULT(right_side_of_another_precision, "invalid-argument", "cusolverDnXpotrs", "has another precision than dataTypeA") {

@@ -109,28 +109,29 @@ void array() {
 }
 
 __global__ void every_other(float* x) { x[2 * threadIdx.x] = 1; }
-void race_with_call() {
-  cublasHandle_t blas = nullptr;
-  cublasCreate(&blas);
-  cudaStream_t stream = nullptr;
-  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-  auto* x = reinterpret_cast<float*>(allocate(4096));
-  cudaDeviceSynchronize();
-  every_other<<<1, 32, 0, stream>>>(x + 1000);
+struct TwoStreams {
+  cublasHandle_t blas = nullptr;  // On the default stream.
+  cudaStream_t other = nullptr;
+  float* x = reinterpret_cast<float*>(allocate(4096));
   float sum = 0;
+
+  TwoStreams() {
+    cublasCreate(&blas);
+    cudaStreamCreateWithFlags(&other, cudaStreamNonBlocking);
+    cudaDeviceSynchronize();
+  }
+};
+
+void race_with_call() {
+  auto [blas, other, x, sum] = TwoStreams();
+  every_other<<<1, 32, 0, other>>>(x + 1000);
   cublasSasum(blas, 8, x + (faulty ? 1030 : 1031), 2, &sum);  // <- streams: warning stream-race cublasSasum: every_other
 }
 
 void race_with_thrust() {
-  cublasHandle_t blas = nullptr;
-  cublasCreate(&blas);
-  cudaStream_t stream = nullptr;
-  cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-  auto* x = reinterpret_cast<float*>(allocate(64));
-  cudaDeviceSynchronize();
-  thrust::fill(thrust::cuda::par_nosync.on(faulty ? stream : nullptr), x, x + 64, 1.0F);
-  float sum = 0;
-  cublasSasum(blas, 64, x, 1, &sum);  // <- thrust: warning stream-race cublasSasum: the kernel thrust::fill may be writing
+  auto [blas, other, x, sum] = TwoStreams();
+  thrust::fill(thrust::cuda::par_nosync.on(faulty ? other : nullptr), x, x + 4096, 1.0F);
+  cublasSasum(blas, 4096, x, 1, &sum);  // <- thrust: warning stream-race cublasSasum: the kernel thrust::fill may be writing
 }
 
 __global__ void produce(int* x) { x[threadIdx.x] = 1; }
