@@ -256,6 +256,7 @@ struct Call {
   Formula formula{};
   Index batches = 1;
   Failure failure = Failure::none;
+  Index minor_offset = 0;   ///< What a pencil's info adds to the order of B's minor that is not positive definite.
   bool blocking = false;    ///< It returns only when its stream has finished.
   std::string_view plan{};  ///< The descriptor argument under which an analysis is kept.
   Kept kept = Kept::nothing;

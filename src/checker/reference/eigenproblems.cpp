@@ -47,7 +47,7 @@ template <class T> Index pencil_eigen(const Problem& problem, Dense<T>& a) {
   problem.write(second, b);
   problem.write(problem.call.find(Role::spill), Dense<T>(n, n));
   problem.set("meig", static_cast<double>(end - first));
-  return info;
+  return info > n ? info - n + problem.call.minor_offset : info;
 }
 
 char job_for(const Problem& problem, std::string_view vectors) {

@@ -18,7 +18,8 @@ std::string meaning_of(int iterations) {
 
 std::optional<Index> indefinite_minor(const Call& call, Index info) {
   const Operand* b = call.operation == contracts::Operation::pencil_eigen ? call.find("B") : nullptr;
-  return b != nullptr && info > b->cells.rows ? std::optional(info - b->cells.rows) : std::nullopt;
+  const Index order = info - call.minor_offset;
+  return b != nullptr && order > 0 && order <= b->cells.rows ? std::optional(order) : std::nullopt;
 }
 
 void check_convergence(Inspection& inspection) {
@@ -41,8 +42,8 @@ void check_convergence(Inspection& inspection) {
     if (const double value = values->at(0, 0, batch).real(); value > 0) {
       inspection.report(Rule::not_converged, [&](Diagnosis& d) {
         d.headline = fmt::format("set {} = {}", info->name, value);
-        if (indefinite_minor(call, static_cast<Index>(value))) {
-          d.say("That is more than n, so B is not positive definite and nothing was computed.");
+        if (const auto order = indefinite_minor(call, static_cast<Index>(value))) {
+          d.say("B's leading minor of order {} is not positive definite, so nothing was computed.", *order);
           d.fix = "give B a positive definite matrix; if A is the one that is, exchange the two";
           return;
         }

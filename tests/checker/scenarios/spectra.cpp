@@ -18,6 +18,21 @@ std::pair<double*, double*> indefinite_pencil(int* info) {
   return {values, a};
 }
 
+/// The values of a pencil, by Jacobi's method.
+double* jacobi_pencil(int n, const Doubles& a_values, const Doubles& b_values, int sweeps, int* info) {
+  syevjInfo_t options = nullptr;
+  cusolverDnCreateSyevjInfo(&options);
+  cusolverDnXsyevjSetMaxSweeps(options, sweeps);
+  double* a = upload(a_values);
+  double* b = upload(b_values);
+  double* values = allocate(n);
+  int size = 0;
+  cusolverDnDsygvj_bufferSize(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, n, a, n, b, n, values, &size, options);
+  cusolverDnDsygvj(solver, CUSOLVER_EIG_TYPE_1, with_vectors, lower, n, a, n, b, n, values, allocate(size), size, info,
+                   options);
+  return values;
+}
+
 }  // namespace
 
 FAULT(singular_vectors_of_an_infinity, "non-finite", "cusolverDnDgesvd", "an infinity") {
@@ -94,6 +109,18 @@ FAULT(values_used_though_the_info_was_read, "uninitialized-input", "cublasDscal"
   double* values = indefinite_pencil(info).first;
   if (first_of(info) != 0 && !faulty) return;
   cublasDscal(blas, 2, &one, values, 1);  // <- here
+}
+
+FAULT(indefinite_pencil_for_jacobi, "ignored-failure", "cublasDscal", "info = 3: B's leading minor of order 3") {
+  Doubles b = symmetric(5, 10);
+  b[2 * 5 + 2] = -1;
+  int* info = allocate<int>(1);
+  cublasDscal(blas, 5, &one, jacobi_pencil(5, symmetric(5, 2), b, 100, info), 1);  // <- here
+  if (!faulty) expect_near(first_of(info), 3);
+}
+
+LEGAL(pencil_that_runs_out_of_sweeps) {
+  cublasDscal(blas, 80, &one, jacobi_pencil(80, symmetric(80, 2), symmetric(80, 100), 1, allocate<int>(1)), 1);
 }
 
 FAULT(right_side_of_another_precision, "invalid-argument", "cusolverDnXpotrs", "has another precision than dataTypeA") {
