@@ -51,6 +51,12 @@ class Rules(unittest.TestCase):
         run = check(PROGRAMS / "scenarios", "a_graph_outlives_its_descriptor", "fixed", options=["--verify"])
         self.assertEqual((run.code, run.faults), (0, []), run.stdout + run.stderr)
 
+    def test_verify_blames_no_call_that_failed_or_was_cut_short(self):
+        for name in "pencil_whose_info_the_host_can_read", "indefinite_pencil_for_jacobi", "batches_with_one_sweep":
+            with self.subTest(name):
+                run = check(PROGRAMS / "scenarios", name, "fixed", options=["--verify"], env=WITHOUT_LT)
+                self.assertEqual((run.code, run.faults), (0, []), run.stdout + run.stderr)
+
     def test_a_known_bug_is_reported_in_the_versions_that_have_it(self):
         library = ctypes.CDLL(str(Path(os.environ["PLUMBLINE_CUDA_LIB"], "libcusparse.so")))
         version = [ctypes.c_int() for _ in range(3)]

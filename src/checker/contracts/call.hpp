@@ -295,8 +295,9 @@ struct Call {
 
 /// What a call's handle and descriptors say beyond its arguments.
 struct Settings {
-  Index math_mode = 0;   ///< A cublasMath_t.
-  double tolerance = 0;  ///< Where the program has told an iteration to stop.
+  Index math_mode = 0;          ///< A cublasMath_t.
+  double tolerance = 0;         ///< Where the program has told an iteration to stop.
+  bool may_stop_early = false;  ///< At a limit that the program has set, and with an info of 0.
 };
 
 /// Reads the scalars and pointer arrays that a contract depends on.

@@ -44,6 +44,8 @@ struct Sampling {
 };
 Sampling sampling_for_types(const Inspection& inspection);
 
+/// Whether a call that has run says, in its info or a like argument, that it has no result to give.
+bool has_failed(const Inspection& inspection);
 /// The order of B's leading minor that is not positive definite, if that is what an eigensolver's `info` says.
 std::optional<Index> indefinite_minor(const Call& call, Index info);
 

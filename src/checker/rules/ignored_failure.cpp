@@ -54,6 +54,19 @@ bool has_broken_down(const Inspection& inspection) {
          model::load(verdict->element, reinterpret_cast<const void*>(verdict->pointer)).real() >= 0;
 }
 
+std::optional<Index> first_failure(const Inspection& inspection, const Operand* info) {
+  const Failure failure = inspection.call.failure;
+  if (info == nullptr || inspection.refused || failure == Failure::none) return {};
+  const auto values = inspection.status == 0 ? inspection.snapshot(info->cells, info->element) : std::nullopt;
+  for (Index batch = 0; values && batch < info->cells.batches; ++batch) {
+    const auto value = static_cast<Index>(values->at(0, 0, batch).real());
+    // An iteration that stops early still leaves results of some use.
+    if (failure == Failure::not_converged ? indefinite_minor(inspection.call, value).has_value() : value > 0)
+      return batch;
+  }
+  return std::nullopt;
+}
+
 class IgnoredFailure : public Check {
  public:
   explicit IgnoredFailure(state::Tracker& program) : taint_(program.taint) {}
@@ -111,19 +124,6 @@ class IgnoredFailure : public Check {
   }
 
  private:
-  static std::optional<Index> first_failure(const Inspection& inspection, const Operand* info) {
-    const Failure failure = inspection.call.failure;
-    if (info == nullptr || inspection.refused || failure == Failure::none) return {};
-    const auto values = inspection.status == 0 ? inspection.snapshot(info->cells, info->element) : std::nullopt;
-    for (Index batch = 0; values && batch < info->cells.batches; ++batch) {
-      const auto value = static_cast<Index>(values->at(0, 0, batch).real());
-      // An iteration that stops early still leaves results of some use.
-      if (failure == Failure::not_converged ? indefinite_minor(inspection.call, value).has_value() : value > 0)
-        return batch;
-    }
-    return std::nullopt;
-  }
-
   void remember(Inspection& inspection, const Operand& info, Index problem) {
     const Call& call = inspection.call;
     const auto copy = inspection.snapshot(info.member(problem), info.element);
@@ -183,6 +183,10 @@ class IgnoredFailure : public Check {
 };
 
 }  // namespace
+
+bool has_failed(const Inspection& inspection) {
+  return first_failure(inspection, inspection.call.find(Role::info)).has_value() || has_broken_down(inspection);
+}
 
 std::unique_ptr<Check> ignored_failure_check(state::Tracker& program) {
   return std::make_unique<IgnoredFailure>(program);

@@ -123,6 +123,30 @@ LEGAL(pencil_that_runs_out_of_sweeps) {
   cublasDscal(blas, 80, &one, jacobi_pencil(80, symmetric(80, 2), symmetric(80, 100), 1, allocate<int>(1)), 1);
 }
 
+LEGAL(batches_with_one_sweep) {
+  constexpr int n = 32;
+  constexpr int cells = n * n;
+  double* values = allocate(n);
+  int* info = allocate<int>(1);
+  int size = 0;
+
+  syevjInfo_t of_eigen = nullptr;
+  cusolverDnCreateSyevjInfo(&of_eigen);
+  cusolverDnXsyevjSetMaxSweeps(of_eigen, 1);
+  double* a = upload(symmetric(n, 2));
+  cusolverDnDsyevjBatched_bufferSize(solver, with_vectors, lower, n, a, n, values, &size, of_eigen, 1);
+  cusolverDnDsyevjBatched(solver, with_vectors, lower, n, a, n, values, allocate(size), size, info, of_eigen, 1);
+
+  gesvdjInfo_t of_svd = nullptr;
+  cusolverDnCreateGesvdjInfo(&of_svd);
+  cusolverDnXgesvdjSetMaxSweeps(of_svd, 1);
+  a = random_array(cells);
+  double* u = allocate(cells);
+  double* v = allocate(cells);
+  cusolverDnDgesvdjBatched_bufferSize(solver, with_vectors, n, n, a, n, values, u, n, v, n, &size, of_svd, 1);
+  cusolverDnDgesvdjBatched(solver, with_vectors, n, n, a, n, values, u, n, v, n, allocate(size), size, info, of_svd, 1);
+}
+
 FAULT(right_side_of_another_precision, "invalid-argument", "cusolverDnXpotrs", "has another precision than dataTypeA") {
   double* a = upload(Doubles{2, 1, 0, 3});
   void* b = faulty ? upload(std::vector<float>{1, 2}) : static_cast<void*>(random_array(2));

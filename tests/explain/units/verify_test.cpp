@@ -157,6 +157,17 @@ TEST(Verify, TheLuOfASingularMatrixIsNotVerified) {
     }
 }
 
+TEST(Verify, AnIterationThatMayStopEarlyIsVerifiedButNeverBlamed) {
+  const auto verdict = [](double error, bool may_stop_early) {
+    const auto damage = [&](const Call& call) { *static_cast<double*>(cell_of(*call.find("W"), 0, 0)) += error; };
+    const HostCall host(*vendors::find_routine("cusolverDnDsyevjBatched"), {}, 1);
+    return verdict_on(host, damage, {.may_stop_early = may_stop_early}).kind;
+  };
+  EXPECT_EQ(verdict(0, true), Verdict::Kind::right);
+  EXPECT_EQ(verdict(1e-3, true), Verdict::Kind::undecided);
+  EXPECT_EQ(verdict(1e-3, false), Verdict::Kind::wrong);
+}
+
 TEST(Verify, ANanIsWrongOnlyWhereNothingCouldOverflow) {
   const auto verdict = [](double alpha) {
     HostCall host(*vendors::find_routine("cublasSgemv_v2"), {}, 1);

@@ -133,8 +133,9 @@ class Expect : public Watcher<Recording> {
 /// An element of a result that still holds the pattern of a new allocation.
 std::optional<std::string> unwritten_result(Inspection& inspection) {
   const Call& call = inspection.call;
-  // One problem of a batch may have failed, and left its results alone.
-  if (call.batches > 1 && call.failure != contracts::Failure::none) return std::nullopt;
+  // A problem that fails may leave its results alone, and a batch need not say so.
+  if (rules::has_failed(inspection) || (call.batches > 1 && call.failure != contracts::Failure::none))
+    return std::nullopt;
   for (const state::Sighting& sighting : inspection.sightings()) {
     if (!sighting.is_output) return std::nullopt;
     const Operand& operand = call.operands[sighting.operand];

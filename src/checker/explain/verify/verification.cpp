@@ -43,7 +43,11 @@ std::string_view reason_for(contracts::Failure failure) {
 Claims no_claims(const Problem& /*problem*/) { return {}; }
 
 Verification::Verification(const Call& verified, const Settings& settings, const Reader& reader, Gpu* gpu)
-    : call(verified), arithmetic(verified, settings), reader_(&reader), gpu_(gpu) {
+    : call(verified),
+      arithmetic(verified, settings),
+      reader_(&reader),
+      gpu_(gpu),
+      may_stop_early_(settings.may_stop_early) {
   try {
     if (!arithmetic.known) throw Undecided("doubles are emulated in fixed point");
     for (const Operand& operand : call.operands) {
@@ -141,6 +145,8 @@ Verdict Verification::finish(const Reader& reader) {
     Verdict verdict = verify_problem(batch);
     if (verdict.kind == Verdict::Kind::wrong && may_be_unrefined())
       verdict = {Verdict::Kind::undecided, "its refinement was off or did not converge"};
+    if (verdict.kind == Verdict::Kind::wrong && may_stop_early_)
+      verdict = {Verdict::Kind::undecided, "its result is inexact, and may need more sweeps than the program allows"};
     if (verdict.kind == Verdict::Kind::wrong && call.batches > 1)
       verdict.text = fmt::format("In problem {} of the batch, counting from 0:\n{}", batch, verdict.text);
     if (verdict.kind > worst.kind) worst = std::move(verdict);

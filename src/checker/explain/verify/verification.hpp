@@ -45,6 +45,7 @@ class Verification {
 
   const Reader* reader_;
   Gpu* gpu_;
+  bool may_stop_early_;
   std::map<const Operand*, std::vector<Cells>> kept_;
   std::map<const Operand*, Cells> fetched_;
   std::string obstacle_;
